@@ -1,0 +1,1 @@
+"""The network types and every method: arrays in, frozen results out."""

@@ -1,0 +1,83 @@
+"""Array types shared by every method, and a table of ragged rows that kernels can take."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+__all__ = ["Flags", "Floats", "Ints", "Rows", "Words", "inverse", "offsets_of", "pair_keys"]
+
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Words = NDArray[np.uint64]
+
+
+def pair_keys(first: Ints, second: Ints) -> Ints:
+    """One int64 for each pair of positions, which sorts as the pairs do."""
+    return (first.astype(np.int64) << 32) | second
+
+
+def offsets_of(sizes: Ints) -> Ints:
+    """Where each of consecutive rows of these sizes starts, and where the last one ends."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def inverse(order: Ints) -> Ints:
+    """The place of each position in the permutation `order`."""
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order), dtype=np.int32)
+    return places
+
+
+class Rows(NamedTuple):
+    """Ragged rows of positions: row i is `items[offsets[i]:offsets[i + 1]]`, ascending.
+
+    `offsets` is int64 and `items` int32 everywhere, so that a kernel compiles once.
+    """
+
+    offsets: Ints
+    items: Ints
+
+    @staticmethod
+    def from_pairs(owners: Ints, items: Ints, n_rows: int) -> Rows:
+        """Put each item in its owner's row. The pairs may come in any order."""
+        keys = pair_keys(owners, items)
+        keys.sort()
+        return Rows(offsets_of(np.bincount(owners, minlength=n_rows)), keys.astype(np.int32))
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.offsets) - 1
+
+    def sizes(self) -> Ints:
+        return np.diff(self.offsets)
+
+    def owners(self) -> Ints:
+        """The row of each item."""
+        return np.repeat(np.arange(self.n_rows, dtype=np.int32), self.sizes())
+
+    def row(self, position: int) -> Ints:
+        return self.items[self.offsets[position] : self.offsets[position + 1]]
+
+    def take(self, positions: Ints) -> Rows:
+        """The chosen rows, in the order given."""
+        starts = self.offsets[positions]
+        sizes = self.offsets[positions + 1] - starts
+        offsets = offsets_of(sizes)
+        places = np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+        return Rows(offsets, self.items[places])
+
+    def transposed(self, n_items: int) -> Rows:
+        """For each item, the rows that hold it."""
+        return Rows.from_pairs(self.items, self.owners(), n_items)
+
+    def to_lists(self, labels: Any) -> list[list[Any]]:
+        """Each row as a list of its items' labels."""
+        flat = np.asarray(labels, dtype=object)[self.items].tolist()
+        return [flat[start:end] for start, end in pairwise(self.offsets.tolist())]

@@ -1,0 +1,84 @@
+"""Progress bars on standard error, for work that turns out to take a while."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+__all__ = ["log", "progress"]
+
+log = logging.getLogger("overlace")
+
+QUIET_SECONDS = 0.7
+_guard = threading.Lock()
+
+
+@cache
+def _bars() -> Progress:
+    from rich import progress as columns
+    from rich.console import Console
+
+    return columns.Progress(
+        columns.TextColumn("{task.description}", markup=False),
+        columns.BarColumn(),
+        columns.TaskProgressColumn(),
+        columns.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        speed_estimate_period=60,
+    )
+
+
+class _Task:
+    def __init__(self, description: str, total: float | None) -> None:
+        self.description, self.total = description, total
+        self.done = 0.0
+        self.bar: TaskID | None = None
+
+    def show(self) -> None:
+        with _guard:
+            bars = _bars()
+            if bars.console.is_terminal or bars.console.is_jupyter:
+                bars.start()
+                self.bar = bars.add_task(self.description, True, self.total, int(self.done))
+            else:
+                log.info("%s...", self.description)
+
+    def advance(self, amount: float) -> None:
+        with _guard:
+            self.done += amount
+            if self.bar is not None:
+                _bars().update(self.bar, completed=self.done)
+
+    def hide(self) -> None:
+        with _guard:
+            if self.bar is not None:
+                _bars().remove_task(self.bar)
+                if not _bars().tasks:
+                    _bars().stop()
+
+
+@contextmanager
+def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+    """Show a bar with the time left while the block runs; it yields `advance(amount)`.
+
+    Quick work shows nothing. Without a terminal or notebook, the description is logged instead.
+    Any thread may advance a bar, and several bars may run at once.
+    """
+    task = _Task(description, total)
+    timer = threading.Timer(QUIET_SECONDS, task.show)
+    timer.start()
+    try:
+        yield task.advance
+    finally:
+        timer.cancel()
+        timer.join()
+        task.hide()

@@ -1,0 +1,1 @@
+"""Timings beside peers. Run one as `uv run python -m benchmarks.NAME`."""
