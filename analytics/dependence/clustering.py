@@ -1,0 +1,149 @@
+"""Dependence clustering: check the call, run the searches, and keep the best partition."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ..checks import number, one_of, whole_number
+from ..errors import InputError
+from ..network import Network, one_mode
+from ..progress import log
+from .clusters import Clusters, Options
+from .matrix import count
+from .search import SCALES, Candidate, Search
+from .tree import Tree
+from .walk import Walk, laziness, scale
+
+__all__ = ["checked", "cluster", "dependence_clusters", "search_on"]
+
+CANDIDATE_COLUMNS = ["stage", "t", "baseline", "clusters", "q", "description_length"]
+
+
+def dependence_clusters(
+    network: Network,
+    *,
+    t: int | None = None,
+    baseline: float | None = None,
+    method: str = "leiden",
+    lazy: float | None = None,
+    min_gain: float = 0.0,
+    seed: int | None = 0,
+) -> Clusters:
+    """Divide a network so that entities in one cluster depend on each other most.
+
+    With no options, it fits a baseline at each of several scales, keeps the partition of least
+    description length, and tells why in `reason`. Weights count, and an entity without links is
+    a cluster alone. Time grows about in step with the number of links.
+
+    Args:
+        t: The steps in a walk. More steps usually give larger clusters.
+        baseline: The dependence above which a pair is worth keeping together. A higher one gives
+            smaller clusters. It is 1 if `t` is given or the method is divisive.
+        method: "leiden", or "divisive" for Park and Lee's (2014) repeated bisection.
+        lazy: The chance that a step stays put. By default it is 0, but 0.5 where an even `t` would
+            part linked entities, as in a bipartite network. Give 0 for the plain walk throughout.
+        min_gain: The gain in group dependence that a split of the divisive method must exceed.
+        seed: The same seed gives the same clusters.
+
+    >>> import overlace as ol
+    >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
+    >>> dependence_clusters(triangles, t=1).labels.tolist()
+    [0, 0, 0, 1, 1, 1]
+    """
+    network = one_mode(network, "dependence_clusters")
+    options = checked(Options(t, baseline, method, lazy, min_gain, 0 if seed is None else seed))
+    result = cluster(network, search_on(network, options), options)
+    if result.description_length > 0:
+        log.warning(
+            "These clusters explain the links no better than one cluster does (description "
+            "length %+.1f nats): they may be chance, or the network too small to tell.",
+            result.description_length,
+        )
+    return result
+
+
+def checked(options: Options) -> Options:
+    t, baseline, method, lazy, min_gain, seed = options
+    if min_gain and method == "leiden":
+        raise InputError("min_gain belongs to the divisive method. Choose that, or leave it out.")
+    return Options(
+        t=None if t is None else scale(t),
+        baseline=None if baseline is None else number("baseline", baseline, least=0, most=10**9),
+        method=one_of("method", method, ["leiden", "divisive"]),
+        lazy=None if lazy is None else laziness(lazy),
+        min_gain=number("min_gain", min_gain, least=0),
+        seed=whole_number("seed", seed, most=2**63 - 1),
+    )
+
+
+def search_on(network: Network, options: Options) -> Search:
+    return Search(Walk.on(network, options.lazy or 0.0), options.seed)
+
+
+def cluster(network: Network, search: Search, options: Options) -> Clusters:
+    """The clusters that checked options ask for."""
+    if not search.walk.n:
+        return _without_links(network, search, options)
+    tried = list(_candidates(search, options))
+    lengths = [search.description_length(found.labels) for found in tried]
+    chosen = int(np.argmin(np.round(lengths, 6)))
+    best = tried[chosen]
+    # A clique, or two sides linked throughout, scores as well in pieces as it does whole.
+    in_pieces = count(best.labels) > 1 and not search.holds_links(best.labels)
+    if in_pieces and options.lazy is None and (options.baseline or 1) <= 1:
+        best = Candidate("components", best.t, best.baseline, search.walk.components, np.nan)
+        chosen = len(tried)
+        tried.append(best)
+        lengths.append(search.description_length(best.labels))
+
+    sums, estimated = search.sums(best.labels, [best.t])
+    groups = next(sums)
+    tried[chosen] = best = best._replace(q=groups.score(groups.singletons(), best.baseline))
+    tree = best.tree or Tree.above(best.labels, groups, best.baseline, search.generator(best.t))
+    n_alone = network.n_entities - search.walk.n
+    rows = [
+        (found.stage, found.t, found.baseline, count(found.labels) + n_alone, found.q, length)
+        for found, length in zip(tried, lengths, strict=True)
+    ]
+    candidates = pd.DataFrame(rows, columns=CANDIDATE_COLUMNS)
+    return Clusters(
+        network=network,
+        options=options,
+        nesting=tree.over(search.walk.entities, network.n_entities),
+        stage=best.stage,
+        t=best.t,
+        baseline=best.baseline,
+        q=best.q,
+        estimated=estimated,
+        description_length=lengths[chosen],
+        candidates=candidates.assign(chosen=candidates.index == chosen),
+    )
+
+
+def _candidates(search: Search, options: Options) -> Iterator[Candidate]:
+    if options.t is None and options.baseline is None and options.method == "leiden":
+        yield from search.tuned()
+        return
+    find = search.guarded if options.lazy is None else search.at
+    baseline = 1.0 if options.baseline is None else options.baseline
+    for t in SCALES if options.t is None else [options.t]:
+        yield find(t, baseline, options.method, options.min_gain)
+
+
+def _without_links(network: Network, search: Search, options: Options) -> Clusters:
+    nothing = Tree(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0))
+    return Clusters(
+        network=network,
+        options=options,
+        nesting=nothing.over(search.walk.entities, network.n_entities),
+        stage="components",
+        t=options.t or 1,
+        baseline=1.0 if options.baseline is None else options.baseline,
+        q=0.0,
+        estimated=False,
+        description_length=0.0,
+        candidates=pd.DataFrame(columns=[*CANDIDATE_COLUMNS, "chosen"]),
+    )

@@ -1,0 +1,180 @@
+"""The compiled loops. Labels are int32, and lie below the number of nodes."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..jit import inner, kernel
+from .matrix import Matrix
+
+__all__ = ["largest_in_rows", "merge", "move_nodes", "refine", "step_walkers", "sum_inside"]
+
+# A move must gain this share of the terms compared, so that rounding cannot make nodes circle.
+MARGIN = 1e-11
+
+
+@inner
+def _tally(matrix: Matrix, node: int, labels: Ints, sums: Floats, met: Ints, n_met: int) -> int:
+    """Add a row to `sums` by group. `met[:n_met]` lists the groups whose sum is not zero."""
+    for entry in range(np.uint64(matrix.offsets[node]), np.uint64(matrix.offsets[node + 1])):
+        group = np.uint32(labels[np.uint32(matrix.columns[entry])])
+        met[np.uint64(n_met)] = group  # kept only if new: this is faster than a branch
+        n_met += sums[group] == 0
+        sums[group] += matrix.values[entry]
+    return n_met
+
+
+@kernel
+def merge(matrix: Matrix, labels: Ints, starts: Ints, members: Ints) -> tuple[Ints, Ints, Floats]:
+    """The matrix summed by groups; group g is `members[starts[g]:starts[g + 1]]`."""
+    n_groups = len(starts) - 1
+    offsets = np.zeros(n_groups + 1, np.int64)
+    columns = np.empty(min(len(matrix.columns), n_groups * n_groups) + 1, np.int32)
+    values = np.empty(len(columns))
+    sums = np.zeros(n_groups)
+    end = 0
+    for group in range(n_groups):
+        for place in range(starts[group], starts[group + 1]):
+            end = _tally(matrix, members[place], labels, sums, columns, end)
+        for entry in range(offsets[group], end):
+            values[entry] = sums[columns[entry]]
+            sums[columns[entry]] = 0
+        offsets[group + 1] = end
+    return offsets, columns[:end], values[:end]
+
+
+@kernel
+def sum_inside(matrix: Matrix, labels: Ints) -> float:
+    total = 0.0
+    for node in range(len(labels)):
+        for entry in range(matrix.offsets[node], matrix.offsets[node + 1]):
+            total += matrix.values[entry] * (labels[matrix.columns[entry]] == labels[node])
+    return total
+
+
+@inner
+def _best_group(
+    sums: Floats, met: Ints, n_met: int, totals: Floats, price: float, least: float
+) -> int:
+    """The group met that gains most, if that is more than `least`, or else -1. Clears `sums`."""
+    best = -1
+    for place in range(n_met):
+        group = np.uint32(met[place])
+        gain = sums[group] - price * totals[group]
+        sums[group] = 0
+        if gain > least:
+            best, least = met[place], gain
+    return best
+
+
+@kernel
+def move_nodes(matrix: Matrix, sizes: Floats, penalty: float, labels: Ints, queue: Ints) -> None:
+    """Move nodes to their best groups, in place; a move queues the neighbours left outside.
+
+    The score is the sum inside groups, less `penalty` times each group's squared size. `queue`
+    starts with every node, and is used as a ring.
+    """
+    n = len(labels)
+    totals, counts = np.zeros(n + 1), np.zeros(n + 1, np.int32)
+    for node in range(n):
+        totals[labels[node]] += sizes[node]
+        counts[labels[node]] += 1
+    sums, met = np.zeros(n + 1), np.zeros(n + 2, np.int32)
+    resting = np.zeros(n, np.int32)
+    head, n_queued, vacant = 0, n, 0
+    while n_queued:
+        node = queue[head]
+        head, n_queued, resting[node] = (head + 1) % n, n_queued - 1, 1
+        home, price = labels[node], penalty * sizes[node]
+        totals[home] -= sizes[node]
+        counts[home] -= 1
+        labels[node] = n  # a group apart, which takes the diagonal out of the tally
+        n_met = _tally(matrix, node, labels, sums, met, 0)
+        sums[n] = 0
+        cost = price * totals[home] if counts[home] else 0.0
+        staying = sums[home] - cost + MARGIN * (sums[home] + cost + price * sizes[node])
+        best = _best_group(sums, met, n_met, totals, price, max(staying, 0.0))
+        if best < 0 and staying < 0:  # it is better off alone
+            while counts[vacant]:
+                vacant = (vacant + 1) % n
+            best = vacant
+        labels[node] = home if best < 0 else best
+        totals[labels[node]] += sizes[node]
+        counts[labels[node]] += 1
+        if labels[node] != home:
+            for entry in range(matrix.offsets[node], matrix.offsets[node + 1]):
+                other = matrix.columns[entry]
+                if resting[other] and labels[other] != best:
+                    queue[(head + n_queued) % n] = other
+                    n_queued, resting[other] = n_queued + 1, 0
+
+
+@kernel
+def refine(matrix: Matrix, sizes: Floats, penalty: float, labels: Ints, order: Ints) -> Ints:
+    """Parts of the groups: in turn, each node that is still alone joins its group's best part."""
+    n = len(labels)
+    parts, totals, joined = np.zeros(n, np.int32), np.zeros(n), np.zeros(n, np.int32)
+    for node in range(n):
+        parts[node], totals[node] = node, sizes[node]
+    sums, met = np.zeros(n), np.zeros(n + 1, np.int32)
+    for node in order:
+        if joined[node]:
+            continue
+        n_met = _tally(matrix, node, parts, sums, met, 0)
+        for place in range(n_met):  # a part is named after the node that it grew from
+            if met[place] == node or labels[met[place]] != labels[node]:
+                sums[met[place]] = 0
+        best = _best_group(sums, met, n_met, totals, penalty * sizes[node], 0.0)
+        if best >= 0:
+            parts[node], joined[best] = best, 1
+            totals[best] += sizes[node]
+    return parts
+
+
+@kernel
+def step_walkers(chances: Matrix, uniform: bool, walkers: Ints, draws: Floats) -> None:
+    """Move each walker one step, in place. `chances` holds the running total of all its values."""
+    for walker in range(len(walkers)):
+        node = walkers[walker]
+        low, high = chances.offsets[node], chances.offsets[node + 1] - 1
+        if uniform:
+            low += int(draws[walker] * (high - low + 1))
+        else:
+            wanted = node + draws[walker]  # each earlier row adds 1 to the running total
+            while low < high:
+                middle = (low + high) // 2
+                if chances.values[middle] > wanted:
+                    high = middle
+                else:
+                    low = middle + 1
+        walkers[walker] = chances.columns[low]
+
+
+@kernel
+def largest_in_rows(matrix: Matrix, skipped: Ints, top: int) -> Ints:
+    """For each row, the entries with its `top` largest values, best first, padded with -1.
+
+    Row i leaves out column `skipped[i]`. Values equal but for rounding go by their column.
+    """
+    best = np.full((len(skipped), top + 1), -1, np.int64)
+    for row in range(len(skipped)):
+        for entry in range(matrix.offsets[row], matrix.offsets[row + 1]):
+            if matrix.columns[entry] == skipped[row]:
+                continue
+            place = top
+            while place and _outranks(matrix, entry, best[row, place - 1]):
+                best[row, place] = best[row, place - 1]
+                place -= 1
+            best[row, place] = entry
+    return best[:, :top]
+
+
+@inner
+def _outranks(matrix: Matrix, entry: int, rival: int) -> bool:
+    if rival < 0:
+        return True
+    lead = matrix.values[entry] - matrix.values[rival]
+    if abs(lead) <= MARGIN * matrix.values[rival]:
+        return matrix.columns[entry] < matrix.columns[rival]
+    return lead > 0

@@ -1,0 +1,100 @@
+"""Leiden's search for a partition, and the baseline that the partition itself suggests.
+
+igraph's Leiden maximises the same score, but takes several times as long, and draws from one
+generator that the whole process shares.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .matrix import Matrix, count, renumbered
+
+__all__ = ["Affinity"]
+
+RUN = 64  # consecutive nodes that are visited together, so that their rows are read together
+
+
+def _shuffled(n: int, rng: np.random.Generator) -> Ints:
+    """Every node once: runs in random order, each shuffled in the same way."""
+    starts = rng.permutation(-(-n // RUN)) * RUN
+    order = (starts[:, None] + rng.permutation(RUN)).ravel()
+    return order[order < n].astype(np.int32)
+
+
+class Affinity(NamedTuple):
+    """A symmetric matrix over nodes that have sizes. Its values and the sizes have the same sum.
+
+    A partition scores the share of the matrix inside its groups, less a baseline times the share
+    that groups of those sizes would hold by chance.
+    """
+
+    matrix: Matrix
+    sizes: Floats
+
+    def merged(self, labels: Ints) -> Affinity:
+        return Affinity(self.matrix.merged(labels), np.bincount(labels, self.sizes))
+
+    def shares(self, labels: Ints) -> tuple[float, float]:
+        """The share inside groups, and the share expected by chance."""
+        total = float(self.sizes.sum())
+        expected = np.square(np.bincount(labels, self.sizes) / total).sum()
+        return self.matrix.inside(labels) / total, float(expected)
+
+    def score(self, labels: Ints, baseline: float) -> float:
+        inside, expected = self.shares(labels)
+        return inside - baseline * expected
+
+    def singletons(self) -> Ints:
+        return np.arange(len(self.sizes), dtype=np.int32)
+
+    def leiden(self, baseline: float, rng: np.random.Generator, start: Ints | None = None) -> Ints:
+        """A partition that scores well, and no worse than `start`."""
+        penalty = baseline / float(self.sizes.sum())
+        labels = self.singletons() if start is None else start
+        for _ in range(2):
+            labels = self._iterate(labels, penalty, rng)
+        return self._move(labels, penalty, rng)
+
+    def tuned(self, rounds: int, rng: np.random.Generator) -> Iterator[tuple[float, Ints]]:
+        """Baselines and their partitions: first 1, then the one fitted to the last partition."""
+        baseline = 1.0
+        for _ in range(rounds):
+            labels = self.leiden(baseline, rng)
+            yield baseline, labels
+            inside, expected = self.shares(labels)
+            if not expected + 1e-12 < inside < 1 - 1e-12:
+                return
+            within, across = inside / expected, (1 - inside) / (1 - expected)
+            last, baseline = baseline, (within - across) / math.log(within / across)
+            if abs(baseline - last) < 0.05 * last:
+                return
+
+    def _move(self, labels: Ints, penalty: float, rng: np.random.Generator) -> Ints:
+        from .kernels import move_nodes
+
+        moved = labels.copy()
+        move_nodes(self.matrix, self.sizes, penalty, moved, _shuffled(len(moved), rng))
+        return renumbered(moved)
+
+    def _iterate(self, labels: Ints, penalty: float, rng: np.random.Generator) -> Ints:
+        """Move nodes, cut the groups into tight parts, and go on with the parts as nodes."""
+        from .kernels import refine
+
+        level, places = self, self.singletons()
+        while True:
+            labels = level._move(labels, penalty, rng)
+            if count(labels) == len(labels):
+                return labels[places]
+            order = _shuffled(len(labels), rng)
+            parts = renumbered(refine(level.matrix, level.sizes, penalty, labels, order))
+            if count(parts) == len(parts):
+                parts = labels
+            groups = np.empty(count(parts), np.int32)
+            groups[parts] = labels
+            level, labels, places = level.merged(parts), groups, parts[places]

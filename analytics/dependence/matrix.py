@@ -1,0 +1,74 @@
+"""Sparse symmetric matrices as kernels take them, and sums of them over groups."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+__all__ = ["Matrix", "count", "indicator", "renumbered"]
+
+
+def renumbered(labels: Any) -> Ints:
+    """The same partition, with its groups numbered from 0 in the order of their first members."""
+    return pd.factorize(labels)[0].astype(np.int32)
+
+
+def count(labels: Ints) -> int:
+    """The number of groups in a partition that is numbered from 0."""
+    return int(labels.max(initial=-1)) + 1
+
+
+def indicator(labels: Ints, values: Floats | None = None) -> csr_array:
+    """The matrix with a row for each node, holding 1, or its value, in its group's column."""
+    from scipy.sparse import csr_array
+
+    offsets = np.arange(len(labels) + 1, dtype=np.int32)
+    data = np.ones(len(labels)) if values is None else values
+    return csr_array((data, labels, offsets), shape=(len(labels), count(labels)))
+
+
+class Matrix(NamedTuple):
+    """A square matrix of positive values by rows, whose columns may come in any order."""
+
+    offsets: Ints
+    columns: Ints
+    values: Floats
+
+    @staticmethod
+    def of(matrix: Any) -> Matrix:
+        """From a dense or a SciPy matrix."""
+        from scipy.sparse import csr_array
+
+        rows = csr_array(matrix)
+        columns = rows.indices.astype(np.int32, copy=False)
+        return Matrix(rows.indptr.astype(np.int64), columns, rows.data)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.offsets) - 1
+
+    def to_scipy(self) -> csr_array:
+        from scipy.sparse import csr_array
+
+        parts = (self.values, self.columns, self.offsets.astype(np.int32))
+        return csr_array(parts, shape=(self.n_rows, self.n_rows))
+
+    def merged(self, labels: Ints) -> Matrix:
+        """The sum between each two groups, with the sum inside a group on the diagonal."""
+        from .kernels import merge
+
+        members = indicator(labels).tocsc()
+        return Matrix(*merge(self, labels, members.indptr, members.indices))
+
+    def inside(self, labels: Ints) -> float:
+        """The sum over the pairs that share a group."""
+        from .kernels import sum_inside
+
+        return sum_inside(self, labels)

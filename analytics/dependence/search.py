@@ -1,0 +1,167 @@
+"""The searches that propose partitions, and the description length that chooses among them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Ints
+from ..progress import progress
+from .divisive import MOST_DENSE, divide
+from .leiden import Affinity
+from .matrix import count, indicator, renumbered
+from .tree import Tree
+from .walk import Walk
+
+__all__ = ["SCALES", "Candidate", "Search"]
+
+SCALES = (1, 2, 3, 4, 6, 8)
+EXACT_WORK = 1.25e8  # multiplications, beyond which sums over groups are estimated
+EXPLICIT_WORK = 2e7  # and beyond which S is not formed, unless the network is small
+POLISH_CELLS = 1e7  # nodes x clusters
+LAZY = 0.5
+
+
+class Candidate(NamedTuple):
+    """A partition of the walk's nodes, and how it was found."""
+
+    stage: str
+    t: int
+    baseline: float
+    labels: Ints
+    q: float
+    tree: Tree | None = None  # of the divisive method's splits
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """The searches on one network, for one seed."""
+
+    walk: Walk
+    seed: int
+
+    def generator(self, t: int) -> np.random.Generator:
+        """Each scale has its own stream, so a sweep repeats what its scales give one by one."""
+        return np.random.default_rng([self.seed, t])
+
+    def description_length(self, labels: Ints) -> float:
+        """The nats that it takes to name this partition, less those that it saves on the links."""
+        from scipy.special import gammaln, rel_entr
+
+        n, k = self.walk.n, count(labels)
+        inside, expected = np.minimum(self.walk.links.shares(labels), 1)
+        saved = 0.0
+        if k > 1 and inside > expected:
+            saved = rel_entr(inside, expected) + rel_entr(1 - inside, max(1 - expected, 1e-16))
+        assignments = math.lgamma(n + 1) - gammaln(np.bincount(labels) + 1).sum()
+        sizes = math.lgamma(n) - math.lgamma(k) - math.lgamma(n - k + 1)
+        naming = assignments + sizes - math.lgamma(k + 1) if k > 1 else 0.0
+        return float(naming - self.walk.weights.nnz / 2 * saved)
+
+    def holds_links(self, labels: Ints) -> bool:
+        """Whether more of the links' weight lies inside the groups than chance would put there."""
+        inside, expected = self.walk.links.shares(labels)
+        return inside > expected + 1e-12
+
+    def sums(self, labels: Ints, scales: Sequence[int]) -> tuple[Iterator[Affinity], bool]:
+        """S summed over groups at each scale, and whether those sums are only estimates."""
+        small = self.walk.n <= MOST_DENSE and len(scales) == 1
+        if small or self.walk.affords(labels, max(scales), EXACT_WORK):
+            return self.walk.between(labels, scales), False
+        return self.walk.between_sampled(labels, scales, self.generator(max(scales))), True
+
+    @cached_property
+    def seeds(self) -> list[tuple[float, Ints]]:
+        """Partitions by modularity, at resolutions that are fitted in turn."""
+        found = []
+        with progress("Finding small groups", 6) as advance:
+            for entry in self.walk.links.tuned(6, self.generator(0)):
+                found.append(entry)
+                advance(1)
+        return found
+
+    def finest(self) -> Ints:
+        return max((labels for _, labels in self.seeds), key=count)
+
+    def tuned(self) -> Iterator[Candidate]:
+        """The seed partitions, then the finest of them joined at each scale and fitted baseline."""
+        first = next(self.walk.between(self.walk.links.singletons(), [1]))
+        for baseline, labels in self.seeds:
+            yield Candidate("seed", 1, baseline, labels, first.score(labels, baseline))
+        del first
+        fine = self.finest()
+        with progress("Trying scales", sum(SCALES)) as advance:
+            for t, groups in zip(SCALES, self.sums(fine, SCALES)[0], strict=True):
+                for baseline, joined in groups.tuned(3, self.generator(t)):
+                    q = groups.score(joined, baseline)
+                    yield Candidate("walk", t, baseline, joined[fine], q)
+                advance(t)
+
+    def at(self, t: int, baseline: float, method: str, min_gain: float) -> Candidate:
+        """The best partition that `method` finds for one scale and baseline."""
+        walk, rng = self.walk, self.generator(t)
+        nodes = walk.links.singletons()
+        small = walk.n <= MOST_DENSE
+        if not small and not walk.affords(nodes, t, EXPLICIT_WORK):
+            if method == "leiden":
+                return self._coarsely(t, baseline)
+            tree = divide(walk, None, t, baseline, min_gain, rng)
+            return _divided(tree, t, baseline)
+        explicit = next(walk.between(nodes, [t]))
+        starts = [nodes]
+        if small or method == "divisive":
+            tree = divide(walk, explicit.matrix.to_scipy(), t, baseline, min_gain, rng)
+            if method == "divisive":
+                return _divided(tree, t, baseline)
+            starts.append(renumbered(tree.leaves))
+        found = [explicit.leiden(baseline, rng, start) for start in starts]
+        scores = [explicit.score(labels, baseline) for labels in found]
+        return Candidate("walk", t, baseline, found[int(np.argmax(scores))], max(scores))
+
+    def guarded(self, t: int, baseline: float, method: str, min_gain: float) -> Candidate:
+        """`at`, kept from parting linked entities only because walks of even length skip them."""
+        if t % 2:
+            return self.at(t, baseline, method, min_gain)
+        search = self._with(self.walk.lazy_where_bipartite(LAZY))
+        found = search.at(t, baseline, method, min_gain)
+        if count(found.labels) == 1 or self.holds_links(found.labels) or np.all(search.walk.lazy):
+            return found
+        return self._with(replace(self.walk, lazy=LAZY)).at(t, baseline, method, min_gain)
+
+    def _with(self, walk: Walk) -> Search:
+        return replace(self, walk=walk) if np.any(walk.lazy) else self
+
+    def _coarsely(self, t: int, baseline: float) -> Candidate:
+        """Cluster the small groups, since a search over nodes would fit an estimate's noise."""
+        rng, fine = self.generator(t), self.finest()
+        if baseline > max(resolution for resolution, _ in self.seeds):
+            fine = self.walk.links.leiden(baseline, rng)
+        groups = next(self.sums(fine, [t])[0])
+        joined = groups.leiden(baseline, rng)
+        found = Candidate("walk", t, baseline, joined[fine], groups.score(joined, baseline))
+        return self._polished(found) if self.walk.n * count(joined) <= POLISH_CELLS else found
+
+    def _polished(self, found: Candidate) -> Candidate:
+        """Move all nodes at once to their best clusters, for as long as that raises the score."""
+        n, nodes = self.walk.n, np.arange(self.walk.n)
+        best, labels = found._replace(q=-math.inf), found.labels
+        with progress("Moving single entities"):
+            while True:
+                ties = self.walk.apply(found.t, indicator(labels).toarray())
+                ties -= found.baseline / n * np.bincount(labels)
+                q = float(ties[nodes, labels].sum() / n)
+                if q <= best.q + 1e-12:
+                    return best
+                best = found._replace(labels=labels, q=q)
+                ties[nodes, labels] += found.baseline / n
+                labels = renumbered(ties.argmax(axis=1))
+
+
+def _divided(tree: Tree, t: int, baseline: float) -> Candidate:
+    q = 1 - baseline + float(np.nansum(tree.gains))
+    return Candidate("divisive", t, baseline, renumbered(tree.leaves), q, tree)

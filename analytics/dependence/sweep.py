@@ -1,0 +1,114 @@
+"""How the clusters change with the scale."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..network import Network, one_mode
+from ..progress import progress
+from ..result import Result, counted
+from .clustering import checked, cluster, search_on
+from .clusters import Clusters, Options
+from .known import Known, agreement, known_groups
+from .search import SCALES
+from .walk import scale
+
+__all__ = ["Sweep", "dependence_sweep"]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Sweep(Result):
+    """A network's clusters at each of several scales, in rising order."""
+
+    network: Network
+    clusterings: tuple[Clusters, ...]
+    known: Known | None = None
+
+    @property
+    def best(self) -> Clusters:
+        """The clustering of least description length; of equals, the one with the smallest t."""
+        return min(self.clusterings, key=lambda clusters: round(clusters.description_length, 6))
+
+    @property
+    def labels(self) -> pd.DataFrame:
+        """Each entity's cluster, by id, in a column for each t."""
+        return pd.DataFrame({clusters.t: clusters.labels for clusters in self.clusterings})
+
+    def at(self, t: int) -> Clusters:
+        """The clustering at one of the scales."""
+        scales = {clusters.t: clusters for clusters in self.clusterings}
+        if t not in scales:
+            raise InputError(f"This sweep has no t = {t!r}. It has {', '.join(map(str, scales))}.")
+        return scales[t]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each scale: t, clusters, largest, q, description_length, ari_previous.
+
+        `ari_previous` compares with the row before. With known groups there are also groups, nmi
+        and ari.
+        """
+        rows, previous = [], None
+        for clusters in self.clusterings:
+            labels = clusters.nesting.leaves
+            row = {
+                "t": clusters.t,
+                "clusters": clusters.n_clusters,
+                "largest": np.bincount(labels).max(initial=0),
+                "q": clusters.q,
+                "description_length": clusters.description_length,
+                "ari_previous": np.nan if previous is None else agreement(previous, labels)[1],
+            }
+            if self.known is not None:
+                row |= clusters.compare(self.known)[["groups", "nmi", "ari"]].to_dict("records")[0]
+            rows.append(row)
+            previous = labels
+        return pd.DataFrame(rows)
+
+    def __repr__(self) -> str:
+        first, last = (
+            f"{counted(clusters.n_clusters, 'cluster')} at t = {clusters.t}"
+            for clusters in (self.clusterings[0], self.clusterings[-1])
+        )
+        span = first if first == last else f"from {first} to {last}"
+        return f"<Sweep: {span}; least description length at t = {self.best.t}>"
+
+
+def dependence_sweep(
+    network: Network,
+    *,
+    t: Iterable[int] = SCALES,
+    known: Known | None = None,
+    baseline: float = 1.0,
+    method: str = "leiden",
+    lazy: float | None = None,
+    min_gain: float = 0.0,
+    seed: int | None = 0,
+) -> Sweep:
+    """What `dependence_clusters` gives for each of the scales `t`, as a table and a figure.
+
+    `known` names an attribute, or is a Series or mapping from entity to group, to compare each
+    scale with. The other options are those of `dependence_clusters`.
+
+    >>> import overlace as ol
+    >>> ring = ol.read([(entity, (entity + 1) % 24) for entity in range(24)])
+    >>> dependence_sweep(ring, t=[1, 15]).to_frame()["clusters"].tolist()
+    [5, 3]
+    """
+    network = one_mode(network, "dependence_sweep")
+    scales = sorted({scale(steps) for steps in t}) if isinstance(t, Iterable) else []
+    if not scales:
+        raise InputError(f"t must list the scales to try, such as [1, 2, 4], not {t!r}.")
+    options = checked(Options(None, baseline, method, lazy, min_gain, 0 if seed is None else seed))
+    if known is not None:
+        known_groups(network, known)  # refuses a misspelt attribute before the long work
+    search, clusterings = search_on(network, options), []
+    with progress("Sweeping over scales", len(scales)) as advance:
+        for steps in scales:
+            clusterings.append(cluster(network, search, options._replace(t=steps)))
+            advance(1)
+    return Sweep(network=network, clusterings=tuple(clusterings), known=known)

@@ -1,0 +1,215 @@
+"""The random walk behind every score. Nothing here forms its n by n power unless asked to.
+
+P is the matrix of one step, and c = (P')^t 1 counts the walks that arrive at each node. Then
+Dep = n P^t / c, by columns, and S = (Dep + Dep') / 2n. Nodes are the entities that have links.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..checks import number, whole_number
+from ..errors import InputError
+from ..network import Network
+from .leiden import Affinity
+from .matrix import Matrix, indicator, renumbered
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+__all__ = ["Walk", "laziness", "scale"]
+
+LONGEST = 1_000  # the most steps that a walk may take
+CELLS = 1 << 21  # the most probabilities in one block of rows
+DENSE_GAIN = 8  # how many times cheaper a multiplication is in a dense block than in a sparse one
+WALKERS = 16  # for each node, when sums are estimated
+
+
+def scale(t: int) -> int:
+    return whole_number("t", t, least=1, most=LONGEST)
+
+
+def laziness(lazy: float) -> float:
+    return number("lazy", lazy, least=0, most=0.99)
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    """A walk along links, in proportion to their weights."""
+
+    weights: csr_array  # symmetric and positive
+    entities: Ints  # each node's position in the network
+    lazy: Floats | float = 0.0  # the chance of staying put, at every node or at each
+    _arrivals: dict[int, Floats] = field(default_factory=dict, init=False)
+
+    @staticmethod
+    def on(network: Network, lazy: float = 0.0) -> Walk:
+        """The walk on a network. A link of weight 0 counts as no link."""
+        given = network.weights[network.weights != 0]
+        if (given < 0).any():
+            source, target, weight = network.links().iloc[network.weights.argmin(), :3]
+            raise InputError(
+                f"Dependence needs weights of 0 or more, but the link from {source} to {target} "
+                f"has {weight:g}. Drop such links, or load the network without weights."
+            )
+        weights = network.to_scipy()
+        if len(given):
+            if given.min() < given.max() * 1e-150:
+                raise InputError(
+                    f"Weights from {given.min():g} to {given.max():g} are too far apart to "
+                    "compute with. Drop the faintest links, or rescale the weights."
+                )
+            weights.data /= given.max()
+        entities = np.flatnonzero(np.diff(weights.indptr))
+        if len(entities) < network.n_entities:
+            weights = weights[entities][:, entities]
+        return Walk(weights, entities, lazy)
+
+    @property
+    def n(self) -> int:
+        return len(self.entities)
+
+    @cached_property
+    def links(self) -> Affinity:
+        """The weights, with nodes sized by their strength: its score is modularity."""
+        return Affinity(Matrix.of(self.weights), self.weights.sum(axis=1))
+
+    @cached_property
+    def step(self) -> csr_array:
+        """P."""
+        from scipy.sparse import diags_array
+
+        step = self.weights.copy()
+        step.data *= np.repeat((1 - self.lazy) / self.links.sizes, np.diff(step.indptr))
+        if not np.any(self.lazy):
+            return step
+        return step + diags_array(self.lazy * np.ones(self.n), format="csr")
+
+    @cached_property
+    def components(self) -> Ints:
+        from scipy.sparse.csgraph import connected_components
+
+        return renumbered(connected_components(self.weights, connection="strong")[1])
+
+    def lazy_where_bipartite(self, lazy: float) -> Walk:
+        """This walk, made lazy in each component that has two sides with no link inside either."""
+        from scipy.sparse import block_array
+        from scipy.sparse.csgraph import connected_components
+
+        # In two copies with every link crossing over, only an odd cycle joins a node to its twin.
+        doubled = block_array([[None, self.weights], [self.weights, None]], format="csr")
+        first, second = np.split(connected_components(doubled, connection="strong")[1], 2)
+        return replace(self, lazy=np.where(first != second, lazy, self.lazy))
+
+    def arrivals(self, t: int) -> Floats:
+        """c."""
+        if t not in self._arrivals:
+            done = max((known for known in list(self._arrivals) if known < t), default=0)
+            arrivals = self._arrivals.get(done, np.ones(self.n))
+            for _ in range(done, t):
+                arrivals = arrivals @ self.step
+            self._arrivals[t] = arrivals
+        return self._arrivals[t]
+
+    def apply(self, t: int, columns: Floats) -> Floats:
+        """S times a dense matrix."""
+        arrivals = self.arrivals(t)[:, None]
+        forward, backward = columns / arrivals, columns
+        for _ in range(t):
+            forward, backward = self.step @ forward, self.step.T @ backward
+        return (forward + backward / arrivals) / 2
+
+    def starts(self, nodes: Ints) -> csr_array:
+        """A row for each of these nodes, from which `spread` gives its row of P^t."""
+        from scipy.sparse import eye_array
+
+        return eye_array(self.n, format="csr")[nodes]
+
+    def spread(self, starts: csr_array, scales: Sequence[int]) -> Iterator[tuple[int, int, Any]]:
+        """The rows of `starts` times P^t for each t of `scales`, in blocks of bounded size.
+
+        Yields t, the block's first row and the block, which is sparse until the walks fill it.
+        The blocks of one t come in order.
+        """
+        pending = [(0, 0, starts)] if starts.shape[0] else []
+        while pending:
+            t, first, block = pending.pop()
+            half = block.shape[0] // 2
+            if half and self._plan(block)[1] > CELLS:
+                pending += [(t, first + half, block[half:]), (t, first, block[:half])]
+                continue
+            block = self._advance(block)
+            if t + 1 in scales:
+                yield t + 1, first, block
+            if t + 1 < max(scales):
+                pending.append((t + 1, first, block))
+
+    def reach(self, starts: csr_array, t: int, budget: float) -> int:
+        """How many of t steps `spread` can take in `budget` multiplications, by a sample of rows."""
+        n_rows = starts.shape[0]
+        if n_rows * t * self.step.nnz <= budget * DENSE_GAIN:
+            return t
+        block = starts[np.random.default_rng(0).choice(n_rows, min(n_rows, 32), replace=False)]
+        for taken in range(t):
+            budget -= self._plan(block)[0] * n_rows / block.shape[0]
+            if budget < 0:
+                return taken
+            block = self._advance(block)
+        return t
+
+    def _plan(self, block: Any) -> tuple[float, int, bool]:
+        """The cost of a block's next step, the most cells that it fills, and whether it is dense."""
+        dense_cost, cells = block.shape[0] * self.step.nnz / DENSE_GAIN, block.shape[0] * self.n
+        if isinstance(block, np.ndarray):
+            return dense_cost, cells, True
+        cost = int((self.step.indptr[block.indices + 1] - self.step.indptr[block.indices]).sum())
+        return (cost, min(cost, cells), False) if cost < dense_cost else (dense_cost, cells, True)
+
+    def _advance(self, block: Any) -> Any:
+        if self._plan(block)[2] and not isinstance(block, np.ndarray):
+            block = block.toarray(order="F")
+        return block @ self.step
+
+    def between(self, labels: Ints, scales: Sequence[int]) -> Iterator[Affinity]:
+        """S summed over the groups of a partition, for each t of `scales`."""
+        from scipy.sparse import csr_array, vstack
+
+        ends = {t: indicator(labels, 1 / self.arrivals(t)) for t in scales}
+        blocks: dict[int, list[csr_array]] = {t: [] for t in scales}
+        for t, _, block in self.spread(indicator(labels).T.tocsr(), scales):
+            blocks[t].append(csr_array(block @ ends[t]))
+        for t in scales:
+            yield _symmetric(vstack(blocks.pop(t), format="csr"), labels)
+
+    def between_sampled(
+        self, labels: Ints, scales: Sequence[int], rng: np.random.Generator
+    ) -> Iterator[Affinity]:
+        """An unbiased estimate of `between`, from a few walks out of every node."""
+        from .kernels import step_walkers
+
+        uniform = not np.any(self.lazy) and bool((self.weights.data == 1).all())
+        chances = Matrix.of(self.step)._replace(values=self.step.data.cumsum())
+        offsets = np.arange(self.n + 1) * WALKERS
+        walkers = np.repeat(np.arange(self.n, dtype=np.int32), WALKERS)
+        for t in range(1, max(scales) + 1):
+            step_walkers(chances, uniform, walkers, rng.random(len(walkers)))
+            if t in scales:
+                ends = Matrix(offsets, walkers, (1 / WALKERS / self.arrivals(t))[walkers])
+                yield _symmetric(ends.merged(labels).to_scipy(), labels)
+
+    def affords(self, labels: Ints, t: int, budget: float) -> bool:
+        """Whether `between` takes at most about `budget` multiplications."""
+        return self.reach(indicator(labels).T.tocsr(), t, budget) == t
+
+
+def _symmetric(sums: csr_array, labels: Ints) -> Affinity:
+    both = sums + sums.T
+    both.data /= 2
+    both.eliminate_zeros()
+    return Affinity(Matrix.of(both), np.bincount(labels).astype(float))
