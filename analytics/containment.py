@@ -11,7 +11,7 @@ from .jit import inner, kernel
 from .naming import mixed
 from .progress import progress
 
-__all__ = ["STEPS_A_CALL", "as_binary", "distinct_rows", "nearest", "supersets"]
+__all__ = ["STEPS_A_CALL", "as_binary", "distinct_rows", "first_at_least", "nearest", "supersets"]
 
 STEPS_A_CALL = 1 << 22  # kernels return to Python this often, for the progress bar and Ctrl-C
 MOST_PAIRS = 500_000_000
@@ -93,16 +93,22 @@ def _find_supersets(
 def _holds(sets: Rows, large: int, small: int) -> bool:
     low, end = sets.offsets[large], sets.offsets[large + 1]
     for place in range(sets.offsets[small], sets.offsets[small + 1]):
-        item, high = sets.items[place], end
-        while low < high:
-            middle = (low + high) >> 1
-            if sets.items[middle] < item:
-                low = middle + 1
-            else:
-                high = middle
-        if low == end or sets.items[low] != item:
+        low = first_at_least(sets.items, low, end, sets.items[place])
+        if low == end or sets.items[low] != sets.items[place]:
             return False
     return True
+
+
+@inner
+def first_at_least(items: Ints, low: int, high: int, item: int) -> int:
+    """Where `item` is or belongs in the ascending `items[low:high]`."""
+    while low < high:
+        middle = (low + high) >> 1
+        if items[middle] < item:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 def nearest(larger: Rows) -> tuple[Ints, Ints]:

@@ -39,10 +39,10 @@ def mixed(values: Ints | Words) -> Words:
     return words ^ (words >> np.uint64(31))
 
 
-def row_sums(offsets: Ints, words: Words) -> Words:
-    """The sum of each row's words, modulo 2**64."""
-    running = np.zeros(len(words) + 1, np.uint64)
-    np.cumsum(words, out=running[1:])
+def row_sums(offsets: Ints, values: Any) -> Any:
+    """The sum of each row's 64-bit integers, modulo 2**64."""
+    running = np.zeros(len(values) + 1, values.dtype)
+    np.cumsum(values, out=running[1:])
     return np.diff(running[offsets])
 
 

@@ -1,0 +1,183 @@
+"""From a two-mode network to its lattice: the choice of table, kind and direction."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Flags, Ints, Rows, inverse, pair_keys
+from ..checks import one_of, whole_number
+from ..errors import InputError, LimitError
+from ..ids import Id
+from ..network import Network
+from ..progress import log
+from ..two_mode import TwoModeNetwork
+from .labelled import labelled_concepts
+from .result import Lattice
+from .search import concepts_from_top
+from .table import Concepts, Side, Table
+
+__all__ = ["lattice"]
+
+# The default cap on concepts is the greater of a floor, and a number for each entity and group.
+FLOORS = {"full": 2_000_000, "auto": 50_000, "labelled": 1}
+CONCEPTS_A_LABEL = 3
+
+
+def lattice(
+    two_mode: TwoModeNetwork,
+    *,
+    entities: Iterable[Id] | None = None,
+    groups: Iterable[Id] | None = None,
+    affiliation: Id | None = None,
+    min_support: float | None = None,
+    kind: str = "full",
+    max_concepts: int | None = None,
+) -> Lattice:
+    """The concept lattice of a two-mode network, with its covers and reduced labels.
+
+    A concept is a set of entities (its extent) and a set of groups (its intent), each of which is
+    all that the other has in common. Weights play no part. The cost is about the sum, over
+    concepts, of the memberships of their entities or of their groups, whichever is less.
+
+    Parameters
+    ----------
+    entities, groups
+        Use only these, by id or name. Given alone, either brings all of the other side that it
+        has a membership with.
+    affiliation
+        A group, by id or name, whose members are taken as `entities`.
+    min_support
+        Keep the concepts with at least this many entities, or with this share of them if it is
+        between 0 and 1. No bottom is added.
+    kind
+        "full" for every concept; "labelled" for those of an entity or a group (the AOC-poset);
+        "auto" for the full lattice if it is within `max_concepts`, and else the labelled ones.
+    max_concepts
+        Past this, "full" raises LimitError. The default is three for each entity and group, and
+        at least 2,000,000 for "full" and 50,000 for "auto".
+
+    Examples
+    --------
+    >>> import overlace as ol
+    >>> pairs = [(1, "a"), (2, "a"), (3, "a"), (2, "b"), (3, "b"), (4, "b"), (3, "c"), (5, "c")]
+    >>> ol.lattice(ol.read(pairs, two_mode=True))
+    <Lattice: 6 concepts, 7 covers>
+    """
+    one_of("kind", kind, FLOORS)
+    context = _chosen(_two_mode(two_mode), entities, groups, affiliation)
+    least = _support(min_support, context.n_entities)
+    if max_concepts is None:
+        max_concepts = max(FLOORS[kind], CONCEPTS_A_LABEL * (context.n_entities + context.n_groups))
+    most = whole_number("max_concepts", max_concepts, least=1, most=1_000_000_000)
+    table = Table.of(context)
+    if kind != "labelled":
+        try:
+            return _arranged(context, table, _all_concepts(table, least, most), True, least)
+        except LimitError:
+            if kind == "full":
+                raise
+            log.info("The full lattice is too large, so only its labelled concepts are kept.")
+    labelled = _arranged(
+        context, table, labelled_concepts(table, context.order.above), False, least
+    )
+    return labelled.keeping(labelled.extent_sizes >= least) if least else labelled
+
+
+def _two_mode(network: Any) -> TwoModeNetwork:
+    if isinstance(network, TwoModeNetwork):
+        return network
+    if isinstance(network, Network):
+        raise InputError(
+            "lattice needs a two-mode network, and this one is one-mode. Find its groups first "
+            "with ol.affiliations(network), or read the file with two_mode=True."
+        )
+    raise InputError(
+        f"lattice needs a two-mode network, not a {type(network).__name__}. "
+        "ol.read(..., two_mode=True) makes one."
+    )
+
+
+def _marked(positions: Ints, n: int) -> Flags:
+    return np.bincount(positions, minlength=n) > 0
+
+
+def _chosen(
+    whole: TwoModeNetwork,
+    entities: Iterable[Id] | None,
+    groups: Iterable[Id] | None,
+    affiliation: Id | None,
+) -> TwoModeNetwork:
+    """The part of the network that was asked for."""
+    if affiliation is not None and entities is not None:
+        raise InputError("Give entities or affiliation, not both: an affiliation is its members.")
+    columns = None if groups is None else whole.group_positions(groups)
+    if affiliation is not None:
+        rows = whole.members.row(whole.group_positions([affiliation])[0])
+    elif entities is not None:
+        rows = whole.positions(entities)
+    elif columns is not None:
+        rows = whole.members.take(columns).items
+    else:
+        return whole
+    columns = whole.groups.take(rows).items if columns is None else columns
+    return whole.keeping(_marked(rows, whole.n_entities), _marked(columns, whole.n_groups))
+
+
+def _support(min_support: float | None, n_entities: int) -> int:
+    if isinstance(min_support, float) and 0 < min_support < 1:
+        return math.ceil(Fraction(str(min_support)) * n_entities)  # 0.07 of 100 is 7, not 8
+    if min_support is None:
+        return 0
+    return whole_number("min_support, unless a share below 1,", min_support, most=n_entities)
+
+
+def _all_concepts(table: Table, least: int, most: int) -> Concepts:
+    def cost(side: Side) -> int:
+        return int(side.rows.sizes() @ side.rows.sizes())
+
+    entities, groups = table
+    if least or cost(entities) <= cost(groups):
+        return concepts_from_top(entities, groups.rows.n_rows, least, most)
+    return concepts_from_top(groups, entities.rows.n_rows, 0, most).flipped()
+
+
+def _arranged(
+    context: TwoModeNetwork, table: Table, found: Concepts, full: bool, least: int
+) -> Lattice:
+    """Number the concepts, largest extent first and then by id, and find each label's."""
+    words = table.entities.words(found.extents, context.ids)
+    sizes = table.entities.sizes(found.extents)
+    by_word = np.argsort(words)
+    order = by_word[np.sort(pair_keys(-sizes[by_word], np.arange(len(sizes)))).astype(np.int32)]
+    places = inverse(order)
+    extents, intents = found.extents.take(order), found.intents.take(order)
+    covers = Rows.from_pairs(places[found.lower], places[found.upper], len(order))
+    return Lattice(
+        context=context,
+        full=full,
+        min_support=least,
+        words=words[order],
+        extent_sizes=sizes[order],
+        intent_sizes=table.groups.sizes(intents),
+        covers=(covers.owners(), covers.items),
+        entity_concepts=_labels(table.entities, extents, intents),
+        group_concepts=_labels(table.groups, intents, extents),
+        table=table,
+        packed_extents=extents,
+        packed_intents=intents,
+    )
+
+
+def _labels(side: Side, holding: Rows, others: Rows) -> Ints:
+    """For each entity the concept whose intent is its row, or likewise each group; else -1."""
+    # Of the concepts that hold an entity, only its own has as many groups as it has.
+    lengths = np.repeat(others.sizes().astype(np.int32), holding.sizes())
+    own = np.flatnonzero(lengths == side.rows.sizes().astype(np.int32)[holding.items])
+    concepts = np.full(side.rows.n_rows, -1, np.int32)
+    concepts[holding.items[own]] = np.searchsorted(holding.offsets, own, side="right") - 1
+    return concepts[side.classes]

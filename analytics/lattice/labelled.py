@@ -1,0 +1,47 @@
+"""The labelled concepts alone (the AOC-poset): one for each distinct row and column."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Rows, offsets_of
+from ..containment import distinct_rows, nearest, supersets
+from .table import Concepts, Table
+
+__all__ = ["all_above", "labelled_concepts"]
+
+
+def labelled_concepts(table: Table, dominating: Rows) -> Concepts:
+    """The concepts of the table's entities and groups. `dominating` is the hierarchy's `above`."""
+    columns, n_roles = table.groups.rows, dominating.n_rows
+    # An entity's extent is its own role and those that dominate it, which all come earlier.
+    own = _appended(dominating, np.arange(n_roles))
+    if n_roles and not table.entities.rows.sizes()[-1]:  # being in no group is shared by all
+        own = _stacked(own.take(np.arange(n_roles - 1)), _everything(n_roles))
+    extents, places = distinct_rows(_stacked(columns, own))
+    above = all_above(extents, n_roles)
+
+    defined = np.full(extents.n_rows, -1, np.int32)  # for each concept, the groups that it labels
+    defined[places[: columns.n_rows]] = np.arange(columns.n_rows)
+    inherited = _appended(above, np.arange(extents.n_rows))
+    groups = defined[inherited.items]
+    intents = Rows.from_pairs(inherited.owners()[groups >= 0], groups[groups >= 0], extents.n_rows)
+    return Concepts(extents, intents, *nearest(above))
+
+
+def all_above(extents: Rows, n_roles: int) -> Rows:
+    """For each of distinct extents, largest first, those that hold it, the empty one included."""
+    return supersets(_appended(extents, np.full(extents.n_rows, n_roles)), n_roles + 1)
+
+
+def _appended(rows: Rows, items: np.ndarray) -> Rows:
+    return Rows(offsets_of(rows.sizes() + 1), np.insert(rows.items, rows.offsets[1:], items))
+
+
+def _stacked(first: Rows, second: Rows) -> Rows:
+    offsets = np.append(first.offsets, second.offsets[1:] + len(first.items))
+    return Rows(offsets, np.append(first.items, second.items))
+
+
+def _everything(n: int) -> Rows:
+    return Rows(np.array([0, n]), np.arange(n, dtype=np.int32))

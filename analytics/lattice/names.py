@@ -1,0 +1,55 @@
+"""What to call a concept."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..arrays import Flags, Ints, Rows
+from ..naming import clipped, listed
+
+if TYPE_CHECKING:
+    from .result import Lattice
+
+__all__ = ["concept_names", "labels_at"]
+
+LISTED = 3
+LONGEST_GROUP_NAME = 120
+
+
+def labels_at(concepts: Ints, n_concepts: int) -> Rows:
+    """For each concept, the entities or groups that label it."""
+    placed = np.flatnonzero(concepts >= 0)
+    return Rows.from_pairs(concepts[placed], placed, n_concepts)
+
+
+def concept_names(lattice: Lattice) -> pd.Index:
+    """Each rule names the concepts that the rules before it have left without a name."""
+    context, n = lattice.context, lattice.n_concepts
+    names = pa.nulls(n, pa.large_string())
+
+    def name(fit: Flags, rows: Rows, totals: Ints, words: pa.Array, separator: str) -> pa.Array:
+        chosen = fit & names.is_null().to_numpy(zero_copy_only=False)
+        starts, shown = rows.offsets[:-1][chosen], np.minimum(rows.sizes()[chosen], LISTED)
+        text = listed(rows.items, starts, shown, totals[chosen], words, separator)
+        return pc.replace_with_mask(names, pa.array(chosen), text)
+
+    entity_names = clipped(context.names)
+    for concepts, words, separator in [
+        (lattice.entity_concepts, entity_names, "; "),
+        (lattice.group_concepts, clipped(context.group_names, LONGEST_GROUP_NAME), " / "),
+    ]:
+        labels = labels_at(concepts, n)
+        names = name(labels.sizes() > 0, labels, labels.sizes(), words, separator)
+
+    # The rest go by one entity from each of their first roles, which are those with most groups.
+    sizes, roles = lattice.extent_sizes, lattice.table.entities.members()
+    examples = entity_names.take(roles.items[roles.offsets[:-1]])
+    between = (sizes > 0) & (sizes < context.n_entities)
+    names = name(between, lattice.packed_extents, sizes, examples, " & ")
+    ends = pa.array(["(nobody)", "(everyone)"], pa.large_string()).take(np.minimum(sizes, 1))
+    return pd.Index(pc.coalesce(names, ends), dtype="str", name="name")

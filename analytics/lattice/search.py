@@ -1,0 +1,335 @@
+"""All concepts and their covers, from the top down.
+
+The rows of the table are called objects and its columns attributes. They are entities and groups,
+or the other way round where that is quicker.
+
+For a concept (A, B), each attribute m outside B picks out the objects A_m of A that have it. Every
+A_m is an extent, and every lower cover is one of them. One pass over the rows of A sums a
+fingerprint for each, so an extent is written out only when it is first met. A_m is a cover just
+if its intent is B and the attributes that pick it out: a matter of counts, settled at the end.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Ints, Rows, Words
+from ..containment import STEPS_A_CALL, first_at_least
+from ..errors import LimitError
+from ..jit import inner, kernel
+from ..naming import mixed, row_sums
+from ..progress import progress
+from .table import Concepts, Side
+
+__all__ = ["concepts_from_top", "lower_covers"]
+
+BYTES_A_CONCEPT = 512  # the memory allowed for each concept that is allowed,
+LEAST_BYTES = 1 << 30  # or this in all
+
+# A fingerprint is the sum of its objects': two random words, then the count of objects in the
+# high half of a third word and their weight in the low half. Among a hundred million extents, the
+# chance that two share one is below 1e-22.
+HALF, LOW_HALF = np.uint64(32), np.uint64(0xFFFFFFFF)
+HUB = 16  # a row this many times longer than the others together is searched, not read
+DONE, FOUND, STEPS, INDEXED = range(4)
+
+
+class _Table(NamedTuple):
+    offsets: Ints
+    items: Ints
+    prints: Words  # for each object
+    tallies: Words  # for each attribute, the fingerprint of A_m; zero between concepts
+    touched: Ints  # the attributes with a tally
+    cursors: Ints  # for each attribute, where the next object of a new A_m goes; else zero
+
+
+class _Store(NamedTuple):
+    """What has been found. Concepts are expanded in the order found."""
+
+    counts: Ints  # DONE and FOUND concepts, STEPS, and the concepts INDEXED in `slots`
+    prints: Words
+    latest: Ints  # for each concept, one more than the latest step that led to it
+    extent_offsets: Ints
+    intent_offsets: Ints
+    extents: Ints
+    intents: Ints
+    steps: Ints  # rows of (A_m, A, the number of attributes that pick it out)
+    slots: Ints  # an open hash table of concepts; -1 is free
+
+
+def concepts_from_top(objects: Side, n_attributes: int, least: int, most: int) -> Concepts:
+    """The concepts whose extents weigh `least` or more, or LimitError if they pass `most`."""
+    n = objects.rows.n_rows
+    top = Rows(np.array([0, n] if n else [0]), np.arange(n, dtype=np.int32))
+    search = _Search(objects, n_attributes, top, most)
+    search.expand(least)
+    found = search.concepts()
+    found = found if least else _with_bottom(found, n_attributes)
+    search.check(found.extents.n_rows)
+    return found
+
+
+def lower_covers(objects: Side, n_attributes: int, extents: Rows, most: int) -> Concepts:
+    """Distinct extents, none empty, as the first concepts; then at least all that they cover."""
+    search = _Search(objects, n_attributes, extents, most)
+    search.expand(0, stop=extents.n_rows)
+    search.expand(len(objects.classes) + 1)  # nothing weighs this much: it finds only intents
+    return _with_bottom(search.concepts(), n_attributes)
+
+
+def _with_bottom(found: Concepts, n_attributes: int) -> Concepts:
+    """Add the empty extent, unless some object has every attribute."""
+    extents, intents, lower, upper = found
+    if (intents.sizes() == n_attributes).any():
+        return found
+    lowest = np.flatnonzero(np.bincount(upper, minlength=extents.n_rows) == 0)
+    return Concepts(
+        Rows(np.append(extents.offsets, len(extents.items)), extents.items),
+        Rows(
+            np.append(intents.offsets, len(intents.items) + n_attributes),
+            np.append(intents.items, np.arange(n_attributes, dtype=np.int32)),
+        ),
+        np.append(lower, np.full(len(lowest), extents.n_rows, np.int32)),
+        np.append(upper, lowest.astype(np.int32)),
+    )
+
+
+def _grown(array: Any, used: int, room: int) -> Any:
+    """The array with `room` to spare. What is not used yet costs no memory."""
+    if used + room <= len(array):
+        return array
+    larger = np.zeros((3 * used + 2 * room, *array.shape[1:]), array.dtype)
+    larger[:used] = array[:used]
+    return larger
+
+
+class _Search:
+    """Runs the kernel, and between calls makes room and checks the limits."""
+
+    def __init__(self, objects: Side, n_attributes: int, first: Rows, most: int) -> None:
+        n = objects.rows.n_rows
+        prints = mixed(np.arange(3 * n)).reshape(n, 3)
+        prints[:, 2] = objects.weights + (1 << 32)
+        spare = n_attributes + 1  # the last stands for all that only a hub has
+        scratch = np.zeros((spare, 3), np.uint64), np.empty(spare, np.int32), np.zeros(spare, int)
+        self.table = _Table(*objects.rows, prints, *scratch)
+        self.most, self.most_bytes = most, max(LEAST_BYTES, most * BYTES_A_CONCEPT)
+        self.store = _Store(
+            counts=np.array([0, first.n_rows, 0, 0]),
+            prints=np.column_stack(
+                [row_sums(first.offsets, word[first.items]) for word in prints.T]
+            ),
+            latest=np.zeros(first.n_rows, np.int64),
+            extent_offsets=first.offsets,
+            intent_offsets=np.zeros(1, np.int64),
+            extents=first.items,
+            intents=np.empty(0, np.int32),
+            steps=np.empty((0, 3), np.int32),
+            slots=np.empty(0, np.int32),
+        )
+
+    def expand(self, least: int, stop: int = 1 << 62) -> None:
+        counts = self.store.counts
+        with progress("Building the lattice"):
+            while counts[DONE] < min(stop, counts[FOUND]):
+                self._make_room()
+                _expand(self.table, self.store, least, stop)
+
+    def check(self, n_concepts: int, n_bytes: int = 0) -> None:
+        if n_concepts > self.most or n_bytes > self.most_bytes:
+            excess = (
+                f"has more than {self.most:,} concepts"
+                if n_concepts > self.most
+                else f"needs more than {self.most_bytes / 2**30:.1f} GB"
+            )
+            raise LimitError(
+                f"The lattice {excess}. Set min_support, choose entities or groups, take only the "
+                "labelled concepts (kind='labelled'), or raise max_concepts."
+            )
+
+    def _make_room(self) -> None:
+        """Leave room for the most that one concept can add."""
+        store, room = self.store, len(self.table.touched)
+        done, found, steps, _ = store.counts.tolist()
+        objects, attributes = store.extent_offsets[found], store.intent_offsets[done]
+        self.check(found, 4 * (objects + attributes + 3 * steps))
+        slots = store.slots
+        if 2 * (found + room) > len(slots):
+            slots = np.full(1 << (4 * (found + room)).bit_length(), -1, np.int32)
+            store.counts[INDEXED] = 0
+        self.store = _Store(
+            counts=store.counts,
+            prints=_grown(store.prints, found, room),
+            latest=_grown(store.latest, found, room),
+            extent_offsets=_grown(store.extent_offsets, found + 1, room),
+            intent_offsets=_grown(store.intent_offsets, done + 1, room),
+            extents=_grown(store.extents, objects, len(self.table.items)),
+            intents=_grown(store.intents, attributes, room),
+            steps=_grown(store.steps, steps, room),
+            slots=slots,
+        )
+
+    def concepts(self) -> Concepts:
+        store, end = self.store, self.store.counts[FOUND] + 1
+        extents = Rows(store.extent_offsets[:end], store.extents[: store.extent_offsets[end - 1]])
+        intents = Rows(store.intent_offsets[:end], store.intents[: store.intent_offsets[end - 1]])
+        lower, upper, gains = store.steps[: store.counts[STEPS]].T
+        sizes = intents.sizes().astype(np.int32)
+        covers = sizes[lower] == sizes[upper] + gains
+        return Concepts(extents, intents, lower[covers], upper[covers])
+
+
+@kernel
+def _expand(table: _Table, store: _Store, least: int, stop: int) -> None:
+    """Expand concepts until `stop`, or room may run out, or it is time to look in on Python."""
+    counts, room, work = store.counts, len(table.touched), 0
+    for concept in range(counts[INDEXED], counts[FOUND]):
+        store.slots[_slot(store, store.prints, concept)] = concept
+    while (
+        counts[DONE] < min(stop, counts[FOUND])
+        and work < 8 * STEPS_A_CALL
+        and counts[FOUND] + room <= min(len(store.prints), len(store.slots) // 2)
+        and counts[FOUND] + room < len(store.extent_offsets)
+        and counts[DONE] + room < len(store.intent_offsets)
+        and counts[STEPS] + room <= len(store.steps)
+        and store.extent_offsets[counts[FOUND]] + len(table.items) <= len(store.extents)
+        and store.intent_offsets[counts[DONE]] + room <= len(store.intents)
+    ):
+        work += _expand_one(table, store, counts[DONE], least)
+        counts[DONE] += 1
+    counts[INDEXED] = counts[FOUND]
+
+
+@inner
+def _expand_one(table: _Table, store: _Store, concept: int, least: int) -> int:
+    """Write a concept's intent and its steps down. Returns a measure of the work done."""
+    first, last = store.extent_offsets[concept], store.extent_offsets[concept + 1]
+    hub = store.extents[first]  # the longest row
+    others = (
+        _length(table, store.extents[first + 1]) * (last - first - 1) if last > first + 1 else 0
+    )
+    if 0 < HUB * others < _length(table, hub):
+        first += 1
+    else:
+        hub = -1
+    count = _tally(table, store.extents, first, last)
+    private = 0
+    if hub >= 0:
+        private = _tally_hub(table, hub, count)
+        count += 1
+
+    known, first_step = store.counts[FOUND], store.counts[STEPS]
+    end = store.intent_offsets[concept]
+    for place in range(count):
+        attribute = table.touched[place]
+        measures = table.tallies[attribute, 2]
+        if measures == store.prints[concept, 2]:
+            store.intents[end] = attribute  # ascending, as all were met in the first row read
+            end += 1
+        elif np.int64(measures & LOW_HALF) >= least:
+            gain = private if attribute == len(table.touched) - 1 else 1
+            _step(table, store, concept, attribute, gain, first_step, hub)
+    store.intent_offsets[concept + 1] = end
+
+    if store.counts[FOUND] > known:
+        _write_extents(table, store.extents, first, last)
+    for place in range(count):
+        attribute = table.touched[place]
+        table.cursors[attribute] = 0
+        for word in range(3):
+            table.tallies[attribute, word] = 0
+    return count + others
+
+
+@inner
+def _length(table: _Table, row: int) -> int:
+    return table.offsets[row + 1] - table.offsets[row]
+
+
+@inner
+def _tally(table: _Table, extents: Ints, first: int, last: int) -> int:
+    """Add each object's fingerprint to its attributes. Returns how many were touched."""
+    count = np.uint64(0)  # unsigned indexes spare the test for a negative one
+    for place in range(first, last):
+        row = extents[place]
+        one, two, measures = table.prints[row, 0], table.prints[row, 1], table.prints[row, 2]
+        for cell in range(np.uint64(table.offsets[row]), np.uint64(table.offsets[row + 1])):
+            attribute = np.uint32(table.items[cell])
+            table.touched[count] = attribute
+            count += np.uint64(table.tallies[attribute, 2] == 0)
+            table.tallies[attribute, 0] += one
+            table.tallies[attribute, 1] += two
+            table.tallies[attribute, 2] += measures
+    return int(np.int64(count))
+
+
+@inner
+def _has(table: _Table, row: int, attribute: int) -> bool:
+    end = table.offsets[row + 1]
+    place = first_at_least(table.items, table.offsets[row], end, attribute)
+    return attribute == len(table.touched) - 1 or (place < end and table.items[place] == attribute)
+
+
+@inner
+def _tally_hub(table: _Table, hub: int, count: int) -> int:
+    """Tally a hub where others have been, and once for all the rest. Returns how many those are."""
+    table.touched[count] = len(table.touched) - 1
+    private = _length(table, hub) + 1
+    for place in range(count + 1):
+        attribute = table.touched[place]
+        if _has(table, hub, attribute):
+            private -= 1
+            for word in range(3):
+                table.tallies[attribute, word] += table.prints[hub, word]
+    return private
+
+
+@inner
+def _slot(store: _Store, prints: Words, row: int) -> int:
+    """The slot that holds the concept with this fingerprint, or the free one where it belongs."""
+    mask = len(store.slots) - 1
+    slot = int(np.int64(prints[row, 0])) & mask
+    while store.slots[slot] >= 0:
+        other = store.slots[slot]
+        if store.prints[other, 0] == prints[row, 0] and store.prints[other, 1] == prints[row, 1]:
+            break
+        slot = (slot + 1) & mask
+    return slot
+
+
+@inner
+def _step(
+    table: _Table, store: _Store, upper: int, attribute: int, gain: int, first_step: int, hub: int
+) -> None:
+    """Count an attribute towards the step to its A_m, and reserve that extent if it is new."""
+    slot = _slot(store, table.tallies, attribute)
+    lower = int(store.slots[slot])
+    if lower < 0:
+        lower = store.slots[slot] = store.counts[FOUND]
+        store.counts[FOUND] += 1
+        for word in range(3):
+            store.prints[lower, word] = table.tallies[attribute, word]
+        start = store.extent_offsets[lower]
+        store.extent_offsets[lower + 1] = start + np.int64(table.tallies[attribute, 2] >> HALF)
+        if hub >= 0 and _has(table, hub, attribute):
+            store.extents[start] = hub
+            start += 1
+        table.cursors[attribute] = start
+    if store.latest[lower] <= first_step:
+        step = store.counts[STEPS]
+        store.steps[step, 0], store.steps[step, 1] = lower, upper
+        store.latest[lower] = store.counts[STEPS] = step + 1
+    store.steps[store.latest[lower] - 1, 2] += gain
+
+
+@inner
+def _write_extents(table: _Table, extents: Ints, first: int, last: int) -> None:
+    for place in range(first, last):
+        row = extents[place]
+        for cell in range(np.uint64(table.offsets[row]), np.uint64(table.offsets[row + 1])):
+            attribute = np.uint32(table.items[cell])
+            if table.cursors[attribute]:
+                extents[table.cursors[attribute]] = row
+                table.cursors[attribute] += 1

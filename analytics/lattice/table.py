@@ -1,0 +1,72 @@
+"""The table of memberships with equal rows and equal columns merged, and concepts over it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints, Rows, Words
+from ..containment import distinct_rows
+from ..naming import id_words, mixed, row_sums
+from ..two_mode import TwoModeNetwork
+
+__all__ = ["Concepts", "Side", "Table"]
+
+
+class Side(NamedTuple):
+    """The entities, or the groups, in classes of equals. Those with longer rows come first."""
+
+    classes: Ints  # for each entity or group, its class
+    weights: Ints  # for each class, how many it stands for
+    rows: Rows  # for each class, the classes of the other side that it meets
+
+    def sizes(self, sets: Rows) -> Ints:
+        """How many entities or groups each set of classes stands for."""
+        if len(self.weights) == len(self.classes):
+            return sets.sizes()
+        return row_sums(sets.offsets, self.weights[sets.items])
+
+    def words(self, sets: Rows, ids: pd.Index) -> Words:
+        """For each set of classes, the number that `set_ids` spells for all that it stands for."""
+        sums = np.zeros(len(self.weights), np.uint64)
+        np.add.at(sums, self.classes, id_words(ids))
+        return mixed(row_sums(sets.offsets, sums[sets.items]))
+
+    def members(self) -> Rows:
+        """For each class, the entities or groups in it."""
+        return Rows.from_pairs(self.classes, np.arange(len(self.classes)), len(self.weights))
+
+    def unpacked(self, sets: Rows) -> Rows:
+        """Sets of classes as sets of entities or groups."""
+        parts = self.members().take(sets.items)
+        return Rows.from_pairs(sets.owners()[parts.owners()], parts.items, sets.n_rows)
+
+
+class Table(NamedTuple):
+    entities: Side  # its classes are the roles of the hierarchy
+    groups: Side
+
+    @staticmethod
+    def of(context: TwoModeNetwork) -> Table:
+        roles, entity_classes = context.order.roles, context.order.entity_roles
+        # A role holds all groups of a class or none, so one of them can stand for the rest.
+        columns, group_classes = distinct_rows(roles.transposed(context.n_groups))
+        return Table(
+            Side(entity_classes, np.bincount(entity_classes), columns.transposed(roles.n_rows)),
+            Side(group_classes, np.bincount(group_classes), columns),
+        )
+
+
+class Concepts(NamedTuple):
+    """Concepts over the classes of a table, in any order, and their covers."""
+
+    extents: Rows
+    intents: Rows
+    lower: Ints
+    upper: Ints
+
+    def flipped(self) -> Concepts:
+        """The same concepts, for the transposed table."""
+        return Concepts(self.intents, self.extents, self.upper, self.lower)
