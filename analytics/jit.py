@@ -9,15 +9,34 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba import types
+from numba.core import event
 from numba.extending import intrinsic
 
 from .checks import whole_number
+from .progress import log
 
 __all__ = ["count_bits", "in_threads", "inner", "kernel", "lowest_bit", "thread_count"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+
+
+class _FirstRun(event.Listener):  # type: ignore[misc]
+    """Says once why this run is slow."""
+
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.said and compiling.data["dispatcher"].__module__.startswith(__package__ or ""):
+            self.said = True
+            log.info("Compiling for this machine; later runs skip this.")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstRun())
 
 
 def kernel(function: Function) -> Function:

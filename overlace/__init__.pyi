@@ -3,6 +3,7 @@ from .analytics.affiliations import Affiliations as Affiliations
 from .analytics.affiliations import affiliations as affiliations
 from .analytics.dependence import Clusters as Clusters
 from .analytics.dependence import Dependence as Dependence
+from .analytics.dependence import Sweep as Sweep
 from .analytics.dependence import dependence as dependence
 from .analytics.dependence import dependence_clusters as dependence_clusters
 from .analytics.dependence import dependence_sweep as dependence_sweep
@@ -25,5 +26,6 @@ from .database import Database as Database
 from .database import connect as connect
 from .loaders.reading import read as read
 from .loaders.writing import export as export
+from .server import LocalServer as LocalServer
 
 __version__: str

@@ -1,0 +1,69 @@
+"""The main job in memory: a network's affiliations together with their lattice."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from .affiliations import Affiliations, affiliations
+from .checks import one_of
+from .errors import InputError
+from .lattice import Lattice
+from .lattice import lattice as lattice_of
+from .network import Network
+from .result import Result, counted
+from .two_mode import TwoModeNetwork
+
+__all__ = ["Analysis", "analyze"]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Analysis(Result):
+    """Groups, found or given, and their concept lattice."""
+
+    groups: TwoModeNetwork
+    lattice_kind: str = "auto"
+
+    @staticmethod
+    def of(result: Analysis | Affiliations | Lattice) -> Analysis:
+        """The whole of which a result is a part."""
+        if isinstance(result, Lattice):
+            if result.min_support:
+                raise InputError("A lattice with a minimum support cannot be stored; export it.")
+            kind = "full" if result.full else "labelled"
+            return Analysis(groups=result.context, lattice_kind=kind)
+        return result if isinstance(result, Analysis) else Analysis(groups=result)
+
+    @property
+    def network(self) -> Network | TwoModeNetwork:
+        return self.groups.network if isinstance(self.groups, Affiliations) else self.groups
+
+    @cached_property
+    def lattice(self) -> Lattice:
+        return lattice_of(self.groups, kind=self.lattice_kind)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.groups.to_frame()
+
+    def __repr__(self) -> str:
+        concepts = counted(self.lattice.n_concepts, "concept")
+        return f"<Analysis: {counted(self.groups.n_groups, 'group')}, {concepts}>"
+
+
+def analyze(network: Network | TwoModeNetwork, *, lattice: str = "auto", **search: Any) -> Analysis:
+    """Find a network's affiliations, or take a two-mode network's groups, and build the lattice.
+
+    `lattice` is the `kind` of `ol.lattice`. The other options are those of `ol.affiliations`.
+    """
+    one_of("lattice", lattice, ["auto", "full", "labelled"])
+    if not isinstance(network, TwoModeNetwork):
+        return Analysis(groups=affiliations(network, **search), lattice_kind=lattice)
+    if given := search.keys() - {"threads", "client"}:
+        raise InputError(
+            f"{', '.join(sorted(given))} applies to a one-mode network, and this one has its groups "
+            "given. Project it first: network.project(), or --project entities."
+        )
+    return Analysis(groups=network, lattice_kind=lattice)

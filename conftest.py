@@ -1,0 +1,71 @@
+"""Fixtures for the tests, the docs' examples and the docstrings."""
+
+import json
+import os
+
+import pytest
+from typer.testing import CliRunner
+
+import overlace as ol
+from overlace.cli.app import app
+from tests.servers import throwaway, wipe
+from tests.support import BUNDLED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_users_database(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        patch.setenv("OVERLACE_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("OVERLACE_MEMORY_MB", "2500")
+        home = ol.LocalServer()
+        yield
+        home.stop()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with throwaway(tmp_path_factory.mktemp("server")) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def module_db(server):
+    """An empty database for a whole module, which `ol.connect()` and commands also reach."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NEO4J_URI", server.uri)
+        patch.setenv("NEO4J_PASSWORD", server.password)
+        with ol.connect() as db:
+            wipe(db)
+            yield db
+
+
+@pytest.fixture
+def db(module_db):
+    """The same, emptied for one test."""
+    wipe(module_db)
+    return module_db
+
+
+@pytest.fixture(scope="session")
+def netscience():
+    return ol.read(BUNDLED / "netscience.gml").largest_component()
+
+
+@pytest.fixture(scope="session")
+def karate():
+    return ol.read(BUNDLED / "karate.gml")
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs a command in this process and checks its exit status. --json is parsed."""
+
+    def run(*arguments, status=0, input=None):
+        words = list(map(str, arguments))
+        result = CliRunner().invoke(app, words, input=input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in words and not status else result
+
+    return run

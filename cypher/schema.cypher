@@ -1,0 +1,16 @@
+// The indexes and constraints of format 1. Overlace creates any that is missing before it writes.
+// Constraints go only on labels that start with Overlace, so none can refuse a user's write.
+
+CREATE CONSTRAINT overlace_network_name IF NOT EXISTS FOR (n:OverlaceNetwork) REQUIRE n.name IS UNIQUE;
+CREATE CONSTRAINT overlace_lock_name IF NOT EXISTS FOR (n:OverlaceLock) REQUIRE n.name IS UNIQUE;
+
+// A run's nodes, to read or delete them without touching other networks.
+CREATE INDEX overlace_entity_run IF NOT EXISTS FOR (n:NetworkEntity) ON (n.run);
+CREATE INDEX overlace_group_run IF NOT EXISTS FOR (n:AffiliationGroup) ON (n.run);
+CREATE INDEX overlace_concept_run IF NOT EXISTS FOR (n:FormalConcept) ON (n.run);
+CREATE INDEX overlace_cluster_run IF NOT EXISTS FOR (n:DependenceCluster) ON (n.run);
+CREATE INDEX overlace_graphlet_run IF NOT EXISTS FOR (n:Graphlet) ON (n.run);
+
+// Where a question about one entity starts.
+CREATE INDEX overlace_entity_id IF NOT EXISTS FOR (n:NetworkEntity) ON (n.id);
+CREATE INDEX overlace_entity_name IF NOT EXISTS FOR (n:NetworkEntity) ON (n.name);

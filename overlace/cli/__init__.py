@@ -1,0 +1,20 @@
+"""The command line. Modules here import heavy things only inside commands, so help is instant."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from .app import app
+
+__all__ = ["main"]
+
+# Each registers its commands when imported, and help lists them in this order.
+MODULES = ("analyze", "cluster", "graphlets", "profile", "generate", "query", "lattice")
+MODULES += ("pictures", "export", "housekeeping", "browse", "server")
+
+for _module in MODULES:
+    import_module(f"{__name__}.{_module}")
+
+
+def main() -> None:
+    app(prog_name="overlace")

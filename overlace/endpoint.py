@@ -1,0 +1,104 @@
+"""Which server is meant, and connecting to it. The local one starts only when it is needed."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from functools import cached_property, partial
+
+import neo4j
+
+from .analytics.progress import log
+from .server import LocalServer
+from .store import schema
+from .store.connection import Connection, open_driver
+from .store.import_files import NotImportable, write_import_files
+from .store.tables import Part
+
+__all__ = ["Endpoint"]
+
+
+class Endpoint:
+    """The caller's driver, a server at an address, or the local server, which is `local`."""
+
+    def __init__(
+        self,
+        target: str | neo4j.Driver | LocalServer | None,
+        user: str | None,
+        password: str | None,
+        database: str | None,
+    ) -> None:
+        target = target or os.environ.get("NEO4J_URI") or LocalServer()
+        self.local = target if isinstance(target, LocalServer) else None
+        self._opened: list[neo4j.Driver] = []
+        self._warming: Future[None] | None = None
+        if isinstance(target, LocalServer):
+            return
+        if isinstance(target, str):
+            user = user or os.environ.get("NEO4J_USERNAME") or "neo4j"
+            password = password or os.environ.get("NEO4J_PASSWORD")
+            target = self._open(target, (user, password) if password else None)
+        database = database or os.environ.get("NEO4J_DATABASE") or "neo4j"
+        self.connection = Connection(target, database)
+
+    def _open(self, uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
+        self._opened.append(open_driver(uri, auth))
+        return self._opened[-1]
+
+    @cached_property
+    def connection(self) -> Connection:
+        assert self.local  # any other server was connected to at once
+        self._await_warming()
+        address = self.local.start()
+        return Connection(self._open(address.uri, ("neo4j", address.password)), "neo4j")
+
+    @property
+    def is_new(self) -> bool:
+        """Whether this is a home that has no database yet, and so holds nothing."""
+        return self.local is not None and not self.local.has_database
+
+    def warm_up(self, start: bool) -> bool:
+        """Have the local server downloaded, and started too, behind the caller's own work.
+
+        Returns False if there is nothing to wait for.
+        """
+        if not self.local or "connection" in vars(self) or self.local.process():
+            return False
+        work = self.local.start if start else self.local.prepare
+        self._warming = Future()
+        # A daemon, so that Ctrl-C does not wait for it.
+        threading.Thread(target=_fulfil, args=(self._warming, work), daemon=True).start()
+        return True
+
+    def _await_warming(self) -> None:
+        warming, self._warming = self._warming, None
+        if warming:
+            warming.result()
+
+    def import_offline(self, name: str, parts: Sequence[Part]) -> bool:
+        """Make a new home's database out of these parts. Returns False if that cannot be done."""
+        assert self.local
+        self._await_warming()
+        try:
+            imported = self.local.import_offline(partial(write_import_files, name, parts))
+        except NotImportable as error:
+            log.debug("%s", error)
+            return False
+        if imported:
+            schema.prepare(self.connection)
+        return imported
+
+    def close(self) -> None:
+        while self._opened:
+            self._opened.pop().close()
+
+
+def _fulfil(future: Future[None], work: Callable[[], object]) -> None:
+    try:
+        work()
+    except Exception as error:
+        future.set_exception(error)
+    else:
+        future.set_result(None)

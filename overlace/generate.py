@@ -1,0 +1,34 @@
+"""Random networks, to compare a real one with. A seed makes each repeatable.
+
+>>> import overlace as ol
+>>> ol.generate.erdos_renyi(1000, m=5000, seed=1)
+<Network: 1,000 entities, 5,000 links>
+"""
+
+from .analytics.models.arrivals import forest_fire, preferential_attachment
+from .analytics.models.classic import erdos_renyi, watts_strogatz
+from .analytics.models.embedding import Embedding, fit_vectors
+from .analytics.models.grid import greedy_route, greedy_routes, kleinberg_grid
+from .analytics.models.inner_products import dirichlet, inner_product
+from .analytics.models.kernels import KernelNetwork, grow, kernel
+from .analytics.models.rewiring import rewired
+from .analytics.models.routers import router_hierarchy
+
+__all__ = [
+    "Embedding",
+    "KernelNetwork",
+    "dirichlet",
+    "erdos_renyi",
+    "fit_vectors",
+    "forest_fire",
+    "greedy_route",
+    "greedy_routes",
+    "grow",
+    "inner_product",
+    "kernel",
+    "kleinberg_grid",
+    "preferential_attachment",
+    "rewired",
+    "router_hierarchy",
+    "watts_strogatz",
+]

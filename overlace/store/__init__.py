@@ -1,0 +1,1 @@
+"""Keeping networks and results in Neo4j. docs/store.md explains the protocol."""

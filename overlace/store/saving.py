@@ -1,0 +1,174 @@
+"""What a save comes to: a new network, the same one again, a replacement, or only an analysis."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from ..analytics.errors import StoreError
+from ..analytics.result import Result, counted
+from .catalog import Stored
+from .connection import Connection
+from .kinds import kind_named
+from .networks import element_ids, read_pull
+from .reader import match
+from .schema import NETWORK
+from .source import AnyNetwork, Source
+from .tables import Part
+from .writer import Change, Writer
+
+__all__ = [
+    "Analysed",
+    "Written",
+    "analysed",
+    "holds",
+    "run_analyses",
+    "save_analyses",
+    "save_network",
+]
+
+
+class Analysed(NamedTuple):
+    result: Any
+    part: Part
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Written(Result):
+    """What a write stored. It has no parts if all of it was there already."""
+
+    name: str
+    network: AnyNetwork
+    parts: Mapping[str, Mapping[str, Any]]  # by kind: counts and parameters
+    results: Mapping[str, Any]  # by kind
+    dropped: Sequence[str]  # analyses that went with a replaced network
+    n_nodes: int
+    n_relationships: int
+    seconds: float
+
+    @staticmethod
+    def of(
+        name: str,
+        network: AnyNetwork,
+        parts: Sequence[Part],
+        analyses: Sequence[Analysed],
+        dropped: Sequence[str] = (),
+    ) -> Written:
+        return Written(
+            name,
+            network,
+            {part.kind: {**part.parameters, **part.summary} for part in parts},
+            {analysis.part.kind: analysis.result for analysis in analyses},
+            dropped,
+            sum(part.n_nodes for part in parts),
+            sum(part.n_relationships for part in parts),
+            0.0,
+        )
+
+    @property
+    def result(self) -> Any:
+        """The result of the analysis that was run, or else the network."""
+        return next(iter(self.results.values()), self.network)
+
+    def to_dict(self) -> dict[str, Any]:
+        counts = {"nodes": self.n_nodes, "relationships": self.n_relationships}
+        told = {"dropped": list(self.dropped), "seconds": round(self.seconds, 2)}
+        return {"name": self.name, **counts, **told, "stored": dict(self.parts)}
+
+    def to_frame(self) -> pd.DataFrame:
+        rows = [(kind, *item) for kind, values in self.parts.items() for item in values.items()]
+        return pd.DataFrame(rows, columns=["part", "property", "value"])
+
+    def __str__(self) -> str:
+        if not self.parts:
+            return f"{self.name} holds this network already; nothing changed."
+        sizes = (
+            f"{counted(self.n_nodes, 'node')} and {counted(self.n_relationships, 'relationship')}"
+        )
+        dropped = (
+            f" Dropped with the old network: {', '.join(self.dropped)}." if self.dropped else ""
+        )
+        return f"Stored {self.name} ({', '.join(self.parts)}): {sizes} in {self.seconds:.1f} s.{dropped}"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+def analysed(kind: str, result: Any, began: float) -> Analysed:
+    part = kind_named(kind).describe(result)
+    seconds = round(time.perf_counter() - began, 3)
+    return Analysed(result, replace(part, summary={**part.summary, "seconds": seconds}))
+
+
+def run_analyses(network: AnyNetwork, jobs: Mapping[str, Mapping[str, Any]]) -> list[Analysed]:
+    """Run each kind of analysis with its parameters."""
+    done = []
+    for kind, parameters in jobs.items():
+        began = time.perf_counter()
+        done.append(analysed(kind, kind_named(kind).compute(network, **parameters), began))
+    return done
+
+
+def holds(
+    connection: Connection, stored: Stored | None, source: Source, part: Part, may_replace: bool
+) -> bool:
+    """Whether this very network is stored. If another is, refuse unless it may be replaced."""
+    if stored is None:
+        return False
+    details = stored.network.details
+    same = all(details[key] == part.details[key] for key in ("shape", "values"))
+    if source.pull:
+        same &= _asked(source.pull) == _asked(read_pull(stored))
+    if same and _intact(connection, stored, part):
+        return True
+    if may_replace:
+        return False
+    going = (
+        f", which also drops its analyses ({', '.join(stored.analyses)})" if stored.analyses else ""
+    )
+    raise StoreError(
+        f"{stored.name!r} holds other data. Choose another name, or use --replace (replace=True){going}."
+    )
+
+
+def _asked(pull: Any) -> Any:
+    return pull and (pull.query, pull.attach, pull.shaping, repr(sorted(pull.parameters.items())))
+
+
+def _intact(connection: Connection, stored: Stored, part: Part) -> bool:
+    """Whether nothing was deleted by hand, and the user's nodes are still the ones it is tied to."""
+    own = stored.network
+    counts = [f"COUNT {{ (:{label} {{run: $run}}) }}" for label in own.labels]
+    patterns = own.patterns if part.ties else [p for p in own.patterns if p.end]
+    counts += ["COUNT {{ MATCH {} MATCH {} }}".format(*match(p, own)[:2]) for p in patterns]
+    total = connection.rows(f"RETURN {' + '.join(counts)}", {"run": own.run})[0][0]
+    return total >= part.n_nodes + part.n_relationships
+
+
+def save_network(
+    writer: Writer, source: Source, part: Part, analyses: Sequence[Analysed], force: bool
+) -> Written:
+    """Store a network with analyses of it, in place of whatever has its name."""
+    parts = [part, *(analysis.part for analysis in analyses)]
+    old = writer.stored.parts if writer.stored else {}
+    numbered = source.numbered or (NETWORK in old and old[NETWORK].details["numbered"])
+    writer.write(Change(parts, force=force, stable_ids=not numbered))
+    dropped = sorted(old.keys() - {part.kind for part in parts})
+    return Written.of(writer.lock.name, source.network, parts, analyses, dropped)
+
+
+def save_analyses(
+    writer: Writer, network: AnyNetwork, analyses: Sequence[Analysed], force: bool
+) -> Written:
+    """Store analyses of the network that is stored."""
+    assert writer.stored
+    parts = [analysis.part for analysis in analyses]
+    if parts:
+        writer.write(
+            Change(parts, force=force), element_ids(writer.connection, writer.stored, network)
+        )
+    return Written.of(writer.lock.name, network, parts, analyses)
