@@ -1,0 +1,81 @@
+"""The Poisson fit of given groups to observed weights, with a proof of how good it is."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Rows, offsets_of
+from ..network import Network
+from ..progress import progress
+from .pairs import links_inside, pair_counts
+from .solver import BLOCK, MOST_ROUNDS, Problem, State, certify, join_blocks, solve
+
+__all__ = ["Fit", "fit"]
+
+NEGLIGIBLE = 1e-6  # of the least rate in a group: a weight below this counts as none
+
+
+class Fit(NamedTuple):
+    weights: Floats
+    divergence: float
+    gap: float
+    residual: float
+    iterations: int
+
+
+def _problem(members: Rows, observed: Network) -> Problem:
+    """Split the job into blocks. Groups without links, and links without groups, are in none."""
+    inside = links_inside(members, observed)
+    parents = np.arange(observed.n_links, dtype=np.int32)
+    join_blocks(inside, parents)
+    groups = np.flatnonzero(inside.sizes())
+    roots = parents[inside.items[inside.offsets[groups]]]
+    is_root = np.bincount(roots, minlength=observed.n_links) > 0
+    blocks, count = offsets_of(is_root), int(is_root.sum())
+    links = np.flatnonzero(is_root[parents])
+    return Problem(
+        inside.offsets.view(np.uint64),
+        inside.items.view(np.uint32),
+        pair_counts(members).astype(np.float64),
+        observed.weights,
+        Rows.from_pairs(blocks[roots], groups, count),
+        Rows.from_pairs(blocks[parents[links]], links, count),
+    )
+
+
+def fit(members: Rows, observed: Network, tolerance: float, max_iterations: int, em: bool) -> Fit:
+    """The weights of least divergence from `observed`, whose own weights are all positive."""
+    problem, count = _problem(members, observed), members.n_rows
+    state = State(
+        weights=np.minimum(np.diff(problem.offsets), 1.0),
+        previous=np.zeros(count),
+        pushed=np.zeros(count),
+        ratios=np.zeros(count),
+        floors=np.zeros(count),
+        moving=np.empty(count, np.int32),
+        rates=np.zeros(observed.n_links),
+        cells=np.zeros(6),
+    )
+
+    def unfinished_after_a_turn() -> bool:
+        solve(problem, state, tolerance, max_iterations, em)
+        return bool(state.cells[BLOCK] < problem.block_groups.n_rows)
+
+    if unfinished_after_a_turn():  # most fits take one turn, and less time than starting a bar
+        with progress("Fitting the groups' weights"):
+            while unfinished_after_a_turn():
+                pass
+    peaks, links = np.zeros(observed.n_links), problem.block_links.items
+    divergence, residual = certify(problem, state, peaks)
+    # Weak duality: observed / (rate * peak) is a feasible point of the dual problem.
+    gap = (state.weights * problem.pairs).sum()
+    gap += (problem.observed[links] * (np.log(peaks[links]) - 1)).sum()
+    return Fit(
+        np.where(state.weights > NEGLIGIBLE * state.floors, state.weights, 0.0),
+        max(0.0, divergence),
+        max(0.0, min(float(gap), divergence)),
+        residual,
+        int(state.cells[MOST_ROUNDS]),
+    )

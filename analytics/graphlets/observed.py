@@ -1,0 +1,104 @@
+"""What a decomposition is fitted to: a network's links with positive weights, and a given basis."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints, Rows
+from ..errors import InputError
+from ..jit import kernel
+from ..naming import set_ids
+from ..network import Network
+from ..two_mode import TwoModeNetwork
+
+__all__ = ["WEIGHTS", "aligned", "observed_links"]
+
+WEIGHTS = ("given", "unit", "common-neighbours")
+LIGHTEST, HEAVIEST = 1e-100, 1e100  # so that squares of their ratios fit in a float
+
+
+@kernel
+def _count_common(neighbours: Rows, hubs: Ints, others: Ints, order: Ints, counts: Floats) -> None:
+    """Count each link's triangles from its end of lower degree. `order` sorts links by hub."""
+    offsets, items = neighbours
+    marks, marked = np.full(len(offsets), -1, np.int32), -1
+    for link in order:
+        if hubs[link] != marked:
+            marked = hubs[link]
+            for slot in range(offsets[marked], offsets[marked + 1]):
+                marks[items[slot]] = marked
+        count = 0
+        for slot in range(offsets[others[link]], offsets[others[link] + 1]):
+            count += marks[items[slot]] == marked
+        counts[link] = count
+
+
+def _common_neighbours(network: Network) -> Floats:
+    sources, targets, counts = network.sources, network.targets, np.empty(network.n_links)
+    hubs = np.where(network.degrees[sources] < network.degrees[targets], targets, sources)
+    _count_common(network.neighbours, hubs, sources ^ targets ^ hubs, np.argsort(hubs), counts)
+    return counts
+
+
+def _refuse(network: Network, values: Floats, link: int, advice: str) -> InputError:
+    source, target = network.names[[network.sources[link], network.targets[link]]]
+    return InputError(
+        f"The link between {source!r} and {target!r} has weight {values[link]:g}. {advice}"
+    )
+
+
+def observed_links(network: Network, weights: str, min_weight: float | None) -> Network:
+    """The network under this choice of weights, without links of weight 0 or under `min_weight`."""
+    if weights == "common-neighbours":
+        values = _common_neighbours(network)
+    else:
+        values = network.weights if weights == "given" else np.ones(network.n_links)
+    if min_weight is None and values.min(initial=0) < 0:
+        advice = "Graphlets need weights of 0 or more: set min_weight to 0 to leave out the rest."
+        raise _refuse(network, values, int(values.argmin()), advice)
+    kept = (values > 0) & (values >= (min_weight or 0))
+    extreme = kept & ((values < LIGHTEST) | (values > HEAVIEST))
+    if extreme.any():
+        advice = f"Graphlets need weights from {LIGHTEST:g} to {HEAVIEST:g}: rescale them."
+        raise _refuse(network, values, int(extreme.argmax()), advice)
+    if weights == "given" and kept.all():
+        return network
+    return Network(
+        attributes=network.attributes,
+        sources=network.sources[kept],
+        targets=network.targets[kept],
+        link_attributes=pd.DataFrame({"weight": values[kept]}),
+    )
+
+
+def aligned(basis: TwoModeNetwork, network: Network) -> tuple[Rows, Network]:
+    """The distinct groups of two or more, and the network with any of their members it lacked."""
+    if not isinstance(basis, TwoModeNetwork):
+        raise InputError(
+            "basis must be a decomposition or another two-mode network, "
+            f"not a {type(basis).__name__}."
+        )
+    distinct = ~set_ids(basis.members, basis.ids).duplicated()
+    members = basis.members.take(np.flatnonzero(distinct & (basis.members.sizes() > 1)))
+    used = basis.attributes.take(np.unique(members.items))
+    absent = used.loc[~used.index.isin(network.ids)]
+    if len(absent):
+        if len(absent) == len(used) and network.n_entities:
+            raise InputError(
+                f"No member of the basis, such as {used.index.tolist()[0]!r}, is in the network, "
+                f"whose ids are like {network.ids.tolist()[0]!r}. Read both with the same ids."
+            )
+        everyone = pd.concat([network.attributes, absent])
+        widened = Network.from_positions(
+            everyone.index,
+            network.sources,
+            network.targets,
+            attributes=everyone,
+            link_attributes=network.link_attributes,
+        )
+        network = replace(widened, report=network.report)
+    places = network.ids.get_indexer(basis.ids)[members.items]
+    return Rows.from_pairs(members.owners(), places, members.n_rows), network

@@ -1,0 +1,238 @@
+"""The kernels that fit the groups' weights, a block of overlapping groups at a time.
+
+A link's rate is the sum of its groups' weights. A group's ratio is the mean, over its pairs, of
+observed weight / rate. At the optimum no ratio passes 1, and it is 1 wherever there is weight.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+from ..arrays import Floats, Ints, Rows
+from ..jit import inner, kernel
+
+__all__ = ["BLOCK", "MOST_ROUNDS", "Problem", "State", "certify", "join_blocks", "solve"]
+
+SWEEPS = 10  # in a round
+PLAIN_ROUNDS = 3  # before momentum starts, while most candidates are still falling to zero
+ROUNDING = 1e-14  # of the total weight: a smaller rise in the divergence is not real
+VANISHED = 1e-250  # EM would take such a weight on to subnormal numbers, which are slow
+WORK_PER_CALL = 30_000_000  # pairs visited, after which Python gets a turn to see Ctrl-C
+# The cells of `State.cells`, which let a call go on where the last one stopped.
+BLOCK, ROUND, MOST_ROUNDS, STREAK, DIVERGENCE, RESIDUAL = range(6)
+
+
+class Problem(NamedTuple):
+    offsets: Any  # with `links`, the rows of each group's links; unsigned, which indexes faster
+    links: Any
+    pairs: Floats  # for each group, its number of pairs, linked or not
+    observed: Floats  # for each link
+    block_groups: Rows
+    block_links: Rows
+
+
+class State(NamedTuple):
+    weights: Floats  # for each group, as are the next five
+    previous: Floats  # the weights that the last round started from, before its momentum
+    pushed: Floats  # the same, after its momentum
+    ratios: Floats
+    floors: Floats  # the least rate in the group
+    moving: Ints  # the groups that the next sweep visits
+    rates: Floats  # for each link
+    cells: Floats
+
+
+@inner
+def _root(parents: Ints, link: int) -> int:
+    while parents[link] != link:
+        parents[link] = parents[parents[link]]
+        link = parents[link]
+    return link
+
+
+@kernel
+def join_blocks(inside: Rows, parents: Ints) -> None:
+    """Give one parent to all links that a chain of groups connects. Each starts as its own."""
+    for group in range(len(inside.offsets) - 1):
+        for slot in range(inside.offsets[group] + 1, inside.offsets[group + 1]):
+            first, second = parents[inside.items[slot - 1]], parents[inside.items[slot]]
+            if first != second:
+                first, second = _root(parents, first), _root(parents, second)
+                parents[max(first, second)] = min(first, second)
+    for link in range(len(parents)):
+        parents[link] = parents[parents[link]]
+
+
+@inner
+def _slots(problem: Problem, group: int) -> range:
+    """Where a group's links are in `problem.links`."""
+    return range(problem.offsets[group], problem.offsets[group + 1])
+
+
+@inner
+def _set_rates(problem: Problem, state: State, groups: Ints, links: Ints) -> None:
+    for link in links:
+        state.rates[link] = 0.0
+    for group in groups:
+        weight = state.weights[group]
+        if weight > 0:
+            for slot in _slots(problem, group):
+                state.rates[problem.links[slot]] += weight
+
+
+@inner
+def _divergence(problem: Problem, state: State, groups: Ints, links: Ints) -> tuple[float, float]:
+    """The block's divergence, and its total observed weight."""
+    divergence = total = 0.0
+    for link in links:
+        observed, rate = problem.observed[link], state.rates[link]
+        divergence += observed * math.log(observed / rate) + (rate - observed)
+        total += observed
+    for group in groups:
+        unlinked = problem.pairs[group] - len(_slots(problem, group))
+        divergence += unlinked * state.weights[group]
+    return divergence, total
+
+
+@inner
+def _measure(problem: Problem, state: State, groups: Ints, weightless: bool) -> float:
+    """Set the ratios and floors of the groups with or without weight; return their residual."""
+    residual = 0.0
+    for group in groups:
+        if (state.weights[group] == 0) == weightless:
+            total, floor = 0.0, math.inf
+            for slot in _slots(problem, group):
+                link = problem.links[slot]
+                total += problem.observed[link] / state.rates[link]
+                floor = min(floor, state.rates[link])
+            ratio = total / problem.pairs[group]
+            state.ratios[group], state.floors[group] = ratio, floor
+            residual = max(residual, abs(min(state.weights[group] / floor, 1 - ratio)))
+    return residual
+
+
+@inner
+def _em_step(state: State, groups: Ints) -> None:
+    """The paper's step, from measured ratios. It never raises the divergence."""
+    for group in groups:
+        weight = state.weights[group] * state.ratios[group]
+        state.weights[group] = weight if weight > VANISHED else 0.0
+
+
+@inner
+def _sweep(problem: Problem, state: State, count: int) -> int:
+    """Step each of `moving[:count]` towards a ratio of 1. Those left with weight stay listed."""
+    kept = 0
+    for group in state.moving[:count]:
+        pairs = problem.pairs[group]
+        total, slope, floor = 0.0, 0.0, math.inf
+        for slot in _slots(problem, group):
+            link = problem.links[slot]
+            share = 1 / state.rates[link]
+            total += problem.observed[link] * share
+            slope += problem.observed[link] * share * share
+            floor = min(floor, state.rates[link])
+        # Newton's step for 1 / ratio, which is exact for a lone group. No rate may reach zero.
+        step = max((total / pairs - 1) * total / slope, -state.weights[group], -0.9 * floor)
+        state.weights[group] += step
+        for slot in _slots(problem, group):
+            state.rates[problem.links[slot]] += step
+        state.moving[kept] = group
+        kept += state.weights[group] > 0
+    return kept
+
+
+@inner
+def _descend(problem: Problem, state: State, groups: Ints, links: Ints) -> None:
+    """Push the weights on as Nesterov does, then sweep. Pushing the wrong way ends the streak."""
+    streak, count = state.cells[STREAK], 0
+    momentum = streak / (streak + 3) if state.cells[ROUND] > PLAIN_ROUNDS else 0.0
+    for group in groups:
+        weight = state.weights[group]
+        pushed = max(weight + momentum * (weight - state.previous[group]), 0.1 * weight)
+        state.previous[group] = weight
+        state.weights[group] = state.pushed[group] = pushed
+        state.moving[count] = group
+        count += (weight > 0) | (state.ratios[group] > 1)
+    _set_rates(problem, state, groups, links)
+    for _ in range(SWEEPS):
+        count = _sweep(problem, state, count)
+    agreement = 0.0
+    for group in groups:
+        weight = state.weights[group]
+        swept = (weight - state.pushed[group]) / state.floors[group]
+        agreement += swept * (weight - state.previous[group])
+    state.cells[STREAK] = streak + 1 if agreement >= 0 else 1
+
+
+@inner
+def _undo(problem: Problem, state: State, groups: Ints, links: Ints) -> None:
+    """Replace a round that raised the divergence by an EM step."""
+    for group in groups:
+        state.weights[group] = state.previous[group]
+    _em_step(state, groups)
+    _set_rates(problem, state, groups, links)
+    state.cells[STREAK] = 0
+
+
+@inner
+def _round(
+    problem: Problem, state: State, groups: Ints, links: Ints, tolerance: float, em: bool
+) -> float:
+    """Return the block's residual, and improve its weights if that is above the tolerance."""
+    cells = state.cells
+    _set_rates(problem, state, groups, links)
+    if not em and cells[ROUND]:
+        divergence, total = _divergence(problem, state, groups, links)
+        if divergence <= cells[DIVERGENCE] + ROUNDING * (total + cells[DIVERGENCE]):
+            cells[DIVERGENCE] = divergence
+        else:
+            _undo(problem, state, groups, links)
+    residual = _measure(problem, state, groups, False)
+    # Most candidates have no weight, so they are looked at only when the rest have made headway.
+    if residual <= max(tolerance, 0.2 * cells[RESIDUAL]) or cells[ROUND] <= PLAIN_ROUNDS:
+        residual = cells[RESIDUAL] = max(residual, _measure(problem, state, groups, True))
+    if not cells[ROUND]:
+        _em_step(state, groups)
+        return math.inf if len(groups) > 1 else 0.0
+    if residual > tolerance:
+        if em:
+            _em_step(state, groups)
+        else:
+            _descend(problem, state, groups, links)
+    return residual
+
+
+@kernel
+def solve(problem: Problem, state: State, tolerance: float, max_rounds: int, em: bool) -> None:
+    """Work on the blocks, from `cells[BLOCK]` on, for a fraction of a second."""
+    cells, work = state.cells, 0
+    group_offsets, all_groups = problem.block_groups
+    link_offsets, all_links = problem.block_links
+    while cells[BLOCK] < len(group_offsets) - 1 and work < WORK_PER_CALL:
+        block = int(cells[BLOCK])
+        groups = all_groups[group_offsets[block] : group_offsets[block + 1]]
+        links = all_links[link_offsets[block] : link_offsets[block + 1]]
+        if not cells[ROUND]:
+            cells[STREAK], cells[DIVERGENCE] = 0, math.inf
+        residual = _round(problem, state, groups, links, tolerance, em)
+        cells[ROUND] += 1
+        cells[MOST_ROUNDS] = max(cells[MOST_ROUNDS], cells[ROUND])
+        if residual <= tolerance or cells[ROUND] == max_rounds:
+            cells[BLOCK], cells[ROUND] = cells[BLOCK] + 1, 0
+        for group in groups:
+            work += 1 + SWEEPS * len(_slots(problem, group)) * (state.weights[group] > 0)
+
+
+@kernel
+def certify(problem: Problem, state: State, peaks: Floats) -> tuple[float, float]:
+    """The divergence and the residual. Each link's peak becomes the top ratio of its groups."""
+    groups, links = problem.block_groups.items, problem.block_links.items
+    _set_rates(problem, state, groups, links)
+    residual = max(_measure(problem, state, groups, False), _measure(problem, state, groups, True))
+    for group in groups:
+        for slot in _slots(problem, group):
+            link = problem.links[slot]
+            peaks[link] = max(peaks[link], state.ratios[group])
+    return _divergence(problem, state, groups, links)[0], residual
