@@ -10,7 +10,7 @@ import pandas as pd
 from ..checks import number, one_of, whole_number
 from ..errors import InputError
 from ..network import Network, one_mode
-from ..progress import log
+from ..progress import log, progress
 from .clusters import Clusters, Options
 from .matrix import count
 from .search import SCALES, Candidate, Search
@@ -59,7 +59,7 @@ def dependence_clusters(
     if result.description_length > 0:
         log.warning(
             "These clusters explain the links no better than one cluster does (description "
-            "length %+.1f nats): they may be chance, or the network too small to tell.",
+            "length %+.1f nats): they may be chance, or the links too few to tell.",
             result.description_length,
         )
     return result
@@ -130,7 +130,8 @@ def _candidates(search: Search, options: Options) -> Iterator[Candidate]:
     find = search.guarded if options.lazy is None else search.at
     baseline = 1.0 if options.baseline is None else options.baseline
     for t in SCALES if options.t is None else [options.t]:
-        yield find(t, baseline, options.method, options.min_gain)
+        with progress(f"Clustering at t = {t}"):
+            yield find(t, baseline, options.method, options.min_gain)
 
 
 def _without_links(network: Network, search: Search, options: Options) -> Clusters:

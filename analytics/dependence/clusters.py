@@ -91,7 +91,7 @@ class Clusters(Result):
         return pd.DataFrame({"id": ids, "name": names, "cluster": int(cluster)})
 
     def tree(self) -> pd.DataFrame:
-        """The clusters, then the groups that hold them: cluster, id, name, size, parent, depth, gain.
+        """The clusters, then the groups above: cluster, id, name, size, parent, depth, gain.
 
         `gain` is what splitting a group into its children adds to the group dependence. Entities
         without links lie outside the tree.
@@ -147,4 +147,4 @@ class Clusters(Result):
         scale = "from the seed stage" if self.stage == "seed" else f"at t = {self.t}"
         weak = ", no better than one cluster" if self.description_length > 0 else ""
         entities = counted(self.network.n_entities, "entity")
-        return f"<Clusters: {self.n_clusters:,} among {entities}, {scale}, Q = {self.q:.3f}{weak}>"
+        return f"<Clusters: {self.n_clusters:,} among {entities}, {scale}, Q = {self.q:z.3f}{weak}>"

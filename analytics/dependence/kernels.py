@@ -15,9 +15,15 @@ MARGIN = 1e-11
 
 
 @inner
+def _row(matrix: Matrix, node: int) -> range:
+    """A row's entries. Unsigned indices, here and below, spare the check for negative ones."""
+    return range(np.uint64(matrix.offsets[node]), np.uint64(matrix.offsets[node + 1]))
+
+
+@inner
 def _tally(matrix: Matrix, node: int, labels: Ints, sums: Floats, met: Ints, n_met: int) -> int:
     """Add a row to `sums` by group. `met[:n_met]` lists the groups whose sum is not zero."""
-    for entry in range(np.uint64(matrix.offsets[node]), np.uint64(matrix.offsets[node + 1])):
+    for entry in _row(matrix, node):
         group = np.uint32(labels[np.uint32(matrix.columns[entry])])
         met[np.uint64(n_met)] = group  # kept only if new: this is faster than a branch
         n_met += sums[group] == 0
@@ -48,8 +54,9 @@ def merge(matrix: Matrix, labels: Ints, starts: Ints, members: Ints) -> tuple[In
 def sum_inside(matrix: Matrix, labels: Ints) -> float:
     total = 0.0
     for node in range(len(labels)):
-        for entry in range(matrix.offsets[node], matrix.offsets[node + 1]):
-            total += matrix.values[entry] * (labels[matrix.columns[entry]] == labels[node])
+        for entry in _row(matrix, node):
+            other = labels[np.uint32(matrix.columns[entry])]
+            total += matrix.values[entry] * np.int64(other == labels[node])
     return total
 
 
@@ -103,9 +110,9 @@ def move_nodes(matrix: Matrix, sizes: Floats, penalty: float, labels: Ints, queu
         totals[labels[node]] += sizes[node]
         counts[labels[node]] += 1
         if labels[node] != home:
-            for entry in range(matrix.offsets[node], matrix.offsets[node + 1]):
-                other = matrix.columns[entry]
-                if resting[other] and labels[other] != best:
+            for entry in _row(matrix, node):
+                other = np.uint32(matrix.columns[entry])
+                if resting[other] & (labels[other] != best):
                     queue[(head + n_queued) % n] = other
                     n_queued, resting[other] = n_queued + 1, 0
 
@@ -152,22 +159,23 @@ def step_walkers(chances: Matrix, uniform: bool, walkers: Ints, draws: Floats) -
 
 
 @kernel
-def largest_in_rows(matrix: Matrix, skipped: Ints, top: int) -> Ints:
-    """For each row, the entries with its `top` largest values, best first, padded with -1.
+def largest_in_rows(matrix: Matrix, skipped: Ints, starts: Ints) -> Ints:
+    """Each row's largest entries, best first, in places `starts[i]:starts[i + 1]`; -1 pads them.
 
     Row i leaves out column `skipped[i]`. Values equal but for rounding go by their column.
     """
-    best = np.full((len(skipped), top + 1), -1, np.int64)
+    best = np.full(starts[-1] + 1, -1, np.int64)
     for row in range(len(skipped)):
         for entry in range(matrix.offsets[row], matrix.offsets[row + 1]):
             if matrix.columns[entry] == skipped[row]:
                 continue
-            place = top
-            while place and _outranks(matrix, entry, best[row, place - 1]):
-                best[row, place] = best[row, place - 1]
+            place = starts[row + 1]  # the next row's first place takes whatever drops out
+            while place > starts[row] and _outranks(matrix, entry, best[place - 1]):
+                best[place] = best[place - 1]
                 place -= 1
-            best[row, place] = entry
-    return best[:, :top]
+            best[place] = entry
+        best[starts[row + 1]] = -1
+    return best[:-1]
 
 
 @inner

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from .matrix import renumbered
 
 __all__ = ["Known", "agreement", "known_groups"]
 
-Known = str | pd.Series | Mapping[Any, Any]
+Known: TypeAlias = str | pd.Series | Mapping[Any, Any]
 
 
 def known_groups(network: Network, known: Known) -> Ints:

@@ -17,13 +17,14 @@ from .matrix import Matrix, count, renumbered
 
 __all__ = ["Affinity"]
 
-RUN = 64  # consecutive nodes that are visited together, so that their rows are read together
+RUNS = 4_096  # nodes are visited in this many runs, since consecutive rows are read faster
+LARGE = 500_000  # entries, beyond which each round of tuning builds on the one before
 
 
 def _shuffled(n: int, rng: np.random.Generator) -> Ints:
-    """Every node once: runs in random order, each shuffled in the same way."""
-    starts = rng.permutation(-(-n // RUN)) * RUN
-    order = (starts[:, None] + rng.permutation(RUN)).ravel()
+    """Every node once, in runs of consecutive nodes that come in random order."""
+    run = -(-n // RUNS)
+    order = (rng.permutation(-(-n // run))[:, None] * run + np.arange(run)).ravel()
     return order[order < n].astype(np.int32)
 
 
@@ -38,7 +39,7 @@ class Affinity(NamedTuple):
     sizes: Floats
 
     def merged(self, labels: Ints) -> Affinity:
-        return Affinity(self.matrix.merged(labels), np.bincount(labels, self.sizes))
+        return Affinity(self.matrix.merged(labels), np.bincount(labels, self.sizes).astype(float))
 
     def shares(self, labels: Ints) -> tuple[float, float]:
         """The share inside groups, and the share expected by chance."""
@@ -63,9 +64,12 @@ class Affinity(NamedTuple):
 
     def tuned(self, rounds: int, rng: np.random.Generator) -> Iterator[tuple[float, Ints]]:
         """Baselines and their partitions: first 1, then the one fitted to the last partition."""
-        baseline = 1.0
+        baseline, labels = 1.0, self.singletons()
         for _ in range(rounds):
-            labels = self.leiden(baseline, rng)
+            if len(self.matrix.values) > LARGE:
+                labels = self._iterate(labels, baseline / float(self.sizes.sum()), rng)
+            else:
+                labels = self.leiden(baseline, rng)
             yield baseline, labels
             inside, expected = self.shares(labels)
             if not expected + 1e-12 < inside < 1 - 1e-12:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, offsets_of
 from ..checks import number, whole_number
 from ..errors import InputError, LimitError
 from ..ids import Id
@@ -23,6 +23,7 @@ from .walk import Walk, laziness, scale
 
 __all__ = ["Dependence", "dependence", "group_dependence"]
 
+MOST_PARTNERS = 10_000
 MOST_WORK = 1e10  # multiplications, for the strongest partners of every entity
 EXACT_WORK = 2e9  # and for a partition's group dependence, beyond which it is estimated
 
@@ -48,7 +49,7 @@ class Dependence(Result):
 
     def of(self, entity: Id, top: int | None = None) -> pd.DataFrame:
         """The strongest partners of one entity, given by id or name: id, name, score."""
-        top = self.top if top is None else whole_number("top", top, least=1)
+        top = self.top if top is None else _top(top)
         nodes = self._nodes([entity])
         _, targets, scores = self._partners(nodes[nodes >= 0], top)
         ids, names = self.network.ids[targets], self.network.names[targets]
@@ -60,10 +61,9 @@ class Dependence(Result):
 
     def scores(self, pairs: Iterable[tuple[Id, Id]] | pd.DataFrame) -> pd.DataFrame:
         """`score` for each pair, or for a table's first two columns: source, target, score."""
-        table = pairs.iloc[:, :2] if isinstance(pairs, pd.DataFrame) else _pair_table(pairs)
-        ends = [self.network.positions(column.tolist()) for _, column in table.items()]
+        ends = [self.network.positions(column) for column in _two_columns(pairs)]
         sources, targets = (self._node_at[end] for end in ends)
-        scores = np.full(len(table), np.nan)
+        scores = np.full(len(sources), np.nan)
         asked = np.flatnonzero((sources >= 0) & (targets >= 0))
         asked = asked[np.argsort(sources[asked])]
         nodes, rows = np.unique(sources[asked], return_inverse=True)
@@ -129,10 +129,10 @@ class Dependence(Result):
             for _, first, block in self.walk.spread(self.walk.starts(nodes), [self.t]):
                 chances, sources = Matrix.of(block), nodes[first : first + block.shape[0]]
                 scores = chances._replace(values=chances.values * self._lift[chances.columns])
-                best = largest_in_rows(scores, sources, min(top, np.diff(scores.offsets).max()))
-                entries = best[best >= 0]
-                rows = np.nonzero(best >= 0)[0]
-                found.append((sources[rows], scores.columns[entries], scores.values[entries]))
+                places = np.minimum(np.diff(scores.offsets), top)
+                best = largest_in_rows(scores, sources, offsets_of(places))
+                owners, entries = np.repeat(sources, places)[best >= 0], best[best >= 0]
+                found.append((owners, scores.columns[entries], scores.values[entries]))
                 advance(len(sources))
         sources, targets, values = map(np.concatenate, zip(*found, strict=True))
         return self.walk.entities[sources], self.walk.entities[targets], values
@@ -145,12 +145,18 @@ class Dependence(Result):
         return f"<Dependence at t = {self.t} among {counted(self.network.n_entities, 'entity')}>"
 
 
-def _pair_table(pairs: Iterable[Any]) -> pd.DataFrame:
+def _top(top: int) -> int:
+    return whole_number("top", top, least=1, most=MOST_PARTNERS)
+
+
+def _two_columns(pairs: Any) -> tuple[list[Id], list[Id]]:
+    if isinstance(pairs, pd.DataFrame):
+        pairs = pairs.iloc[:, :2].itertuples(index=False, name=None)
     rows = list(pairs)
     for row in rows:
-        if np.ndim(row) != 1 or len(row) != 2:
+        if not pd.api.types.is_list_like(row) or len(row) != 2:
             raise InputError(f"Each pair needs a source and a target, not {row!r}.")
-    return pd.DataFrame(rows, columns=["source", "target"], dtype=object)
+    return [source for source, _ in rows], [target for _, target in rows]
 
 
 def dependence(network: Network, *, t: int = 1, top: int = 5, lazy: float = 0.0) -> Dependence:
@@ -169,7 +175,7 @@ def dependence(network: Network, *, t: int = 1, top: int = 5, lazy: float = 0.0)
         network=one_mode(network, "dependence"),
         t=scale(t),
         lazy=laziness(lazy),
-        top=whole_number("top", top, least=1),
+        top=_top(top),
     )
     _ = result.walk  # refuses bad weights now, not at the first question
     return result

@@ -53,10 +53,11 @@ class Walk:
         """The walk on a network. A link of weight 0 counts as no link."""
         given = network.weights[network.weights != 0]
         if (given < 0).any():
-            source, target, weight = network.links().iloc[network.weights.argmin(), :3]
+            link = network.weights.argmin()
+            source, target = network.ids[[network.sources[link], network.targets[link]]]
             raise InputError(
                 f"Dependence needs weights of 0 or more, but the link from {source} to {target} "
-                f"has {weight:g}. Drop such links, or load the network without weights."
+                f"has {given.min():g}. Drop such links, or load the network without weights."
             )
         weights = network.to_scipy()
         if len(given):
@@ -151,7 +152,7 @@ class Walk:
                 pending.append((t + 1, first, block))
 
     def reach(self, starts: csr_array, t: int, budget: float) -> int:
-        """How many of t steps `spread` can take in `budget` multiplications, by a sample of rows."""
+        """How many of t steps `spread` takes in `budget` multiplications, by a sample of rows."""
         n_rows = starts.shape[0]
         if n_rows * t * self.step.nnz <= budget * DENSE_GAIN:
             return t
@@ -164,7 +165,7 @@ class Walk:
         return t
 
     def _plan(self, block: Any) -> tuple[float, int, bool]:
-        """The cost of a block's next step, the most cells that it fills, and whether it is dense."""
+        """A block's next step: its cost, the most cells that it fills, and whether it is dense."""
         dense_cost, cells = block.shape[0] * self.step.nnz / DENSE_GAIN, block.shape[0] * self.n
         if isinstance(block, np.ndarray):
             return dense_cost, cells, True
