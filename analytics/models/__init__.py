@@ -1,0 +1,1 @@
+"""Random networks. `overlace.generate` lists the public names."""

@@ -1,0 +1,43 @@
+"""A network with the same degrees as a given one, and otherwise random."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Rows, pair_keys
+from ..checks import whole_number
+from ..network import Network, one_mode
+from ..progress import progress
+from .build import generator, link_fields
+
+__all__ = ["rewired"]
+
+SWAPS_A_CALL = 1 << 18
+
+
+def rewired(network: Network, *, swaps: int = 10, seed: int | None = None) -> Network:
+    """The same entities with the same degrees, and their links shuffled.
+
+    `swaps` times for each link, two random links exchange ends, unless that would make a loop or
+    a repeat. In the long run every simple network with these degrees is equally likely. Weights
+    and other attributes of links are dropped.
+
+    >>> from overlace.generate import watts_strogatz
+    >>> ring = watts_strogatz(100, degree=4, p=0)
+    >>> set(rewired(ring, seed=1).degrees.tolist())
+    {4}
+    """
+    from .loops import swap_ends
+
+    network, rng = one_mode(network, "Rewiring"), generator(seed)
+    trials = whole_number("swaps", swaps) * network.n_links
+    owners, items = network.neighbours.owners(), network.neighbours.items.copy()
+    mates = np.argsort(pair_keys(items, owners)).astype(np.int32)
+    with progress("Rewiring", trials) as advance:
+        for done in range(0, trials, SWAPS_A_CALL):
+            count = min(SWAPS_A_CALL, trials - done)
+            picks = rng.integers(len(items), size=(count, 2), dtype=np.int32)
+            swap_ends(Rows(network.neighbours.offsets, items), mates, picks)
+            advance(count)
+    keys = pair_keys(owners, items)[owners < items]
+    return Network(attributes=network.attributes, **link_fields(keys))

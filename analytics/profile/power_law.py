@@ -1,0 +1,153 @@
+"""Whether degrees follow a power law, by the method of Clauset, Shalizi and Newman."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.optimize import minimize
+from scipy.special import log_ndtr
+
+from ..arrays import Floats, Ints
+from .tail_fit import best_tail
+
+__all__ = ["power_law"]
+
+BOOTSTRAPS = 500  # p is then right to about 0.02
+SIGNIFICANT = 0.1
+FEWEST = 50  # entities in a tail that can be judged
+NARROWEST = 3  # a heavy tail's greatest degree over its least
+TABLE = 4096  # this many of the law's first values are tabulated; past them it is continuous
+REJECTED = "The degrees do not follow a power law"
+MEASURES = (
+    *("power_law_alpha", "power_law_xmin", "power_law_tail", "power_law_ks", "power_law_p"),
+    *("power_law_max_degree", "lognormal_ratio", "lognormal_p"),
+    *("exponential_ratio", "exponential_p"),
+)
+
+
+def power_law(degrees: Ints, rng: Generator) -> tuple[dict[str, Any], Floats]:
+    """The fit's summary, and the fitted share of entities at or above each distinct degree."""
+    distinct, repeats = np.unique(degrees, return_counts=True)
+    values, counts = distinct[distinct > 0].astype(float), repeats[distinct > 0].astype(float)
+    fitted = np.full(len(distinct), np.nan)
+    start, alpha, distance = best_tail(values, counts, math.inf)
+    if start < 0:
+        verdict = "There are too few distinct degrees to fit a power law."
+        return {**dict.fromkeys(MEASURES), "power_law_verdict": verdict}, fitted
+
+    law = _Law(alpha, int(values[start]))
+    tail, weights = values[start:], counts[start:]
+    fitted[-len(tail) :] = law.at_least(tail) * weights.sum() / len(degrees)
+    as_far = sum(
+        best_tail(*law.imitate(values[:start], counts, rng), distance)[0] < 0
+        for _ in range(BOOTSTRAPS)
+    )
+    with np.errstate(over="ignore"):
+        expected_most = min(np.float64(len(degrees)) ** (1 / (alpha - 1)), np.finfo(float).max)
+    measures = (
+        *(alpha, law.least, int(weights.sum()), distance, as_far / BOOTSTRAPS),
+        float(expected_most),
+        *_likelihood_ratio(law.log_chance(tail) - _lognormal(tail, weights), weights),
+        *_likelihood_ratio(law.log_chance(tail) - _exponential(tail, weights), weights),
+    )
+    summary: dict[str, Any] = dict(zip(MEASURES, measures, strict=True))
+    return {**summary, "power_law_verdict": _verdict(summary, int(tail[-1]))}, fitted
+
+
+class _Law:
+    """The distribution with chances in proportion to x ** -alpha, for whole x from `least` on."""
+
+    def __init__(self, alpha: float, least: int) -> None:
+        self.alpha, self.least = alpha, least
+        self.values = np.arange(least, least + TABLE, dtype=float)
+        self.edge = least + TABLE - 0.5
+        weights = np.append((self.values / least) ** -alpha, self._beyond(self.edge))
+        self.total = weights.sum()
+        self.chances = weights / self.total  # the last is that of passing the table
+
+    def _beyond(self, x: Any) -> Any:
+        return x * (x / self.least) ** -self.alpha / (self.alpha - 1)
+
+    def log_chance(self, values: Floats) -> Floats:
+        return -self.alpha * np.log(values / self.least) - math.log(self.total)
+
+    def at_least(self, values: Floats) -> Floats:
+        places = np.minimum(values - self.least, TABLE).astype(int)
+        tabulated = np.cumsum(self.chances[::-1])[::-1][places]
+        return np.where(
+            places < TABLE,
+            tabulated,
+            self._beyond(np.maximum(values - 0.5, self.edge)) / self.total,
+        )
+
+    def imitate(self, body: Floats, counts: Floats, rng: Generator) -> tuple[Floats, Floats]:
+        """A histogram of as many entities, drawn from the observed body and the fitted tail."""
+        shares = counts / counts.sum()
+        chances = np.append(shares[: len(body)], shares[len(body) :].sum() * self.chances)
+        drawn = rng.multinomial(int(counts.sum()), chances / chances.sum())
+        far = np.rint(self.edge * (1 + np.minimum(rng.pareto(self.alpha - 1, drawn[-1]), 1e9)))
+        far, repeats = np.unique(far, return_counts=True)
+        values, counts = np.concatenate([body, self.values, far]), np.append(drawn[:-1], repeats)
+        return values[counts > 0], counts[counts > 0].astype(float)
+
+
+def _exponential(values: Floats, counts: Floats) -> Floats:
+    """Each value's log chance under the likeliest geometric tail."""
+    excess = values - values[0]
+    mean = np.average(excess, weights=counts)
+    return excess * math.log(mean) - (excess + 1) * math.log1p(mean)
+
+
+def _lognormal(values: Floats, counts: Floats) -> Floats:
+    """Each value's log chance under the likeliest tail of a rounded lognormal."""
+    lower, upper = np.log(values - 0.5), np.log(values + 0.5)
+    spread = math.sqrt(np.cov(np.log(values), fweights=counts.astype(int)))
+
+    def log_chances(parameters: Floats) -> Floats:
+        # The slope at the tail's start, and the width: unlike the mean, the slope stays
+        # finite as a widening lognormal comes to imitate a power law.
+        slope, width = parameters[0], math.exp(parameters[1])
+        edges = (np.array([lower, upper]) - lower[0]) / (spread * width) + slope * width
+        above = log_ndtr(-edges)
+        return above[0] + np.log(np.maximum(-np.expm1(above[1] - above[0]), 1e-300)) - above[0, 0]
+
+    best = minimize(
+        lambda parameters: -log_chances(parameters) @ counts / counts.sum(),
+        x0=[0.0, 0.3],
+        bounds=[(-100, 100), (-3, 4)],
+        method="Nelder-Mead",
+        options={"xatol": 1e-4, "fatol": 1e-9, "initial_simplex": [[0, 0], [1, 1], [-1, 0.5]]},
+    )
+    return log_chances(best.x)
+
+
+def _likelihood_ratio(gains: Floats, counts: Floats) -> tuple[float, float]:
+    """Vuong's test: the log ratio, positive where the power law is likelier, and its p."""
+    ratio = float(gains @ counts)
+    variance = float((gains - ratio / counts.sum()) ** 2 @ counts)
+    return ratio, math.erfc(abs(ratio) / math.sqrt(2 * variance)) if variance else 1.0
+
+
+def _verdict(fit: dict[str, Any], greatest: int) -> str:
+    least = fit["power_law_xmin"]
+    if greatest < NARROWEST * least:
+        return f"{REJECTED}: the best tail spans only {least} to {greatest}."
+    if fit["power_law_tail"] < FEWEST:
+        return f"A tail of {fit['power_law_tail']} entities is too short to judge a power law."
+    rivals = {"a lognormal": "lognormal", "an exponential": "exponential"}
+    clear = {
+        words: fit[f"{key}_ratio"] for words, key in rivals.items() if fit[f"{key}_p"] < SIGNIFICANT
+    }
+    better = " or ".join(words for words, ratio in clear.items() if ratio < 0)
+    alike = " or ".join(words for words in rivals if words not in clear)
+    if fit["power_law_p"] < SIGNIFICANT:
+        return f"{REJECTED}; {better} tail fits better." if better else f"{REJECTED}."
+    plausible = f"A power law is plausible from degree {least}"
+    if better:
+        return f"{plausible}, but {better} tail fits better."
+    if alike:
+        return f"{plausible}, but {alike} tail fits as well."
+    return f"{plausible}, and fits better than a lognormal or an exponential tail."
