@@ -36,15 +36,9 @@ def email():
     return ol.read(NETWORKS / "email-Eu-core.txt"), labels.set_index(0)[1]
 
 
-def caltech():
-    dorms = pd.read_csv(NETWORKS / "Caltech36.nodes.csv", index_col="id")["dorm"]
-    return ol.read(NETWORKS / "Caltech36.edges.txt"), dorms[dorms > 0]
-
-
-def yeast():
-    network = ol.read(NETWORKS / "YeastS.net")
-    classes = pd.read_csv(NETWORKS / "Yeast.clu").to_numpy().ravel()
-    return network, pd.Series(classes, np.arange(1, len(classes) + 1))
+def college(name, suffix, attribute):
+    groups = pd.read_csv(NETWORKS / f"{name}.nodes.csv", index_col="id")[attribute]
+    return ol.read(NETWORKS / f"{name}.edges.{suffix}"), groups[groups > 0]
 
 
 def dblp():
@@ -74,13 +68,10 @@ CASES = {
     "dolphins": partial(by_attribute, "dolphins.gml", "groundTruth"),
     "football": partial(by_attribute, "football.gml", "value"),
     "email-Eu-core": email,
-    **{
-        f"lfr-{n}-{mixing}": partial(lfr, n, mixing)
-        for n in (1_000, 10_000)
-        for mixing in (0.3, 0.5, 0.6, 0.7)
-    },
-    "Caltech36": caltech,
-    "yeast": yeast,
+    **{f"lfr-1000-{mixing}": partial(lfr, 1_000, mixing) for mixing in (0.3, 0.5, 0.6, 0.7)},
+    **{f"lfr-10000-{mixing}": partial(lfr, 10_000, mixing) for mixing in (0.3, 0.6)},
+    "Caltech36": partial(college, "Caltech36", "txt", "dorm"),
+    "Amherst41": partial(college, "Amherst41", "txt.gz", "year"),
     "com-dblp": dblp,
 }
 
@@ -199,6 +190,8 @@ def main():
         ]
 
     show("NMI / ARI / groups", table(cell))
+    scores = pd.DataFrame(table(lambda run: run.get("nmi"))).set_index("network").dropna()
+    show(f"Mean NMI on the {len(scores)} networks that all finished", [scores.mean().to_dict()])
     show("Seconds", table(lambda run: run.get("seconds")))
     peaks = table(lambda run: run.get("MB") and round(run["MB"]))
     show("Peak MB", [row for row in peaks if any(row[method] for method in arguments.methods)])

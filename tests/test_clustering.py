@@ -14,7 +14,7 @@ import overlace as ol
 from overlace.analytics.dependence import divisive, leiden, search
 from overlace.analytics.dependence.known import agreement
 from tests.dense_dependence import TRIANGLES, dense, dense_q, planted, varied
-from tests.support import BUNDLED, network, random_network, shared, two_mode
+from tests.support import network, random_network, shared, two_mode
 
 WAYS = [{}, {"t": 1}, {"t": 2}, {"t": 3, "baseline": 1.5}, {"t": 2, "method": "divisive"}]
 
@@ -24,11 +24,6 @@ def one_thread():
     """On a busy machine, BLAS's threads spend most of their time waiting for each other."""
     with threadpool_limits(1):
         yield
-
-
-@pytest.fixture(scope="module")
-def karate():
-    return ol.read(BUNDLED / "karate.gml")
 
 
 def same(first, second):

@@ -11,12 +11,7 @@ import pytest
 import overlace as ol
 from overlace.analytics.dependence import scores, walk
 from tests.dense_dependence import TRIANGLES, dense, dense_q, planted, varied
-from tests.support import BUNDLED, network, two_mode
-
-
-@pytest.fixture(scope="module")
-def karate():
-    return ol.read(BUNDLED / "karate.gml")
+from tests.support import network, two_mode
 
 
 def test_karate_scores(karate):

@@ -13,6 +13,7 @@ from ..network import Network, one_mode
 from ..progress import log, progress
 from .clusters import Clusters, Options
 from .matrix import count
+from .scores import partner_count
 from .search import SCALES, Candidate, Search
 from .tree import Tree
 from .walk import Walk, laziness, scale
@@ -31,6 +32,7 @@ def dependence_clusters(
     lazy: float | None = None,
     min_gain: float = 0.0,
     seed: int | None = 0,
+    top: int = 5,
 ) -> Clusters:
     """Divide a network so that entities in one cluster depend on each other most.
 
@@ -47,6 +49,7 @@ def dependence_clusters(
             part linked entities, as in a bipartite network. Give 0 for the plain walk throughout.
         min_gain: The gain in group dependence that a split of the divisive method must exceed.
         seed: The same seed gives the same clusters.
+        top: How many partners of each entity the result's `dependence` lists, and the store keeps.
 
     >>> import overlace as ol
     >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
@@ -54,7 +57,7 @@ def dependence_clusters(
     [0, 0, 0, 1, 1, 1]
     """
     network = one_mode(network, "dependence_clusters")
-    options = checked(Options(t, baseline, method, lazy, min_gain, 0 if seed is None else seed))
+    options = checked(Options(t, baseline, method, lazy, min_gain, seed or 0, top))
     result = cluster(network, search_on(network, options), options)
     if result.description_length > 0:
         log.warning(
@@ -66,7 +69,7 @@ def dependence_clusters(
 
 
 def checked(options: Options) -> Options:
-    t, baseline, method, lazy, min_gain, seed = options
+    t, baseline, method, lazy, min_gain, seed, top = options
     if min_gain and method == "leiden":
         raise InputError("min_gain belongs to the divisive method. Choose that, or leave it out.")
     return Options(
@@ -76,6 +79,7 @@ def checked(options: Options) -> Options:
         lazy=None if lazy is None else laziness(lazy),
         min_gain=number("min_gain", min_gain, least=0),
         seed=whole_number("seed", seed, most=2**63 - 1),
+        top=partner_count(top),
     )
 
 

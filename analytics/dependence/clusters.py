@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -33,6 +33,7 @@ class Options(NamedTuple):
     lazy: float | None = None
     min_gain: float = 0.0
     seed: int = 0
+    top: int = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -119,10 +120,10 @@ class Clusters(Result):
     @cached_property
     def dependence(self) -> Dependence:
         """The scores at this t, or at the nearest at which all partners can be listed quickly."""
-        lazy = self.options.lazy or 0.0
-        scores = Dependence(network=self.network, t=self.t, lazy=lazy)
+        lazy, top = self.options.lazy or 0.0, self.options.top
+        scores = Dependence(network=self.network, t=self.t, lazy=lazy, top=top)
         reach = scores.reach(PARTNER_WORK)
-        return scores if reach == self.t else Dependence(network=self.network, t=reach, lazy=lazy)
+        return scores if reach == self.t else replace(scores, t=reach)
 
     def to_dict(self) -> dict[str, Any]:
         """The figures that sum the result up."""

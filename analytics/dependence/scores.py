@@ -21,7 +21,7 @@ from .known import Known, known_groups
 from .matrix import Matrix, indicator, renumbered
 from .walk import Walk, laziness, scale
 
-__all__ = ["Dependence", "dependence", "group_dependence"]
+__all__ = ["Dependence", "dependence", "group_dependence", "partner_count"]
 
 MOST_PARTNERS = 10_000
 MOST_WORK = 1e10  # multiplications, for the strongest partners of every entity
@@ -49,7 +49,7 @@ class Dependence(Result):
 
     def of(self, entity: Id, top: int | None = None) -> pd.DataFrame:
         """The strongest partners of one entity, given by id or name: id, name, score."""
-        top = self.top if top is None else _top(top)
+        top = self.top if top is None else partner_count(top)
         nodes = self._nodes([entity])
         _, targets, scores = self._partners(nodes[nodes >= 0], top)
         ids, names = self.network.ids[targets], self.network.names[targets]
@@ -145,7 +145,7 @@ class Dependence(Result):
         return f"<Dependence at t = {self.t} among {counted(self.network.n_entities, 'entity')}>"
 
 
-def _top(top: int) -> int:
+def partner_count(top: int) -> int:
     return whole_number("top", top, least=1, most=MOST_PARTNERS)
 
 
@@ -175,7 +175,7 @@ def dependence(network: Network, *, t: int = 1, top: int = 5, lazy: float = 0.0)
         network=one_mode(network, "dependence"),
         t=scale(t),
         lazy=laziness(lazy),
-        top=_top(top),
+        top=partner_count(top),
     )
     _ = result.walk  # refuses bad weights now, not at the first question
     return result

@@ -103,7 +103,7 @@ def dependence_sweep(
     scales = sorted({scale(steps) for steps in t}) if isinstance(t, Iterable) else []
     if not scales:
         raise InputError(f"t must list the scales to try, such as [1, 2, 4], not {t!r}.")
-    options = checked(Options(None, baseline, method, lazy, min_gain, 0 if seed is None else seed))
+    options = checked(Options(None, baseline, method, lazy, min_gain, seed or 0))
     if known is not None:
         known_groups(network, known)  # refuses a misspelt attribute before the long work
     search, clusterings = search_on(network, options), []

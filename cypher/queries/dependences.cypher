@@ -1,0 +1,11 @@
+// To whom is this entity unusually tied? A score of 1 is independence.
+// needs: clusters
+// $network: a stored network's name
+// $entity: an entity's id or name
+MATCH (n:OverlaceNetwork {name: $network})
+MATCH (e:NetworkEntity) WHERE (e.id = $entity OR e.name = $entity) AND e.run IN n.runs
+MATCH (e)-[d:DEPENDENCE]->(other:NetworkEntity)-[:IN_CLUSTER]->(c:DependenceCluster)
+WHERE d.run IN n.runs AND c.run IN n.runs
+RETURN other.id AS id, other.name AS name, d.score AS score,
+  EXISTS { (e)-[:LINKED]-(other) } AS linked, EXISTS { (e)-[:IN_CLUSTER]->(c) } AS same_cluster
+ORDER BY round(score, 9) DESC, id
