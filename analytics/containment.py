@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
+from typing import Any, NamedTuple
+
 import numpy as np
 import pyarrow as pa
 
-from .arrays import Flags, Ints, Rows, Words, inverse, offsets_of
+from .arrays import Flags, Ints, Rows, Words, inverse
 from .errors import LimitError
 from .jit import inner, kernel
 from .naming import mixed
 from .progress import progress
 
-__all__ = ["STEPS_A_CALL", "as_binary", "distinct_rows", "first_at_least", "nearest", "supersets"]
+__all__ = [
+    "STEPS_A_CALL",
+    "Inclusions",
+    "as_binary",
+    "distinct_rows",
+    "first_at_least",
+    "grown",
+    "inclusions",
+]
 
 STEPS_A_CALL = 1 << 22  # kernels return to Python this often, for the progress bar and Ctrl-C
 MOST_PAIRS = 500_000_000
@@ -33,60 +43,106 @@ def distinct_rows(rows: Rows) -> tuple[Rows, Ints]:
     return rows.take(examples[order]), inverse(order)[codes]
 
 
-def supersets(sets: Rows, n_items: int, *, one_each: bool = False) -> Rows:
-    """For each of distinct sets, longest first, the others that hold it. The empty set gets none.
+class Inclusions(NamedTuple):
+    """Which sets hold which."""
 
-    A set is compared only with the longer sets that hold its rarest item.
+    above: Rows  # for each set, the others that hold it
+    direct: Flags  # for each of `above.items`, whether no third set lies between the two
+
+    def nearest(self) -> tuple[Ints, Ints]:
+        """The direct pairs (set, superset)."""
+        return self.above.owners()[self.direct], self.above.items[self.direct]
+
+
+class _Sets(NamedTuple):
+    rows: Rows
+    holders: Rows  # for each item, the sets that hold it
+    longer: Ints  # for each set, how many are longer
+    sketches: Words  # a bit for each item, so that a subset's bits are among its superset's
+    reached: Ints  # for each set, the latest that is known to lie within it
+
+
+def inclusions(sets: Rows, n_items: int, *, one_each: bool = False) -> Inclusions:
+    """The order among distinct sets, given longest first. The empty set is left out of it.
+
+    A set is compared only with the longer sets that hold its rarest item. `one_each` stops at
+    the first that holds it.
     """
-    holders = sets.transposed(n_items)
+    sizes = sets.sizes()
     bits = np.uint64(1) << (mixed(np.arange(n_items)) & np.uint64(63))
-    sizes = np.zeros(sets.n_rows, np.int64)
-    found = np.empty(sets.n_rows + STEPS_A_CALL, np.int32)
-    filled = sets.offsets[:-1][sets.sizes() > 0]
-    sketches = np.bitwise_or.reduceat(bits[sets.items], filled)
-    parts, done, total = [found[:0]], 0, 0
-    with progress("Finding the hierarchy", len(filled)) as advance:
-        while done < len(filled):
-            stop, count = _find_supersets(sets, holders, sketches, one_each, done, sizes, found)
-            parts.append(found[:count].copy())
-            advance(stop - done)
-            done, total = stop, total + count
-            if total > MOST_PAIRS:
+    sketches = np.bitwise_or.reduceat(bits[sets.items], sets.offsets[:-1][sizes > 0])
+    n, longer = len(sketches), np.searchsorted(-sizes, -sizes)
+    known = _Sets(sets, sets.transposed(n_items), longer, sketches, np.full(n, -1, np.int32))
+    offsets, done = np.zeros(sets.n_rows + 1, np.int64), 0
+    items, direct = np.empty(0, np.int32), np.empty(0, bool)
+    with progress("Finding the hierarchy", n) as advance:
+        while done < n:
+            if offsets[done] > MOST_PAIRS:
                 raise LimitError(
                     f"The hierarchy has more than {MOST_PAIRS:,} ordered pairs. "
                     "Choose some of the entities or groups."
                 )
-    return Rows(offsets_of(sizes), np.concatenate(parts))
+            items, direct = (grown(array, offsets[done], n) for array in (items, direct))
+            stop = _find_supersets(known, one_each, done, Rows(offsets, items), direct)
+            advance(stop - done)
+            done = stop
+    offsets[n:] = total = offsets[n]
+    return Inclusions(Rows(offsets, items[:total]), direct[:total])
+
+
+def grown(array: Any, used: int, room: int) -> Any:
+    """The array with `room` zeros to spare. What is not used yet costs no memory."""
+    if used + room <= len(array):
+        return array
+    larger = np.zeros((3 * used + 2 * room, *array.shape[1:]), array.dtype)
+    larger[:used] = array[:used]
+    return larger
 
 
 @kernel
-def _find_supersets(
-    sets: Rows, holders: Rows, sketches: Words, one_each: bool, start: int, sizes: Ints, found: Ints
-) -> tuple[int, int]:
-    """Fill `found` from set `start` on. Returns the set to go on from, and the number found."""
-    count = steps = 0
-    for small in range(start, len(sketches)):
-        if steps > STEPS_A_CALL:
-            return small, count
-        size = sets.offsets[small + 1] - sets.offsets[small]
-        first, last = 0, len(sketches) + 1
-        for place in range(sets.offsets[small], sets.offsets[small + 1]):
-            item = sets.items[place]
-            if holders.offsets[item + 1] - holders.offsets[item] < last - first:
-                first, last = holders.offsets[item], holders.offsets[item + 1]
-        for place in range(first, last):
-            large = holders.items[place]
-            if sets.offsets[large + 1] - sets.offsets[large] <= size:
+def _find_supersets(sets: _Sets, one_each: bool, start: int, above: Rows, direct: Flags) -> int:
+    """Fill `above` from set `start` on, for a while. Returns the set to go on from."""
+    steps = 0
+    for small in range(start, len(sets.sketches)):
+        first = end = above.offsets[small]
+        if steps > STEPS_A_CALL or first + small > len(direct):
+            return small
+        low, high = _candidates(sets, small)
+        steps += high - low
+        # Shortest first: a superset that no earlier one has reached has nothing in between.
+        for place in range(high - 1, low - 1, -1):
+            large = sets.holders.items[place]
+            if sets.reached[large] != small:
+                if sets.sketches[small] & ~sets.sketches[large] or not _holds(
+                    sets.rows, large, small
+                ):
+                    continue
+                direct[end] = True
+                for beyond in range(above.offsets[large], above.offsets[large + 1]):
+                    sets.reached[above.items[beyond]] = small
+                    steps += 1
+            above.items[end] = large
+            end += 1
+            if one_each:
                 break
-            steps += 1
-            # A sketch has a bit for each item, so a subset's bits are among its superset's.
-            if not sketches[small] & ~sketches[large] and _holds(sets, large, small):
-                found[count] = large
-                count += 1
-                sizes[small] += 1
-                if one_each:
-                    break
-    return len(sketches), count
+        for left in range(first, (first + end) // 2):
+            right = first + end - 1 - left
+            above.items[left], above.items[right] = above.items[right], above.items[left]
+            direct[left], direct[right] = direct[right], direct[left]
+        above.offsets[small + 1] = end
+    return len(sets.sketches)
+
+
+@inner
+def _candidates(sets: _Sets, small: int) -> tuple[int, int]:
+    """Where `holders` has the longer sets that hold a set's rarest item."""
+    offsets = sets.holders.offsets
+    low, high = 0, len(sets.sketches) + 1
+    for place in range(sets.rows.offsets[small], sets.rows.offsets[small + 1]):
+        item = sets.rows.items[place]
+        if offsets[item + 1] - offsets[item] < high - low:
+            low, high = offsets[item], offsets[item + 1]
+    return low, first_at_least(sets.holders.items, low, high, sets.longer[small])
 
 
 @inner
@@ -109,30 +165,3 @@ def first_at_least(items: Ints, low: int, high: int, item: int) -> int:
         else:
             high = middle
     return low
-
-
-def nearest(larger: Rows) -> tuple[Ints, Ints]:
-    """The pairs (set, superset) of `supersets` that have no third set between them."""
-    direct = np.zeros(len(larger.items), bool)
-    reached = np.full(larger.n_rows, -1, np.int32)
-    done = 0
-    while done < larger.n_rows:
-        done = _mark_nearest(larger, done, reached, direct)
-    return larger.owners()[direct], larger.items[direct]
-
-
-@kernel
-def _mark_nearest(larger: Rows, start: int, reached: Ints, direct: Flags) -> int:
-    steps = 0
-    for small in range(start, len(reached)):
-        if steps > STEPS_A_CALL:
-            return small
-        # Shortest first: whatever lies between two sets has been seen before the longer one.
-        for place in range(larger.offsets[small + 1] - 1, larger.offsets[small] - 1, -1):
-            large = larger.items[place]
-            if reached[large] != small:
-                direct[place] = True
-                for beyond in range(larger.offsets[large], larger.offsets[large + 1]):
-                    reached[larger.items[beyond]] = small
-                    steps += 1
-    return len(reached)

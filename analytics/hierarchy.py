@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Flags, Ints, Rows
-from .containment import distinct_rows, nearest, supersets
+from .containment import Inclusions, distinct_rows, inclusions
 from .errors import LimitError
 
 __all__ = ["Hierarchy"]
@@ -39,19 +39,24 @@ class Hierarchy:
         return Rows.from_pairs(self.entity_roles, everyone, self.roles.n_rows)
 
     @cached_property
+    def _inclusions(self) -> Inclusions:
+        return inclusions(self.roles, self.n_groups)
+
+    @property
     def above(self) -> Rows:
         """For each role, all that dominate it."""
-        return supersets(self.roles, self.n_groups)
+        return self._inclusions.above
 
     @cached_property
     def steps(self) -> tuple[Ints, Ints]:
         """The roles (dominating, dominated) that have no other between them."""
-        dominated, dominating = nearest(self.above)
+        dominated, dominating = self._inclusions.nearest()
         return dominating, dominated
 
     def dominated(self) -> Flags:
         """For each entity, whether another dominates it."""
-        return (supersets(self.roles, self.n_groups, one_each=True).sizes() > 0)[self.entity_roles]
+        above = inclusions(self.roles, self.n_groups, one_each=True).above
+        return (above.sizes() > 0)[self.entity_roles]
 
     def entity_steps(self) -> tuple[Ints, Ints]:
         """`steps` between entities, sorted by the dominating and then by the dominated."""

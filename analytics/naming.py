@@ -39,10 +39,10 @@ def mixed(values: Ints | Words) -> Words:
     return words ^ (words >> np.uint64(31))
 
 
-def row_sums(offsets: Ints, values: Any) -> Any:
-    """The sum of each row's 64-bit integers, modulo 2**64."""
-    running = np.zeros(len(values) + 1, values.dtype)
-    np.cumsum(values, out=running[1:])
+def row_sums(offsets: Ints, words: Words) -> Words:
+    """The sum of each row's words, modulo 2**64."""
+    running = np.zeros(len(words) + 1, np.uint64)
+    np.cumsum(words, out=running[1:])
     return np.diff(running[offsets])
 
 
@@ -87,8 +87,9 @@ def _joined(first: pa.Array, separator: str, second: Any) -> pa.Array:
 
 
 def clipped(names: pd.Index, longest: int = LONGEST_NAME) -> pa.Array:
-    """The names as Arrow text, with an ellipsis in place of the end of a long one."""
+    """The names as Arrow text, none blank, with an ellipsis for the end of a long one."""
     text = as_text(names)
+    text = pc.if_else(pc.equal(pc.utf8_trim_whitespace(text), ""), _text("(unnamed)"), text)
     long = pc.greater(pc.utf8_length(text), longest)
     cut = pc.utf8_slice_codeunits(text.filter(long), 0, longest - 1)
     return pc.replace_with_mask(text, long, _joined(cut, "", _text("…")))

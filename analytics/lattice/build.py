@@ -13,6 +13,7 @@ from ..arrays import Flags, Ints, Rows, inverse, pair_keys
 from ..checks import one_of, whole_number
 from ..errors import InputError, LimitError
 from ..ids import Id
+from ..jit import kernel
 from ..network import Network
 from ..progress import log
 from ..two_mode import TwoModeNetwork
@@ -154,8 +155,7 @@ def _arranged(
     sizes = table.entities.sizes(found.extents)
     by_word = np.argsort(words)
     order = by_word[np.sort(pair_keys(-sizes[by_word], np.arange(len(sizes)))).astype(np.int32)]
-    places = inverse(order)
-    extents, intents = found.extents.take(order), found.intents.take(order)
+    places = np.append(inverse(order), np.int32(-1))  # so that -1 stays as it is
     covers = Rows.from_pairs(places[found.lower], places[found.upper], len(order))
     return Lattice(
         context=context,
@@ -163,21 +163,28 @@ def _arranged(
         min_support=least,
         words=words[order],
         extent_sizes=sizes[order],
-        intent_sizes=table.groups.sizes(intents),
+        intent_sizes=table.groups.sizes(found.intents)[order],
         covers=(covers.owners(), covers.items),
-        entity_concepts=_labels(table.entities, extents, intents),
-        group_concepts=_labels(table.groups, intents, extents),
+        entity_concepts=places[_labels(table.entities, found.extents, found.intents)],
+        group_concepts=places[_labels(table.groups, found.intents, found.extents)],
         table=table,
-        packed_extents=extents,
-        packed_intents=intents,
+        packed_extents=found.extents,
+        packed_intents=found.intents,
+        packed_rows=order,
     )
 
 
 def _labels(side: Side, holding: Rows, others: Rows) -> Ints:
     """For each entity the concept whose intent is its row, or likewise each group; else -1."""
-    # Of the concepts that hold an entity, only its own has as many groups as it has.
-    lengths = np.repeat(others.sizes().astype(np.int32), holding.sizes())
-    own = np.flatnonzero(lengths == side.rows.sizes().astype(np.int32)[holding.items])
     concepts = np.full(side.rows.n_rows, -1, np.int32)
-    concepts[holding.items[own]] = np.searchsorted(holding.offsets, own, side="right") - 1
+    _find_labels(holding, others.sizes(), side.rows.sizes(), concepts)
     return concepts[side.classes]
+
+
+@kernel
+def _find_labels(holding: Rows, other_sizes: Ints, row_sizes: Ints, concepts: Ints) -> None:
+    # Of the concepts that hold an entity, only its own has as many groups as it has.
+    for concept in range(len(other_sizes)):
+        for place in range(holding.offsets[concept], holding.offsets[concept + 1]):
+            if row_sizes[holding.items[place]] == other_sizes[concept]:
+                concepts[holding.items[place]] = concept

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Rows, offsets_of
-from ..containment import distinct_rows, nearest, supersets
+from ..arrays import Ints, Rows, offsets_of
+from ..containment import Inclusions, distinct_rows, inclusions
 from .table import Concepts, Table
 
-__all__ = ["all_above", "labelled_concepts"]
+__all__ = ["extent_order", "labelled_concepts"]
 
 
 def labelled_concepts(table: Table, dominating: Rows) -> Concepts:
@@ -19,22 +19,22 @@ def labelled_concepts(table: Table, dominating: Rows) -> Concepts:
     if n_roles and not table.entities.rows.sizes()[-1]:  # being in no group is shared by all
         own = _stacked(own.take(np.arange(n_roles - 1)), _everything(n_roles))
     extents, places = distinct_rows(_stacked(columns, own))
-    above = all_above(extents, n_roles)
+    order = extent_order(extents, n_roles)
 
     defined = np.full(extents.n_rows, -1, np.int32)  # for each concept, the groups that it labels
     defined[places[: columns.n_rows]] = np.arange(columns.n_rows)
-    inherited = _appended(above, np.arange(extents.n_rows))
+    inherited = _appended(order.above, np.arange(extents.n_rows))
     groups = defined[inherited.items]
     intents = Rows.from_pairs(inherited.owners()[groups >= 0], groups[groups >= 0], extents.n_rows)
-    return Concepts(extents, intents, *nearest(above))
+    return Concepts(extents, intents, *order.nearest())
 
 
-def all_above(extents: Rows, n_roles: int) -> Rows:
-    """For each of distinct extents, largest first, those that hold it, the empty one included."""
-    return supersets(_appended(extents, np.full(extents.n_rows, n_roles)), n_roles + 1)
+def extent_order(extents: Rows, n_roles: int) -> Inclusions:
+    """The order among distinct extents, longest first. An item in all lets the empty one in."""
+    return inclusions(_appended(extents, np.full(extents.n_rows, n_roles)), n_roles + 1)
 
 
-def _appended(rows: Rows, items: np.ndarray) -> Rows:
+def _appended(rows: Rows, items: Ints) -> Rows:
     return Rows(offsets_of(rows.sizes() + 1), np.insert(rows.items, rows.offsets[1:], items))
 
 

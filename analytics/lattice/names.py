@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Flags, Ints, Rows
+from ..arrays import Ints, Rows
 from ..naming import clipped, listed
 
 if TYPE_CHECKING:
@@ -32,9 +32,10 @@ def concept_names(lattice: Lattice) -> pd.Index:
     context, n = lattice.context, lattice.n_concepts
     names = pa.nulls(n, pa.large_string())
 
-    def name(fit: Flags, rows: Rows, totals: Ints, words: pa.Array, separator: str) -> pa.Array:
-        chosen = fit & names.is_null().to_numpy(zero_copy_only=False)
-        starts, shown = rows.offsets[:-1][chosen], np.minimum(rows.sizes()[chosen], LISTED)
+    def name(rows: Rows, own: Ints, totals: Ints, words: pa.Array, separator: str) -> pa.Array:
+        """List row `own[c]` for each concept c that has a total and no name yet."""
+        chosen = (totals > 0) & names.is_null().to_numpy(zero_copy_only=False)
+        starts, shown = rows.offsets[own[chosen]], np.minimum(rows.sizes()[own[chosen]], LISTED)
         text = listed(rows.items, starts, shown, totals[chosen], words, separator)
         return pc.replace_with_mask(names, pa.array(chosen), text)
 
@@ -44,12 +45,12 @@ def concept_names(lattice: Lattice) -> pd.Index:
         (lattice.group_concepts, clipped(context.group_names, LONGEST_GROUP_NAME), " / "),
     ]:
         labels = labels_at(concepts, n)
-        names = name(labels.sizes() > 0, labels, labels.sizes(), words, separator)
+        names = name(labels, np.arange(n), labels.sizes(), words, separator)
 
     # The rest go by one entity from each of their first roles, which are those with most groups.
     sizes, roles = lattice.extent_sizes, lattice.table.entities.members()
     examples = entity_names.take(roles.items[roles.offsets[:-1]])
-    between = (sizes > 0) & (sizes < context.n_entities)
-    names = name(between, lattice.packed_extents, sizes, examples, " & ")
+    totals = np.where(sizes < context.n_entities, sizes, 0)
+    names = name(lattice.packed_extents, lattice.packed_rows, totals, examples, " & ")
     ends = pa.array(["(nobody)", "(everyone)"], pa.large_string()).take(np.minimum(sizes, 1))
     return pd.Index(pc.coalesce(names, ends), dtype="str", name="name")

@@ -15,14 +15,14 @@ from ..entities import Entities
 from ..errors import InputError
 from ..ids import Id, locate
 from ..jit import kernel
-from ..naming import row_sums, spelt
+from ..naming import spelt
 from ..result import Result, counted
 from ..two_mode import TwoModeNetwork
 from .concept import Concept, shared
 from .implications import canonical_implications
 from .names import concept_names, labels_at
 from .stability import exact_stability, stability_bounds
-from .table import Table
+from .table import Side, Table, totals
 
 __all__ = ["Lattice"]
 
@@ -47,8 +47,9 @@ class Lattice(Result):
     entity_concepts: Ints
     group_concepts: Ints
     table: Table
-    packed_extents: Rows  # of the table's classes
+    packed_extents: Rows  # of the table's classes, in the order that they were found
     packed_intents: Rows
+    packed_rows: Ints  # each concept's row in those two
 
     @property
     def network(self) -> Entities:
@@ -83,12 +84,12 @@ class Lattice(Result):
     @cached_property
     def extents(self) -> Rows:
         """For each concept, the positions of all its entities."""
-        return self.table.entities.unpacked(self.packed_extents)
+        return self.table.entities.unpacked(self.packed_extents.take(self.packed_rows))
 
     @cached_property
     def intents(self) -> Rows:
         """For each concept, the positions of all its groups."""
-        return self.table.groups.unpacked(self.packed_intents)
+        return self.table.groups.unpacked(self.packed_intents.take(self.packed_rows))
 
     @cached_property
     def dominance(self) -> tuple[Ints, Ints]:
@@ -146,8 +147,8 @@ class Lattice(Result):
         context = self.context
         match id, entities, groups:
             case str(), None, None:
-                packed = self.packed_extents.take(locate([id], self.ids, self.names, "concept"))
-                extent = self.table.entities.unpacked(packed).items
+                rows = self.packed_rows[locate([id], self.ids, self.names, "concept")]
+                extent = self.table.entities.unpacked(self.packed_extents.take(rows)).items
             case None, _, None if entities is not None:
                 extent = context.positions(entities)
             case None, None, _ if groups is not None:
@@ -171,16 +172,17 @@ class Lattice(Result):
     def part_above(self, concept: Concept | str) -> Lattice:
         """A concept and all those with larger extents, as a lattice."""
         allowed = self.context.group_positions(self._concept(concept).intent)
-        return self._within(self.packed_intents, self.table.groups.classes[allowed])
+        return self._within(self.packed_intents, self.table.groups, allowed)
 
     def part_below(self, concept: Concept | str) -> Lattice:
         """A concept and all those with smaller extents, as a lattice."""
         allowed = self.context.positions(self._concept(concept).extent)
-        return self._within(self.packed_extents, self.table.entities.classes[allowed])
+        return self._within(self.packed_extents, self.table.entities, allowed)
 
-    def _within(self, sets: Rows, allowed: Ints) -> Lattice:
-        outside = np.isin(sets.items, allowed, invert=True).astype(np.int64)
-        return self.keeping(row_sums(sets.offsets, outside) == 0)
+    def _within(self, sets: Rows, side: Side, allowed: Ints) -> Lattice:
+        outside = np.ones(len(side.weights), np.uint64)
+        outside[side.classes[allowed]] = 0
+        return self.keeping(totals(sets, outside)[self.packed_rows] == 0)
 
     def keeping(self, concepts: Flags) -> Lattice:
         """The concepts that a mask marks. It must mark all that lie between any two of them."""
@@ -197,8 +199,7 @@ class Lattice(Result):
             covers=(places[lower[inside]], places[upper[inside]]),
             entity_concepts=places[self.entity_concepts],
             group_concepts=places[self.group_concepts],
-            packed_extents=self.packed_extents.take(chosen),
-            packed_intents=self.packed_intents.take(chosen),
+            packed_rows=self.packed_rows[chosen],
         )
 
     def stability(self, *, exact: bool = False) -> pd.DataFrame:

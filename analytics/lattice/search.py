@@ -7,38 +7,40 @@ For a concept (A, B), each attribute m outside B picks out the objects A_m of A 
 A_m is an extent, and every lower cover is one of them. One pass over the rows of A sums a
 fingerprint for each, so an extent is written out only when it is first met. A_m is a cover just
 if its intent is B and the attributes that pick it out: a matter of counts, settled at the end.
+
+A fingerprint is two words, the sum of its objects'. The lowest bits of the second hold the weight
+and the count of the objects, and all other bits are random: 88 of them for a million objects, when
+the chance that two of ten million extents are taken for one is below 1e-12.
 """
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Ints, Rows, Words
-from ..containment import STEPS_A_CALL, first_at_least
+from ..containment import STEPS_A_CALL, first_at_least, grown
 from ..errors import LimitError
 from ..jit import inner, kernel
-from ..naming import mixed, row_sums
+from ..naming import mixed
 from ..progress import progress
-from .table import Concepts, Side
+from .table import Concepts, Side, totals
 
 __all__ = ["concepts_from_top", "lower_covers"]
 
 BYTES_A_CONCEPT = 512  # the memory allowed for each concept that is allowed,
 LEAST_BYTES = 1 << 30  # or this in all
 
-# A fingerprint is the sum of its objects': two random words, then the count of objects in the
-# high half of a third word and their weight in the low half. Among a hundred million extents, the
-# chance that two share one is below 1e-22.
-HALF, LOW_HALF = np.uint64(32), np.uint64(0xFFFFFFFF)
 HUB = 16  # a row this many times longer than the others together is searched, not read
 DONE, FOUND, STEPS, INDEXED = range(4)
+WEIGHT, COUNT = range(2)
 
 
 class _Table(NamedTuple):
     offsets: Ints
     items: Ints
+    bits: int  # the width of a fingerprint's weight, and of its count
     prints: Words  # for each object
     tallies: Words  # for each attribute, the fingerprint of A_m; zero between concepts
     touched: Ints  # the attributes with a tally
@@ -96,31 +98,23 @@ def _with_bottom(found: Concepts, n_attributes: int) -> Concepts:
     )
 
 
-def _grown(array: Any, used: int, room: int) -> Any:
-    """The array with `room` to spare. What is not used yet costs no memory."""
-    if used + room <= len(array):
-        return array
-    larger = np.zeros((3 * used + 2 * room, *array.shape[1:]), array.dtype)
-    larger[:used] = array[:used]
-    return larger
-
-
 class _Search:
     """Runs the kernel, and between calls makes room and checks the limits."""
 
     def __init__(self, objects: Side, n_attributes: int, first: Rows, most: int) -> None:
         n = objects.rows.n_rows
-        prints = mixed(np.arange(3 * n)).reshape(n, 3)
-        prints[:, 2] = objects.weights + (1 << 32)
+        bits = len(objects.classes).bit_length()
+        prints = mixed(np.arange(2 * n)).reshape(n, 2)
+        prints[:, 1] = (prints[:, 1] << 2 * bits) + (objects.weights + (1 << bits)).astype(
+            np.uint64
+        )
         spare = n_attributes + 1  # the last stands for all that only a hub has
-        scratch = np.zeros((spare, 3), np.uint64), np.empty(spare, np.int32), np.zeros(spare, int)
-        self.table = _Table(*objects.rows, prints, *scratch)
+        scratch = np.zeros((spare, 2), np.uint64), np.empty(spare, np.int32), np.zeros(spare, int)
+        self.table = _Table(*objects.rows, bits, prints, *scratch)
         self.most, self.most_bytes = most, max(LEAST_BYTES, most * BYTES_A_CONCEPT)
         self.store = _Store(
             counts=np.array([0, first.n_rows, 0, 0]),
-            prints=np.column_stack(
-                [row_sums(first.offsets, word[first.items]) for word in prints.T]
-            ),
+            prints=np.column_stack([totals(first, word.copy()) for word in prints.T]),
             latest=np.zeros(first.n_rows, np.int64),
             extent_offsets=first.offsets,
             intent_offsets=np.zeros(1, np.int64),
@@ -161,13 +155,13 @@ class _Search:
             store.counts[INDEXED] = 0
         self.store = _Store(
             counts=store.counts,
-            prints=_grown(store.prints, found, room),
-            latest=_grown(store.latest, found, room),
-            extent_offsets=_grown(store.extent_offsets, found + 1, room),
-            intent_offsets=_grown(store.intent_offsets, done + 1, room),
-            extents=_grown(store.extents, objects, len(self.table.items)),
-            intents=_grown(store.intents, attributes, room),
-            steps=_grown(store.steps, steps, room),
+            prints=grown(store.prints, found, room),
+            latest=grown(store.latest, found, room),
+            extent_offsets=grown(store.extent_offsets, found + 1, room),
+            intent_offsets=grown(store.intent_offsets, done + 1, room),
+            extents=grown(store.extents, objects, len(self.table.items)),
+            intents=grown(store.intents, attributes, room),
+            steps=grown(store.steps, steps, room),
             slots=slots,
         )
 
@@ -220,27 +214,34 @@ def _expand_one(table: _Table, store: _Store, concept: int, least: int) -> int:
         private = _tally_hub(table, hub, count)
         count += 1
 
-    known, first_step = store.counts[FOUND], store.counts[STEPS]
+    first_step, lowest = store.counts[STEPS], len(table.touched)
     end = store.intent_offsets[concept]
     for place in range(count):
         attribute = table.touched[place]
-        measures = table.tallies[attribute, 2]
-        if measures == store.prints[concept, 2]:
+        measures = table.tallies[attribute, 1]
+        if measures == store.prints[concept, 1]:
             store.intents[end] = attribute  # ascending, as all were met in the first row read
             end += 1
-        elif np.int64(measures & LOW_HALF) >= least:
+        elif _field(table, measures, WEIGHT) >= least:
             gain = private if attribute == len(table.touched) - 1 else 1
             _step(table, store, concept, attribute, gain, first_step, hub)
+            if table.cursors[attribute]:
+                lowest = min(lowest, attribute)
     store.intent_offsets[concept + 1] = end
 
-    if store.counts[FOUND] > known:
-        _write_extents(table, store.extents, first, last)
+    if lowest < len(table.touched):
+        _write_extents(table, store.extents, first, last, lowest)
     for place in range(count):
         attribute = table.touched[place]
         table.cursors[attribute] = 0
-        for word in range(3):
+        for word in range(2):
             table.tallies[attribute, word] = 0
     return count + others
+
+
+@inner
+def _field(table: _Table, measures: np.uint64, which: int) -> int:
+    return int(np.int64(measures)) >> which * table.bits & (1 << table.bits) - 1
 
 
 @inner
@@ -251,18 +252,20 @@ def _length(table: _Table, row: int) -> int:
 @inner
 def _tally(table: _Table, extents: Ints, first: int, last: int) -> int:
     """Add each object's fingerprint to its attributes. Returns how many were touched."""
-    count = np.uint64(0)  # unsigned indexes spare the test for a negative one
+    count = 0
     for place in range(first, last):
         row = extents[place]
-        one, two, measures = table.prints[row, 0], table.prints[row, 1], table.prints[row, 2]
+        word, measures = table.prints[row, 0], table.prints[row, 1]
+        # Unsigned indexes spare the test for a negative one.
         for cell in range(np.uint64(table.offsets[row]), np.uint64(table.offsets[row + 1])):
             attribute = np.uint32(table.items[cell])
-            table.touched[count] = attribute
-            count += np.uint64(table.tallies[attribute, 2] == 0)
-            table.tallies[attribute, 0] += one
-            table.tallies[attribute, 1] += two
-            table.tallies[attribute, 2] += measures
-    return int(np.int64(count))
+            tally = table.tallies[attribute]
+            before = tally[1]
+            tally[0], tally[1] = tally[0] + word, before + measures
+            if not before:
+                table.touched[count] = attribute
+                count += 1
+    return count
 
 
 @inner
@@ -281,7 +284,7 @@ def _tally_hub(table: _Table, hub: int, count: int) -> int:
         attribute = table.touched[place]
         if _has(table, hub, attribute):
             private -= 1
-            for word in range(3):
+            for word in range(2):
                 table.tallies[attribute, word] += table.prints[hub, word]
     return private
 
@@ -309,10 +312,10 @@ def _step(
     if lower < 0:
         lower = store.slots[slot] = store.counts[FOUND]
         store.counts[FOUND] += 1
-        for word in range(3):
+        for word in range(2):
             store.prints[lower, word] = table.tallies[attribute, word]
         start = store.extent_offsets[lower]
-        store.extent_offsets[lower + 1] = start + np.int64(table.tallies[attribute, 2] >> HALF)
+        store.extent_offsets[lower + 1] = start + _field(table, table.tallies[attribute, 1], COUNT)
         if hub >= 0 and _has(table, hub, attribute):
             store.extents[start] = hub
             start += 1
@@ -325,11 +328,14 @@ def _step(
 
 
 @inner
-def _write_extents(table: _Table, extents: Ints, first: int, last: int) -> None:
+def _write_extents(table: _Table, extents: Ints, first: int, last: int, lowest: int) -> None:
+    """Copy each object to the new extents that hold it. None is of an attribute below `lowest`."""
     for place in range(first, last):
         row = extents[place]
-        for cell in range(np.uint64(table.offsets[row]), np.uint64(table.offsets[row + 1])):
-            attribute = np.uint32(table.items[cell])
+        for cell in range(table.offsets[row + 1] - 1, table.offsets[row] - 1, -1):
+            attribute = np.uint32(table.items[np.uint64(cell)])
+            if attribute < lowest:
+                break
             if table.cursors[attribute]:
                 extents[table.cursors[attribute]] = row
                 table.cursors[attribute] += 1

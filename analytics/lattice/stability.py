@@ -10,7 +10,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..containment import distinct_rows
 from ..errors import LimitError
-from .labelled import all_above
+from .labelled import extent_order
 from .search import concepts_from_top, lower_covers
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def stability_bounds(lattice: Lattice) -> dict[str, Floats]:
     """With d entities lost down each lower cover: the least d, 1 - sum 2^-d and 1 - 2^-min d."""
     entities, groups = lattice.table
     n = lattice.n_concepts
-    filled = np.flatnonzero(lattice.extent_sizes)  # all but the last, or all
+    filled = lattice.packed_rows[lattice.extent_sizes > 0]  # only the last can be empty
     found = lower_covers(
         entities, groups.rows.n_rows, lattice.packed_extents.take(filled), n + MOST_BELOW
     )
@@ -50,7 +50,7 @@ def exact_stability(lattice: Lattice) -> Floats:
             "Use the bounds (exact=False), or choose entities or groups."
         ) from None
     extents, _ = distinct_rows(found.extents)
-    above = all_above(extents, entities.rows.n_rows)
+    above = extent_order(extents, entities.rows.n_rows).above
     subsets = [1 << size for size in entities.sizes(extents).tolist()]
     own = np.array(subsets, dtype=object)
     for concept in reversed(range(len(own))):

@@ -9,10 +9,25 @@ import pandas as pd
 
 from ..arrays import Ints, Rows, Words
 from ..containment import distinct_rows
-from ..naming import id_words, mixed, row_sums
+from ..jit import kernel
+from ..naming import id_words, mixed
 from ..two_mode import TwoModeNetwork
 
-__all__ = ["Concepts", "Side", "Table"]
+__all__ = ["Concepts", "Side", "Table", "totals"]
+
+
+def totals(sets: Rows, values: Words) -> Words:
+    """The sum of `values` over each set, modulo 2**64, without a copy as large as the sets."""
+    sums = np.zeros(sets.n_rows, np.uint64)
+    _add_up(sets, values, sums)
+    return sums
+
+
+@kernel
+def _add_up(sets: Rows, values: Words, sums: Words) -> None:
+    for row in range(len(sums)):
+        for place in range(sets.offsets[row], sets.offsets[row + 1]):
+            sums[row] += values[sets.items[place]]
 
 
 class Side(NamedTuple):
@@ -26,13 +41,13 @@ class Side(NamedTuple):
         """How many entities or groups each set of classes stands for."""
         if len(self.weights) == len(self.classes):
             return sets.sizes()
-        return row_sums(sets.offsets, self.weights[sets.items])
+        return totals(sets, self.weights.astype(np.uint64)).astype(np.int64)
 
     def words(self, sets: Rows, ids: pd.Index) -> Words:
         """For each set of classes, the number that `set_ids` spells for all that it stands for."""
         sums = np.zeros(len(self.weights), np.uint64)
         np.add.at(sums, self.classes, id_words(ids))
-        return mixed(row_sums(sets.offsets, sums[sets.items]))
+        return mixed(totals(sets, sums))
 
     def members(self) -> Rows:
         """For each class, the entities or groups in it."""
