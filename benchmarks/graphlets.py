@@ -2,6 +2,8 @@
 
 python -m benchmarks.graphlets --igraph PATH/libigraph.so
 python -m benchmarks.graphlets --simulations
+
+If igraph needs a newer C++ runtime than the system's, name its own in LD_PRELOAD.
 """
 
 import argparse
@@ -124,8 +126,7 @@ def recover(seed, model, noisy):
     """The numbers of groups planted, found and both, and whether the two sets are one."""
     groups, net = paper.planted(seed, **model)
     if noisy:
-        counts = np.random.default_rng([seed, 1]).poisson(net.weights)
-        net = replace(net, link_attributes=pd.DataFrame({"weight": counts}))
+        net = paper.with_noise(net, seed)
     found = paper.groups_of(ol.graphlets(net, tolerance=1e-9)).keys()
     return len(groups), len(found), len(found & groups.keys()), found == groups.keys()
 
@@ -135,7 +136,7 @@ def main():
     parser.add_argument("--igraph", help="the path of igraph's shared C library, version 1")
     parser.add_argument("--limit", type=int, default=30, help="seconds until igraph is stopped")
     parser.add_argument("--simulations", action="store_true")
-    parser.add_argument("--runs", type=int, default=500, help="networks in each simulation")
+    parser.add_argument("--runs", type=int, default=300, help="networks in each simulation")
     options = parser.parse_args()
     if options.simulations:
         simulate(options.runs)

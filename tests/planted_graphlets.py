@@ -1,6 +1,7 @@
 """The paper's simulations: networks that are exact sums of random groups."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -30,6 +31,12 @@ def planted(seed, n, mean_groups, p, shape):
             groups[members] += np.ceil(random.gamma(shape, 10))
     sums = pair_sums(groups)
     return groups, network(list(sums), list(sums.values()), ids=range(n))
+
+
+def with_noise(net, seed):
+    """The network with Poisson counts around its weights."""
+    counts = np.random.default_rng([seed, 1]).poisson(net.weights)
+    return replace(net, link_attributes=net.link_attributes.assign(weight=counts))
 
 
 def groups_of(result):

@@ -11,11 +11,13 @@ from scipy.special import kl_div
 import overlace as ol
 from overlace.analytics.graphlets import candidates as search
 from tests.planted_graphlets import (
+    RECONSTRUCTION,
     RECOVERY,
     groups_of,
     pair_sums,
     planted,
     reconstruction_accuracies,
+    with_noise,
 )
 from tests.support import BUNDLED, network, random_network, shared, two_mode
 
@@ -154,6 +156,12 @@ def test_the_fit_converges_however_widely_weights_spread(spread):
             assert np.mean([ratios[pair] for pair in combinations(group, 2)]) < 1 + 1e-4
 
 
+def test_momentum_does_not_keep_a_noisy_fit_from_a_tight_tolerance():
+    for seed in range(10):
+        net = with_noise(planted(seed, **RECONSTRUCTION)[1], seed)
+        assert ol.graphlets(net, tolerance=1e-11, max_iterations=2_000).converged
+
+
 @pytest.mark.parametrize("scale", [1e-90, 1e90])
 def test_the_unit_of_weight_does_not_matter(scale):
     scaled = ol.graphlets(network(pairs_of(PAW), PAW.weights * scale))
@@ -243,7 +251,7 @@ def test_two_hubs_with_very_many_neighbours_in_common():
 @pytest.mark.parametrize(
     ("net", "options", "message"),
     [
-        (network(["ab"], [-2]), {}, "'a' and 'b' has weight -2.*set min_weight to 0"),
+        (network(["ab"], [-2]), {}, "'a' and 'b' has weight -2.*min_weight above 0"),
         (network(["ab"], [1e200]), {}, r"weight 1e\+200.*rescale"),
         (two_mode({"g": "ab"}), {}, "needs a one-mode network"),
         (BUNDLED / "karate.gml", {}, "needs a network"),
@@ -264,4 +272,4 @@ def test_bad_input_is_refused(net, options, message):
 
 def test_the_advice_on_negative_weights_works():
     net = network(["ab", "bc"], [-2, 3])
-    assert groups_of(ol.graphlets(net, min_weight=0)) == {("b", "c"): 3}
+    assert groups_of(ol.graphlets(net, min_weight=0.1)) == {("b", "c"): 3}

@@ -44,7 +44,7 @@ def _levels(network: Network, numbers: Ints) -> Levels:
     keys = np.sort(pair_keys(lightness[by_other], ranks))
     by_rank = by_other[keys.astype(np.int32)]
     hubs, others = hubs[by_rank], others[by_rank]
-    both, count = hubs ^ others, network.n_entities
+    both, count = np.bitwise_xor(hubs, others), network.n_entities
     by_hub = Rows.from_pairs(hubs, ranks, count).items
     return Levels(
         links=_ranked(np.append(hubs, others), np.append(ranks, ranks), both, count),

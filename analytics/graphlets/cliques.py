@@ -160,6 +160,13 @@ def _extend(search: Search, found: Found, n_free: int, n_near: int) -> None:
 
 
 @inner
+def _set_bits(search: Search, row: int, place: int, earlier: bool) -> None:
+    cell, bit = row + (place >> 6), np.uint64(place & 63)
+    search.linked[cell] |= ONE << bit
+    search.before[cell] |= np.uint64(earlier) << bit
+
+
+@inner
 def _tabulate(search: Search, up: Ranked, n_near: int, rank: int, last: int) -> None:
     """Fill `linked` and `before` for the link of this rank, whose level ends at rank `last`."""
     words = (n_near + 63) // 64
@@ -174,11 +181,9 @@ def _tabulate(search: Search, up: Ranked, n_near: int, rank: int, last: int) -> 
                 break
             other = search.places[up.others[slot]]
             if other >= 0:
-                earlier = np.uint64(up.ranks[slot] < rank)
-                for row, column in ((place, np.int64(other)), (np.int64(other), place)):
-                    cell, bit = row * words + (column >> 6), np.uint64(column & 63)
-                    search.linked[cell] |= ONE << bit
-                    search.before[cell] |= earlier << bit
+                earlier = up.ranks[slot] < rank
+                _set_bits(search, place * words, other, earlier)
+                _set_bits(search, other * words, place, earlier)
     for place in range(n_near):
         search.places[search.entities[place]] = -1
 
@@ -228,8 +233,8 @@ def search_links(levels: Levels, start: int, stop: int, search: Search, found: F
     """Find the cliques of a run of links. False if one of them has too many neighbours."""
     links, up = levels.links, levels.up
     for link in range(start, stop):
-        hub, other, rank = levels.hubs[link], levels.others[link], np.int64(levels.ranks[link])
-        last, witness = np.int64(levels.lasts[rank]), search.witness.entity[0]
+        hub, other, rank = levels.hubs[link], levels.others[link], levels.ranks[link]
+        last, witness = levels.lasts[rank], search.witness.entity[0]
         _move_marks(search.hub, links, hub)
         # A barred entity that joins all free ones leaves nothing maximal. Within a large clique
         # one such witness serves link after link, and spares listing their neighbours.

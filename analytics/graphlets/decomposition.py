@@ -26,7 +26,7 @@ def graphlets(
     network: Network,
     *,
     weights: str = "given",
-    min_weight: float | None = None,
+    min_weight: float = 0,
     basis: TwoModeNetwork | None = None,
     solver: str = "coordinate",
     tolerance: float = 1e-6,
@@ -46,8 +46,8 @@ def graphlets(
     weights
         "given" (1 in an unweighted network), "unit", or "common-neighbours" of a link's ends.
     min_weight
-        Leave out lighter links. Links of weight 0 are always left out, and without this
-        parameter a negative weight is refused.
+        Leave out lighter links. Links of weight 0 are always left out, and unless this is above
+        0 a negative weight is refused.
     basis
         Fit these groups, such as another period's decomposition, instead of finding candidates.
         All stay in the result, if only with weight 0. Links outside them are left out of the fit.
@@ -75,8 +75,7 @@ def graphlets(
     network = one_mode(network, "graphlets")
     one_of("weights", weights, WEIGHTS)
     one_of("solver", solver, ITERATIONS)
-    if min_weight is not None:
-        min_weight = number("min_weight", min_weight, least=0)
+    min_weight = number("min_weight", min_weight, least=0)
     tolerance = number("tolerance", tolerance, least=1e-12, most=1)
     max_iterations = ITERATIONS[solver] if max_iterations is None else max_iterations
     max_iterations = whole_number("max_iterations", max_iterations, least=1, most=10**15)

@@ -10,7 +10,7 @@ from ..arrays import Floats, Rows, offsets_of
 from ..network import Network
 from ..progress import progress
 from .pairs import links_inside, pair_counts
-from .solver import BLOCK, MOST_ROUNDS, Problem, State, certify, join_blocks, solve
+from .solver import BLOCK, CELLS, MOST_ROUNDS, Problem, State, certify, join_blocks, solve
 
 __all__ = ["Fit", "fit"]
 
@@ -56,7 +56,7 @@ def fit(members: Rows, observed: Network, tolerance: float, max_iterations: int,
         floors=np.zeros(count),
         moving=np.empty(count, np.int32),
         rates=np.zeros(observed.n_links),
-        cells=np.zeros(6),
+        cells=np.zeros(len(CELLS)),
     )
 
     def unfinished_after_a_turn() -> bool:

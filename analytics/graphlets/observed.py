@@ -50,16 +50,16 @@ def _refuse(network: Network, values: Floats, link: int, advice: str) -> InputEr
     )
 
 
-def observed_links(network: Network, weights: str, min_weight: float | None) -> Network:
+def observed_links(network: Network, weights: str, min_weight: float) -> Network:
     """The network under this choice of weights, without links of weight 0 or under `min_weight`."""
     if weights == "common-neighbours":
         values = _common_neighbours(network)
     else:
         values = network.weights if weights == "given" else np.ones(network.n_links)
-    if min_weight is None and values.min(initial=0) < 0:
-        advice = "Graphlets need weights of 0 or more: set min_weight to 0 to leave out the rest."
+    if not min_weight and values.min(initial=0) < 0:
+        advice = "Graphlets need weights of 0 or more: a min_weight above 0 leaves out the rest."
         raise _refuse(network, values, int(values.argmin()), advice)
-    kept = (values > 0) & (values >= (min_weight or 0))
+    kept = (values > 0) & (values >= min_weight)
     extreme = kept & ((values < LIGHTEST) | (values > HEAVIEST))
     if extreme.any():
         advice = f"Graphlets need weights from {LIGHTEST:g} to {HEAVIEST:g}: rescale them."

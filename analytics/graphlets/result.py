@@ -36,7 +36,9 @@ class Truncation:
     value: float
 
     @staticmethod
-    def of(count: int | None, share: float | None, accuracy: float | None) -> Truncation:
+    def of(
+        count: int | None = None, share: float | None = None, accuracy: float | None = None
+    ) -> Truncation:
         if [count, share, accuracy].count(None) != 2:
             raise InputError("Give exactly one of count, share and accuracy.")
         if count is not None:
@@ -73,7 +75,7 @@ class Graphlets(ComputedGroups):
 
     network: Network
     weights: str  # which weights were fitted: given, unit or common-neighbours
-    min_weight: float | None
+    min_weight: float
     projected: bool  # the groups were given as a basis, not found
     solver: str
     tolerance: float
@@ -187,7 +189,7 @@ class Graphlets(ComputedGroups):
     def unexplained(self) -> pd.DataFrame:
         """The observed links that no group holds: source, target, weight."""
         links = self.by_link()
-        return links.loc[links["groups"] == 0, :"weight"].reset_index(drop=True)  # type: ignore[misc]
+        return links.loc[links["groups"] == 0, :"weight"].reset_index(drop=True)
 
     def explain(self, source: Id, target: Id) -> pd.DataFrame:
         """The groups that hold both entities, heaviest first, with their shares of the sum."""

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from ..arrays import Floats, Ints, Rows
 from ..jit import inner, kernel
 
-__all__ = ["BLOCK", "MOST_ROUNDS", "Problem", "State", "certify", "join_blocks", "solve"]
+__all__ = ["BLOCK", "CELLS", "MOST_ROUNDS", "Problem", "State", "certify", "join_blocks", "solve"]
 
 SWEEPS = 10  # in a round
 PLAIN_ROUNDS = 3  # before momentum starts, while most candidates are still falling to zero
@@ -20,7 +20,7 @@ ROUNDING = 1e-14  # of the total weight: a smaller rise in the divergence is not
 VANISHED = 1e-250  # EM would take such a weight on to subnormal numbers, which are slow
 WORK_PER_CALL = 30_000_000  # pairs visited, after which Python gets a turn to see Ctrl-C
 # The cells of `State.cells`, which let a call go on where the last one stopped.
-BLOCK, ROUND, MOST_ROUNDS, STREAK, DIVERGENCE, RESIDUAL = range(6)
+BLOCK, ROUND, MOST_ROUNDS, STREAK, LEAST_STRIDE, DIVERGENCE, RESIDUAL = CELLS = range(7)
 
 
 class Problem(NamedTuple):
@@ -144,8 +144,26 @@ def _sweep(problem: Problem, state: State, count: int) -> int:
 
 
 @inner
+def _review_streak(state: State, groups: Ints) -> None:
+    """Restart the momentum if the sweeps worked against it, or their steps have begun to grow.
+
+    Sweeps spiral in, and momentum can make them spiral out by less than the divergence shows.
+    """
+    cells, agreement, stride = state.cells, 0.0, 0.0
+    for group in groups:
+        weight = state.weights[group]
+        swept = weight - state.pushed[group]
+        agreement += swept * (weight - state.previous[group]) / state.floors[group]
+        stride += swept * swept / state.floors[group]
+    if cells[STREAK] and agreement >= 0 and stride <= 2 * cells[LEAST_STRIDE]:
+        cells[STREAK], cells[LEAST_STRIDE] = cells[STREAK] + 1, min(stride, cells[LEAST_STRIDE])
+    else:
+        cells[STREAK], cells[LEAST_STRIDE] = 1, stride
+
+
+@inner
 def _descend(problem: Problem, state: State, groups: Ints, links: Ints) -> None:
-    """Push the weights on as Nesterov does, then sweep. Pushing the wrong way ends the streak."""
+    """Push the weights on as Nesterov does, then sweep."""
     streak, count = state.cells[STREAK], 0
     momentum = streak / (streak + 3) if state.cells[ROUND] > PLAIN_ROUNDS else 0.0
     for group in groups:
@@ -158,12 +176,7 @@ def _descend(problem: Problem, state: State, groups: Ints, links: Ints) -> None:
     _set_rates(problem, state, groups, links)
     for _ in range(SWEEPS):
         count = _sweep(problem, state, count)
-    agreement = 0.0
-    for group in groups:
-        weight = state.weights[group]
-        swept = (weight - state.pushed[group]) / state.floors[group]
-        agreement += swept * (weight - state.previous[group])
-    state.cells[STREAK] = streak + 1 if agreement >= 0 else 1
+    _review_streak(state, groups)
 
 
 @inner
