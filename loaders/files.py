@@ -2,35 +2,122 @@
 
 from __future__ import annotations
 
+import bz2
 import gzip
+import io
+import lzma
+import re
 import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import IO, Any
 
 import charset_normalizer
 
 from ..analytics.errors import InputError, LimitError
 
-__all__ = ["MAX_BYTES", "MAX_DEPTH", "MAX_DECLARED", "bytes_of", "text_of"]
+__all__ = [
+    "MAX_BYTES",
+    "MAX_DEPTH",
+    "bytes_of",
+    "check_depth",
+    "check_size",
+    "companion",
+    "declared",
+    "plain_name",
+    "text_of",
+]
 
-MAX_BYTES = 1 << 30
-MAX_DEPTH = 100
-MAX_DECLARED = 20_000_000
+MAX_BYTES = 1 << 30  # of a file once unpacked
+MAX_DEPTH = 100  # of brackets or elements inside one another
+MAX_DECLARED = 10_000_000  # nodes that a file may announce without listing them
+
+_CHUNK = 1 << 25
+_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+
+
+def plain_name(path: Path) -> str:
+    """A file's name in lower case, without the extension of its compression."""
+    return re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())
+
+
+def companion(path: Path, side: str) -> Path:
+    """Where a table of nodes lies beside a table of links: `a.nodes.csv` beside `a.csv`."""
+    stem = re.sub(r"(?i)(\.\w+)?(\.gz)?$", "", path.name, count=1)
+    return path.with_name(f"{stem}.{side}{path.name.removeprefix(stem)}")
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise LimitError(
+            f"it holds more than {MAX_BYTES >> 20:,} MiB once unpacked, which is the limit for a "
+            "file. Read it with pandas and pass the frame, which has no limit."
+        )
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise LimitError(
+            f"it is nested more than {MAX_DEPTH} levels deep, which is the limit. "
+            "Flatten or remove its nested attributes."
+        )
+
+
+def declared(digits: str) -> int:
+    """A number of nodes that a file announces."""
+    if len(digits) > 18 or int(digits) > MAX_DECLARED:
+        raise LimitError(
+            f"it declares {digits[:20]} nodes, and the limit is {MAX_DECLARED:,}. "
+            "Give its links as a link table instead."
+        )
+    return int(digits)
 
 
 def bytes_of(path: Path) -> bytes:
+    """The content of a file, unpacked if it is compressed."""
     try:
-        data = path.read_bytes()
-        if data.startswith(b"\x1f\x8b"):
-            data = gzip.decompress(data)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"cannot be read: {error}.") from None
-    if len(data) > MAX_BYTES:
-        raise LimitError("too large")
+        check_size(path.stat().st_size)
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError("there is no such file. Check the name and the folder.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"it cannot be opened: {getattr(error, 'strerror', error)}.") from None
+    check_size(len(data))
+    for signature, unpacker in _UNPACKERS.items():
+        if re.match(signature, data):
+            try:
+                data = _unpacked(unpacker(io.BytesIO(data)))
+            except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+                raise InputError(f"it is damaged or cut short ({error}). Copy it again.") from None
+    if not data or data.isspace():
+        raise InputError("the file is empty.")
     return data
 
 
+def _unpacked(stream: IO[bytes]) -> bytes:
+    """Measure a long stream before keeping it, so that refusing one takes little memory."""
+    start = stream.read(_CHUNK)
+    if len(start) < _CHUNK:
+        check_size(len(start))
+        return start
+    while stream.read(_CHUNK):
+        check_size(stream.tell())
+    stream.seek(0)
+    return stream.read()
+
+
 def text_of(data: bytes) -> str:
+    """Text in which every line ends in a line feed alone."""
     match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise InputError("this is not text. Save it as UTF-8.")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    if match is None or "\0" in str(match):
+        raise InputError(
+            "it is not text in UTF-8, UTF-16 or Windows-1252, or it holds NUL characters. "
+            "Unpack it if it is a zip archive, or save it again as UTF-8 or .xlsx."
+        )
+    text = str(match)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -1,0 +1,125 @@
+"""What the headings of columns mean."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ..analytics.errors import InputError
+from .values import shown
+
+__all__ = [
+    "DESCRIPTIVE",
+    "ENTITIES",
+    "GROUPS",
+    "TIMES",
+    "WEIGHTS",
+    "chosen",
+    "first_of",
+    "is_heading",
+    "key",
+    "listed",
+    "named_ends",
+]
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+# Headings as `key` spells them. Where a table has several of a kind, the first listed here wins.
+SOURCES = _words("source src from sender caller origin ego tail start von quelle de origen")
+TARGETS = _words(
+    "target tgt trg dst dest destination to receiver recipient callee alter head end nach ziel "
+    "vers cible destino"
+)
+WEIGHTS = _words(
+    "weight weights edgeweight combinedscore value strength score count frequency freq wt w "
+    "gewicht poids peso"
+)
+TIMES = _words("time timestamp datetime date unixtime unixts ts year zeit datum fecha")
+ENTITIES = _words(
+    "entity member person people actor author user student director character gene protein "
+    "customer object"
+)
+GROUPS = _words(
+    "group affiliation event board club organisation organization company committee team "
+    "community paper movie film course pathway item product attribute"
+)
+DESCRIPTIVE = _words("type label kind relation relationship interaction note notes comment role")
+_OTHERS = _words("id name node vertex")
+
+# The two ends, given what is left of a heading without its role: `from_user` and `to_user`.
+_ENDS = [
+    re.compile(f"(?:{'|'.join(words)})(id|name|node|nodeid|label|user|userid|)")
+    for words in (SOURCES, TARGETS)
+]
+_ENDS_LAST = [
+    re.compile(f"(id|name|node|user)(?:{'|'.join(words)})") for words in (SOURCES, TARGETS)
+]
+_TWINS = "|".join([*ENTITIES, *_OTHERS, "interactor", "officialsymbolinteractor", "country"])
+_NUMBERED = [re.compile(f"({_TWINS})[{marks}](?:id)?") for marks in ("1a", "2b")]
+
+
+def key(heading: Any) -> str:
+    """A heading without case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", str(heading).casefold())
+
+
+def listed(headings: Sequence[Any]) -> str:
+    return ", ".join(map(shown, headings[:12])) + (", ..." if len(headings) > 12 else "")
+
+
+def first_of(headings: Sequence[Any], words: Sequence[str]) -> int | None:
+    """The position of the heading that is the earliest of these words, if any is."""
+    keys = [key(heading) for heading in headings]
+    for word in words:
+        if word in headings:
+            return list(headings).index(word)
+        if word in keys:
+            return keys.index(word)
+    return None
+
+
+def named_ends(headings: Sequence[Any]) -> tuple[int, int] | None:
+    """The positions of two headings that can only be the two ends of a link."""
+    keys = [key(heading) for heading in headings]
+    for pair in (("source", "target"), ("entity", "group")):
+        ends = [first_of(headings, [word]) for word in pair if word in keys]
+        if len(ends) == 2 and ends[0] is not None and ends[1] is not None:
+            return ends[0], ends[1]
+    for patterns in (_ENDS, _ENDS_LAST, _NUMBERED):
+        found: list[dict[str, int]] = [{}, {}]
+        for position, word in enumerate(keys):
+            for stems, pattern in zip(found, patterns, strict=True):
+                if (match := pattern.fullmatch(word)) and not _is_span(word, keys):
+                    stems.setdefault(match[1], position)
+        for stem in sorted(found[0].keys() & found[1].keys(), key=lambda stem: (len(stem), stem)):
+            return found[0][stem], found[1][stem]
+    return None
+
+
+def _is_span(word: str, keys: Sequence[str]) -> bool:
+    """`start` and `end` beside other columns are more often times than nodes."""
+    return word in ("start", "end") and len(keys) > 2
+
+
+def is_heading(cell: str) -> bool:
+    word = key(cell)
+    known = (SOURCES, TARGETS, WEIGHTS, TIMES, ENTITIES, GROUPS, DESCRIPTIVE, _OTHERS)
+    return any(word.removesuffix("id") in words or word in words for words in known)
+
+
+def chosen(headings: Sequence[Any], role: str, wanted: str | int) -> int:
+    """The position of the column that an option gives by heading, or by number from 1."""
+    if isinstance(wanted, str):
+        spelt = [str(heading) for heading in headings]
+        position = spelt.index(wanted) if wanted in spelt else first_of(spelt, [key(wanted)])
+        if position is not None:
+            return position
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(headings):
+        return int(wanted) - 1
+    raise InputError(
+        f"there is no column {wanted!r} for {role}=. The columns are {listed(headings) or 'none'}."
+    )

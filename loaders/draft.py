@@ -1,0 +1,167 @@
+"""What a reader is told, and what it hands back: a network before its links are made simple."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..analytics.arrays import Flags, Ints
+from ..analytics.errors import InputError
+from ..analytics.network import Network
+from ..analytics.two_mode import TwoModeNetwork
+from .values import coded_ids, shown, tidy
+
+__all__ = ["Column", "Draft", "Options", "bare", "between", "from_ends", "numbered", "weighing"]
+
+Column = str | int | None  # a heading, a number from 1, False for none, or None to find it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The options of `read`."""
+
+    two_mode: bool | None = None
+    format: str | None = None
+    header: bool | None = None
+    source: Column = None
+    target: Column = None
+    weight: Column = None
+    time: Column = None
+    decimal: str | None = None
+    sheet: str | None = None
+
+
+def bare(ids: Any) -> pd.DataFrame:
+    """A table of nodes that have no attributes."""
+    return pd.DataFrame(index=ids)
+
+
+def numbered(count: int, first: int = 1) -> pd.Index:
+    """Text ids for nodes that a file only counts."""
+    column = pd.Series(np.arange(first, first + count))
+    return coded_ids(column, as_text=True)[1]
+
+
+def weighing(weights: Any) -> pd.DataFrame:
+    """Link attributes for the cells of a matrix, where ones alone mean no weights."""
+    return pd.DataFrame() if (weights == 1).all() else pd.DataFrame({"weight": weights})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """Nodes, and rows of positions among them. With `groups`, the targets are groups."""
+
+    entities: pd.DataFrame  # attributes, indexed by distinct ids
+    sources: Ints
+    targets: Ints
+    groups: pd.DataFrame | None = None
+    links: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row a link, or no columns
+    directed: bool = False
+    columns: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    def noting(self, *notes: str) -> Draft:
+        return replace(self, notes=(*self.notes, *notes))
+
+    def split(self, is_group: Flags) -> Draft:
+        """Make the marked nodes the groups of a two-mode network."""
+        inside = is_group[self.sources] == is_group[self.targets]
+        if inside.any():
+            ends = self.entities.index[[self.sources[inside][0], self.targets[inside][0]]]
+            raise InputError(
+                f"it is not two-mode: {shown(ends[0])} and {shown(ends[1])} are linked, and on "
+                "the same side. Give two_mode=False, or mark groups with `bipartite` = 1."
+            )
+        place = np.where(is_group, np.cumsum(is_group), np.cumsum(~is_group)) - 1
+        backward = is_group[self.sources]
+        return replace(
+            self,
+            entities=self.entities.loc[~is_group],
+            groups=self.entities.loc[is_group],
+            sources=place[np.where(backward, self.targets, self.sources)],
+            targets=place[np.where(backward, self.sources, self.targets)],
+        )
+
+    def in_mode(self, two_mode: bool | None) -> Draft:
+        """Follow the user's choice of mode, where the reader has not already done so."""
+        if two_mode and self.groups is None:
+            return self.split(np.bincount(self.targets, minlength=len(self.entities)) > 0)
+        if two_mode is not False or self.groups is None:
+            return self
+        nodes = pd.concat([self.entities, self.groups])
+        if not nodes.index.is_unique:
+            raise InputError(
+                f"{shown(nodes.index[nodes.index.duplicated()][0])} is both an entity and a "
+                "group, so it cannot be read as one mode. Leave out two_mode=False."
+            )
+        return replace(self, entities=nodes, groups=None, targets=self.targets + len(self.entities))
+
+    def build(self, format: str) -> Network | TwoModeNetwork:
+        links = _attributes(self.links) if len(self.links.columns) else None
+        network: Network | TwoModeNetwork
+        if self.groups is None:
+            network = Network.from_positions(
+                self.entities.index,
+                self.sources,
+                self.targets,
+                attributes=_node_attributes(self.entities),
+                link_attributes=links,
+            )
+        else:
+            network = TwoModeNetwork.from_positions(
+                self.entities.index,
+                self.groups.index,
+                self.sources,
+                self.targets,
+                attributes=_node_attributes(self.entities),
+                group_attributes=_node_attributes(self.groups),
+                membership_attributes=links,
+            )
+        one_way = self.directed and self.groups is None and not network.report.mirrored
+        report = replace(
+            network.report,
+            format=format,
+            columns=dict(self.columns),
+            direction_dropped=network.report.direction_dropped or one_way,
+            notes=self.notes,
+        )
+        return replace(network, report=report)
+
+
+def _attributes(table: pd.DataFrame) -> pd.DataFrame:
+    """The columns that hold anything, each of its proper type."""
+    kept = {name: tidy(column).array for name, column in table.items() if column.notna().any()}
+    return pd.DataFrame(kept, index=pd.RangeIndex(len(table)))
+
+
+def _node_attributes(nodes: pd.DataFrame) -> pd.DataFrame:
+    """A `label` is the name where there is no other, and a name that repeats the id is none."""
+    table = _attributes(nodes)
+    if "name" not in table:
+        table = table.rename(columns={"label": "name"})
+    if "name" in table and table["name"].astype("str").array.equals(
+        nodes.index.astype("str").array
+    ):
+        del table["name"]
+    return table
+
+
+def between(entities: pd.Index, groups: pd.Index, sources: Ints, targets: Ints) -> Draft:
+    """A one-mode draft from positions in two lists of ids, in which equal ids are one entity."""
+    if entities.dtype != groups.dtype:
+        entities, groups = entities.astype(object), groups.astype(object)
+    place, ids = pd.factorize(entities.append(groups))
+    return Draft(entities=bare(ids), sources=place[sources], targets=place[targets + len(entities)])
+
+
+def from_ends(first: pd.Series, second: pd.Series, *, two_mode: bool, as_text: bool) -> Draft:
+    """A draft from two columns of ids."""
+    sources, entities = coded_ids(first, as_text=as_text)
+    targets, groups = coded_ids(second, as_text=as_text)
+    if two_mode:
+        return Draft(entities=bare(entities), groups=bare(groups), sources=sources, targets=targets)
+    return between(entities, groups, sources, targets)

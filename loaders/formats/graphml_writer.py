@@ -1,0 +1,96 @@
+"""GraphML that Gephi, Cytoscape, NetworkX and igraph open, and that `read` gives back whole."""
+
+from __future__ import annotations
+
+from typing import IO, Any
+from xml.sax.saxutils import quoteattr
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...analytics.errors import InputError
+from ...analytics.exchange import flattened
+from ...analytics.network import Network
+from ...analytics.two_mode import TwoModeNetwork
+from ..cells import as_text
+from ..values import shown, tidy
+from .xml_graphs import LABEL_KEY, OWN_GRAPH, SIDE_KEY
+
+__all__ = ["write_graphml"]
+
+_TYPES = {"i": "long", "u": "long", "f": "double", "b": "boolean"}
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
+_ESCAPES |= {mark: f"&#{ord(mark)};" for mark in "\t\n\r"}
+_BATCH = 100_000
+
+
+def _escaped(column: pd.Series) -> pa.Array:
+    text = as_text(column)
+    if column.dtype.kind in _TYPES:
+        return text
+    illegal = pc.match_substring_regex(text, r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]")
+    if pc.any(illegal).as_py():
+        raise InputError(
+            f"GraphML cannot hold the control character in "
+            f"{shown(text.filter(illegal)[0].as_py())}. Export to Parquet instead."
+        )
+    for mark, escape in _ESCAPES.items():
+        text = pc.replace_substring(text, mark, escape)
+    return text
+
+
+def _joined(*parts: Any) -> pa.Array:
+    """Text end to end, row by row; missing where any part is."""
+    text = [pa.scalar(it, pa.large_string()) if isinstance(it, str) else it for it in (*parts, "")]
+    return pc.binary_join_element_wise(*text)
+
+
+class _Keys:
+    """The declarations, one for each name and type of attribute."""
+
+    def __init__(self) -> None:
+        self.ids: dict[tuple[str, str, str], str] = {}
+
+    def data(self, owner: str, name: str, column: pd.Series, code: str | None = None) -> pa.Array:
+        _escaped(pd.Series([name]))
+        column = tidy(column)
+        declaration = (owner, name, _TYPES.get(column.dtype.kind, "string"))
+        code = self.ids.setdefault(declaration, code or f"d{len(self.ids)}")
+        return _joined(f'<data key="{code}">', _escaped(column), "</data>").fill_null("")
+
+    def __str__(self) -> str:
+        return "".join(
+            f'<key id="{code}" for="{owner}" attr.name={quoteattr(name)} attr.type="{kind}"/>\n'
+            for (owner, name, kind), code in self.ids.items()
+        )
+
+
+def write_graphml(network: Network | TwoModeNetwork, file: IO[bytes]) -> None:
+    """In a two-mode network, ids start `entity:` or `group:`, and groups have `bipartite` 1."""
+    sides, sources, targets, links = flattened(network, reserved=("bipartite",))
+    keys, ids, elements = _Keys(), [], []
+    labelled = any("label" in side.attributes for side in sides)
+    for number, side in enumerate(sides):
+        prefix = f"{side.role}:" if len(sides) > 1 else ""
+        ids.append(_joined(prefix, _escaped(side.attributes.index.to_series())))
+        data = [keys.data("node", name, column) for name, column in side.attributes.items()]
+        if not labelled:
+            data.append(keys.data("node", "label", side.names.to_series(), LABEL_KEY))
+        if len(sides) > 1:
+            marks = pd.Series(number, side.attributes.index)
+            data.append(keys.data("node", "bipartite", marks, SIDE_KEY))
+        elements.append(_joined('<node id="', ids[-1], '">', *data, "</node>\n"))
+    ends = pa.concat_arrays(ids)
+    data = [keys.data("edge", name, column) for name, column in links.items()]
+    tags = ['<edge source="', ends.take(sources), '" target="', ends.take(targets), '">']
+    elements.append(_joined(*tags, *data, "</edge>\n"))
+    file.write(
+        '<?xml version="1.0" encoding="UTF-8"?>\n'
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+        f'{keys}<graph id="{OWN_GRAPH}" edgedefault="undirected">\n'.encode()
+    )
+    for lines in elements:
+        for start in range(0, len(lines), _BATCH):
+            file.write("".join(lines[start : start + _BATCH].to_pylist()).encode())
+    file.write(b"</graph>\n</graphml>\n")

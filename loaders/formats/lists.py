@@ -1,0 +1,106 @@
+"""Formats with a list on each line: transactions, communities, gene sets, SIF and contexts."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...analytics.errors import InputError
+from ..draft import Draft, Options, bare, between, numbered
+from ..graphs import by_label
+from ..grid import Grid, split
+from ..values import coded_ids, refuse, shown
+
+__all__ = ["read_communities", "read_context", "read_gmt", "read_sif", "read_transactions"]
+
+
+def _rows(text: str, separators: str, comments: str) -> Grid:
+    """Rows split at the first of the separators that the text has, or else at white space."""
+    content = re.sub(
+        rf"(?m)^[{comments}].*|[ \t]+$" if comments else r"(?m)[ \t]+$", "", text[:100_000]
+    )
+    separator = next((mark for mark in separators if mark in content), " ")
+    digits_only = re.fullmatch(r"[0-9\s]*", content)
+    grid = split(text, " " if digits_only else separator, comments)
+    if not len(grid):
+        raise InputError("it has no rows, only comments or empty lines.")
+    return grid
+
+
+def _numbered_lists(grid: Grid) -> Draft:
+    """The lines, numbered from 1, as entities, and what they list as groups."""
+    rows, _, cells = grid.beyond(0)
+    items, ids = coded_ids(cells, as_text=True)
+    return Draft(entities=bare(numbered(len(grid))), groups=bare(ids), sources=rows, targets=items)
+
+
+def read_transactions(text: str, options: Options) -> Draft:
+    grid = _rows(text, "\t,;", "#%@")
+    if options.format is None and len(grid) >= 20 and (grid.widths == 2).all():
+        raise InputError(
+            "every line has two items, so it could list links or transactions. "
+            "Give format='links' or format='dat'."
+        )
+    return _numbered_lists(grid)
+
+
+def read_communities(text: str, options: Options) -> Draft:
+    lists = _numbered_lists(_rows(text, "\t,;", "#%"))
+    assert lists.groups is not None
+    return Draft(
+        entities=lists.groups, groups=lists.entities, sources=lists.targets, targets=lists.sources
+    )
+
+
+def read_gmt(text: str, options: Options) -> Draft:
+    if "\t" not in text:
+        raise InputError("a GMT line is a set's name, a description and its members, with tabs.")
+    grid = _rows(text, "\t", "#")
+    sets, set_ids = coded_ids(grid.column(0), as_text=True)
+    refuse(grid.column(0), pd.Series(sets).duplicated(), "which names an earlier set. Rename it.")
+    rows, _, cells = grid.beyond(2)
+    members, ids = coded_ids(cells, as_text=True)
+    groups = pd.DataFrame({"description": grid.column(1).replace("", None)}).set_axis(set_ids)
+    return Draft(entities=bare(ids), groups=groups, sources=members, targets=rows)
+
+
+def read_sif(text: str, options: Options) -> Draft:
+    grid = _rows(text, "\t", "#")
+    kinds = grid.column(1)
+    refuse(kinds, grid.widths == 2, "and no target. A SIF line is `source type target ...`.")
+    firsts, first_ids = coded_ids(grid.column(0), as_text=True)
+    rows, _, cells = grid.beyond(2)
+    targets, target_ids = coded_ids(cells, as_text=True)
+    draft = between(first_ids, target_ids, firsts[rows], targets)
+    return replace(draft, links=pd.DataFrame({"interaction": kinds.array[rows]}))
+
+
+def read_context(text: str, options: Options) -> Draft:
+    """Burmeister's format: B, a title or none, two counts, the labels, and rows of crosses."""
+    lines = split(text, "\n", comments="").column(0)
+    for start in (1, 2):
+        counts = lines.iloc[start : start + 2].tolist()
+        if len(counts) == 2 and all(re.fullmatch("[0-9]{1,9}", count) for count in counts):
+            n, m = map(int, counts)
+            body = lines.iloc[start + 2 :]
+            if lines.iloc[0].upper() == "B" and len(body) == n + m + (n if m else 0):
+                break
+    else:
+        raise InputError(
+            "a .cxt file has B, a title, the numbers of objects and attributes, and then a line "
+            f"for each label and each row. Its {len(lines):,} lines do not fit that; "
+            f"they start {shown(lines.iloc[:4].tolist())}."
+        )
+    rows = body.iloc[n + m :]
+    bad = (rows.str.len() != m) | ~rows.str.fullmatch("[Xx.]*")
+    refuse(rows, bad, f"where a row of {m} crosses (X) and dots is needed.")
+    marks = np.frombuffer("".join(rows.tolist()).encode(), np.uint8).reshape(n, m)
+    entities, groups = (
+        pd.DataFrame({"label": labels}).set_axis(numbered(len(labels)))
+        for labels in (body.iloc[:n], body.iloc[n : n + m])
+    )
+    sources, targets = np.nonzero(marks != ord("."))
+    return by_label(Draft(entities=entities, groups=groups, sources=sources, targets=targets))

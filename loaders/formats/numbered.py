@@ -1,0 +1,34 @@
+"""What Pajek, UCINET and Matrix Market share: nodes that are numbered from 1."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ...analytics.arrays import Floats, Ints
+from ...analytics.errors import InputError
+from ..grid import Grid
+from ..values import numbers, refuse
+
+__all__ = ["cells_of", "positions"]
+
+
+def positions(column: pd.Series, count: int) -> Ints:
+    """Numbers of nodes, from 1 to `count`, as positions."""
+    problem = f"where the number of a node, from 1 to {count:,}, is needed."
+    refuse(column, ~column.str.fullmatch("[0-9]{1,15}"), problem)
+    found = pa.array(column).cast(pa.int64()).to_numpy()
+    refuse(column, (found < 1) | (found > count), problem)
+    return found - 1
+
+
+def cells_of(grid: Grid, count: int) -> Floats:
+    """All the numbers of a matrix, however they are spread over lines."""
+    cells = grid.beyond(0)[2].rename("of the matrix")
+    if len(cells) != count:
+        raise InputError(
+            f"its matrix has {len(cells):,} values where {count:,} are declared. "
+            "The file may be cut short."
+        )
+    return numbers(cells) if count else np.zeros(0)

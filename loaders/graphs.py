@@ -1,0 +1,148 @@
+"""What graph files and graph objects share: nodes with keys, and links that refer to them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..analytics.arrays import Flags, Ints
+from ..analytics.entities import beside
+from ..analytics.result import counted
+from .columns import first_of
+from .draft import Draft, Options
+from .link_tables import link_data, role_of
+from .tables import Table
+from .values import cleaned, coded_ids, refuse, tidy
+
+__all__ = ["Graph", "by_label", "frame_of", "marked_groups", "with_link_data"]
+
+Record = dict[Any, Any]
+
+
+def frame_of(records: Sequence[Record]) -> pd.DataFrame:
+    """Records as columns of the very objects in them, with None where one lacks a value."""
+    names = dict.fromkeys(name for record in records for name in record)
+    columns = {
+        str(name): np.fromiter((record.get(name) for record in records), object, len(records))
+        for name in names
+    }
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(records)), dtype=object)
+
+
+@dataclass
+class Graph:
+    """A graph as a file lists it. The places are numbers of lines, or of the records."""
+
+    keys: list[Any] = field(default_factory=list)
+    nodes: list[Record] = field(default_factory=list)
+    node_places: list[int] = field(default_factory=list)
+    sources: list[Any] = field(default_factory=list)
+    targets: list[Any] = field(default_factory=list)
+    links: list[Record] = field(default_factory=list)
+    link_places: list[int] = field(default_factory=list)
+    directed: bool = False
+    units: tuple[str, str] = ("line", "line")
+
+    def add_node(self, key: Any, attributes: Record, place: int) -> None:
+        self.keys.append(key)
+        self.nodes.append(attributes)
+        self.node_places.append(place)
+
+    def add_link(self, source: Any, target: Any, attributes: Record, place: int) -> None:
+        self.sources.append(source)
+        self.targets.append(target)
+        self.links.append(attributes)
+        self.link_places.append(place)
+
+    def by_key(self, options: Options, weights: Sequence[str] = ("weight",)) -> Draft:
+        """A draft whose ids are the keys as text, split if its nodes are marked as two-mode."""
+        places = pd.Index(self.node_places, name=self.units[0])
+        keys = pd.Series(self.keys, places, object, "id")
+        codes, ids = coded_ids(keys, as_text=True)
+        refuse(keys, pd.Series(codes).duplicated(), "which another node has already.")
+        places = pd.Index(self.link_places, name=self.units[1])
+        sources, targets = (
+            _positions(pd.Series(ends, places, object, role), ids)
+            for role, ends in (("source", self.sources), ("target", self.targets))
+        )
+        nodes = frame_of(self.nodes).set_axis(ids)
+        draft = Draft(entities=nodes, sources=sources, targets=targets, directed=self.directed)
+        draft = with_link_data(draft, frame_of(self.links).set_axis(places), options, weights)
+        return marked_groups(draft, options)
+
+
+def _positions(ends: pd.Series, ids: pd.Index) -> Ints:
+    codes, found = coded_ids(ends, as_text=True)
+    positions = ids.get_indexer(found)[codes]
+    refuse(ends, positions < 0, "and no node has that id. Add the node, or remove the link.")
+    return positions
+
+
+def with_link_data(
+    draft: Draft, links: pd.DataFrame, options: Options, weights: Sequence[str] = ("weight",)
+) -> Draft:
+    """Give a draft its links' attributes. A link without a weight, among others, weighs 1."""
+    columns = [column for _, column in links.items()]
+    headings = list(links.columns)
+    weight = role_of(headings, "weight", options.weight, weights)
+    time = role_of(headings, "time", options.time, ("time",))
+    if weight is not None:
+        absent = np.array([cell is None for cell in columns[weight].tolist()], bool)
+        if absent.any() and not absent.all():
+            columns[weight] = columns[weight].mask(absent, 1)
+            draft = draft.noting(f"weight 1 for {counted(int(absent.sum()), 'link')} without one")
+    data, used = link_data(Table(columns, decimal=options.decimal), weight, time)
+    return replace(draft, links=data, columns=used)
+
+
+def _marks(nodes: pd.DataFrame) -> tuple[str, Flags] | None:
+    """Which nodes are groups, by NetworkX's `bipartite` or igraph's `type`."""
+    for name, kinds in (("bipartite", "bif"), ("type", "b")):
+        if name in nodes:
+            marks = tidy(nodes[name])
+            if marks.dtype.kind in kinds and marks.notna().all() and marks.isin([0, 1]).all():
+                return name, marks.to_numpy(bool)
+    return None
+
+
+def marked_groups(draft: Draft, options: Options) -> Draft:
+    """Split a draft whose nodes say which side they are on, if all its links agree."""
+    found = _marks(draft.entities)
+    if found is None or options.two_mode is False:
+        return draft
+    name, is_group = found
+    if not options.two_mode and (is_group[draft.sources] == is_group[draft.targets]).any():
+        return draft
+    return replace(draft, entities=draft.entities.drop(columns=name)).split(is_group)
+
+
+def _is_serial(keys: pd.Index) -> bool:
+    """Whether the keys are mere numbers, as 0, 1, 2 or yEd's n0, n0::n1."""
+    if not keys.str.fullmatch(r"n?[0-9]{1,9}(::n[0-9]+)*").all():
+        return False
+    return int(keys.str.extract("([0-9]+)")[0].astype(int).max()) <= 2 * len(keys)
+
+
+def _labelled(nodes: pd.DataFrame) -> pd.DataFrame:
+    position = first_of(list(nodes.columns), ["label", "name"])
+    if position is None or not len(nodes):
+        return nodes
+    heading = nodes.columns[position]
+    labels = cleaned(nodes[heading].astype("str")).replace("", None)
+    if labels.isna().any() or not labels.is_unique:
+        named = nodes.assign(**{heading: labels})
+        return named if "name" in nodes else named.rename(columns={heading: "name"})
+    rest, ids = nodes.drop(columns=heading), pd.Index(labels.array)
+    if not ids.equals(nodes.index) and not _is_serial(nodes.index):
+        rest = beside({"key": nodes.index.array}, rest)
+    return rest.set_axis(ids)
+
+
+def by_label(draft: Draft) -> Draft:
+    """On each side, labels become the ids if they all differ, and the names if not."""
+    groups = None if draft.groups is None else _labelled(draft.groups)
+    return replace(draft, entities=_labelled(draft.entities), groups=groups)

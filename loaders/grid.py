@@ -1,0 +1,246 @@
+"""From text to rows of cells, whatever separates them."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..analytics.arrays import Flags, Ints, Rows, offsets_of
+from ..analytics.errors import InputError
+from .columns import named_ends
+from .values import shown
+
+__all__ = ["FORMULA", "Grid", "delimited", "lines_of", "split"]
+
+# What a spreadsheet would run. The CSV writer puts one more apostrophe before it.
+FORMULA = r"'*\s*[=+@-]"
+_SAMPLE = 50
+
+
+def _flags(array: pa.Array) -> Flags:
+    return array.to_numpy(zero_copy_only=False)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Ragged rows of trimmed text: row i is `cells[offsets[i]:offsets[i + 1]]`."""
+
+    cells: pa.Array
+    offsets: Ints
+    lines: pd.Index  # where each row was; named "line" or "row"
+    decimal: str | None = None  # as `values.numbers` takes it
+    notes: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(rows: pa.Array | Sequence[Sequence[str]], lines: Any, unit: str = "line") -> Grid:
+        """A grid of the rows that hold anything."""
+        rows = pa.array(rows, pa.large_list(pa.large_string())) if isinstance(rows, list) else rows
+        sizes = pc.list_value_length(rows).to_numpy()
+        cells = pc.utf8_trim_whitespace(pc.list_flatten(rows))
+        grid = Grid(cells, offsets_of(sizes), pd.Index(lines, dtype="int64", name=unit))
+        return grid if grid.widths.all() else grid.take(np.flatnonzero(grid.widths))
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def widths(self) -> Ints:
+        """The length of each row, up to its last cell that is not empty."""
+        filled = pc.binary_length(self.cells).to_numpy() > 0
+        if filled.all():
+            return np.diff(self.offsets)
+        ends = np.maximum.accumulate(np.append(0, np.where(filled, np.arange(len(filled)) + 1, 0)))
+        return np.maximum(ends[self.offsets[1:]] - self.offsets[:-1], 0)
+
+    def place(self, row: int) -> str:
+        return f"{self.lines.name} {self.lines[row]}"
+
+    def row(self, row: int, most: int | None = None) -> list[str]:
+        return self.cells.slice(self.offsets[row], self.widths[row])[:most].to_pylist()
+
+    def take(self, rows: Ints) -> Grid:
+        kept = Rows(self.offsets, np.arange(len(self.cells))).take(rows)
+        cells = self.cells.take(kept.items)
+        return replace(self, cells=cells, offsets=kept.offsets, lines=self.lines[rows])
+
+    def rows(self, start: int, stop: int | None = None) -> Grid:
+        lines = self.lines[start:stop]
+        offsets = self.offsets[min(start, len(self)) :][: len(lines) + 1]
+        cells = self.cells[offsets[0] : offsets[-1]]
+        return replace(self, cells=cells, offsets=offsets - offsets[0], lines=lines)
+
+    def column(self, position: int) -> pd.Series:
+        """One cell of each row, which is empty where the row is too short."""
+        places = self.offsets[:-1] + position
+        cells = self.cells.take(pa.array(places, mask=places >= self.offsets[1:])).fill_null("")
+        return pd.Series(pd.array(cells, "str"), self.lines, name=position + 1)
+
+    def beyond(self, position: int) -> tuple[Ints, Ints, pd.Series]:
+        """The row, the column and the text of each filled cell, from a column on."""
+        rows = np.repeat(np.arange(len(self)), np.diff(self.offsets))
+        columns = np.arange(len(rows)) - self.offsets[rows] - position
+        kept = (columns >= 0) & (pc.binary_length(self.cells).to_numpy() > 0)
+        cells = pd.Series(pd.array(self.cells.filter(kept), "str"), self.lines[rows[kept]])
+        return rows[kept], columns[kept], cells
+
+    def check_width(self, width: int) -> None:
+        if (self.widths > width).any():
+            row = int(np.argmax(self.widths > width))
+            raise InputError(
+                f"{self.place(row)} has {self.widths[row]} fields where {width} are expected: "
+                f"{shown(self.row(row, 9))}. Put quotes around a value that holds the separator, "
+                "and remove any title above the table."
+            )
+
+
+def lines_of(text: str) -> pa.Array:
+    return pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
+
+
+def split(text: str, separator: str = " ", comments: str = "#%") -> Grid:
+    """The rows of a format that has no quoting. A space stands for any white space."""
+    lines = lines_of(text)
+    return _split(lines, ~_starting(lines, comments), separator)
+
+
+def _starting(lines: pa.Array, marks: str) -> Flags:
+    starts = [_flags(pc.starts_with(pc.ascii_ltrim(lines, " "), mark)) for mark in marks]
+    return np.any([np.zeros(len(lines), bool), *starts], axis=0)
+
+
+def _split(lines: pa.Array, kept: Flags, separator: str) -> Grid:
+    kept = kept & (pc.binary_length(lines).to_numpy() > 0)
+    lines = lines.filter(kept)
+    if separator == " ":
+        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+    else:
+        rows = pc.split_pattern(lines, separator)
+    return Grid.of(rows, np.flatnonzero(kept) + 1)
+
+
+def _split_regular(lines: pa.Array, kept: Flags, separator: str) -> Grid | None:
+    """Quoted rows by Arrow's fast reader, if each is one well-formed line and all are as long."""
+    from pyarrow import csv as fast
+
+    kept = kept & (pc.binary_length(lines).to_numpy() > 0)
+    lines = lines.filter(kept)
+    field = f'("([^"]|"")*"|[^"{separator}]*)'
+    pattern = f"^{field}([{separator}]{field})*$"
+    if separator == " " or not pc.all(pc.match_substring_regex(lines, pattern)).as_py():
+        return None
+    text = "\n".join(lines.to_pylist()).encode()
+    names = [str(name) for name in range(len(_fields(lines[0].as_py(), separator)))]
+    try:
+        table = fast.read_csv(
+            pa.BufferReader(text),
+            fast.ReadOptions(column_names=names),
+            fast.ParseOptions(delimiter=separator),
+            fast.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    by_column = pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks])
+    cells = by_column.take(np.arange(len(by_column)).reshape(len(names), -1).T.ravel())
+    return Grid.of(pa.FixedSizeListArray.from_arrays(cells, len(names)), np.flatnonzero(kept) + 1)
+
+
+def _split_quoted(lines: pa.Array, kept: Flags, separator: str) -> Grid:
+    rows: list[list[str]] = []
+    starts: list[int] = []
+
+    def feed() -> Iterator[str]:
+        for number, (line, wanted) in enumerate(zip(lines.to_pylist(), kept, strict=True), 1):
+            if len(starts) == len(rows):  # between rows, not inside a quoted value
+                if not wanted:
+                    continue
+                starts.append(number)
+            line = line.replace("\t", " ").strip() if separator == " " else line
+            yield (line.rstrip(" ") if line.rstrip(" ").endswith('"') else line) + "\n"
+
+    try:
+        for row in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+            rows.append(row)
+    except csv.Error as error:
+        raise InputError(
+            f"line {starts[-1]} has a quote that is not closed where its value ends ({error}): "
+            f"{shown(lines[starts[-1] - 1].as_py())}. Write a quote inside a quoted value twice."
+        ) from None
+    return Grid.of(rows, starts)
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    line = line[: csv.field_size_limit()]
+    line = " ".join(line.split()) if separator == " " else line
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _separator(sample: list[str]) -> str:
+    """The mark that reveals a known header, or else the first that splits every line."""
+    rows = {mark: [_fields(line.strip(), mark) for line in sample] for mark in "\t;,| "}
+    for mark in "\t;,|":
+        if any(named_ends(row) for row in rows[mark]):
+            return mark
+    splits = {mark: sum(len(row) > 1 for row in rows[mark]) for mark in "\t;,|"}
+    best = max(splits, key=splits.__getitem__)
+    spaced = {len(row) for row in rows[" "]}
+    decimal_commas = best == "," and not any(re.search(r"\D,|,\D", line) for line in sample)
+    if len(spaced) == 1 and max(spaced) > 2 and decimal_commas:
+        return " "
+    if splits[best] == len(sample):
+        return best
+    tabs_and_spaces = best == "\t" and len(spaced) == 1
+    return " " if tabs_and_spaces or 2 * splits[best] < len(sample) else best
+
+
+def delimited(text: str, decimal: str | None = None) -> Grid:
+    """The rows of a CSV file or a list, with the separator found and comments left out.
+
+    The last comment above the rows is kept if it names the columns. With a separator other than
+    white space, `#tag,other` is a row and `# remark` a comment.
+    """
+    lines = lines_of(text)
+    comment = _starting(lines, "#%")
+    told = re.match(r'"?sep=(.)"?[,;]*\n', text, re.IGNORECASE)
+    comment[0] |= bool(told)
+    filled = np.flatnonzero(pc.binary_length(pc.utf8_trim_whitespace(lines)).to_numpy())
+    plain = filled[~comment[filled]]
+    sample = lines.take((plain if len(plain) else filled)[:_SAMPLE]).to_pylist()
+    separator = told[1] if told and told[1] in "\t;,|" else _separator(sample)
+    if separator != " ":
+        row = f"^ *[#%]([0-9]*[^\\s0-9#%{separator}][^{separator}]*)?[{separator}]"
+        comment[comment] = ~_flags(pc.match_substring_regex(lines.filter(comment), row))
+    if '"' not in text:
+        grid = _split(lines, ~comment, separator)
+    else:
+        parts = (lines, ~comment, separator)
+        grid = _split_regular(*parts) or _split_quoted(*parts)
+    if not len(grid):
+        raise InputError("it has no rows, only comments or empty lines.")
+    above = np.flatnonzero(comment[: grid.lines[0]])
+    if len(above) and not named_ends(grid.row(0)):
+        grid = _under(lines[above[-1]].as_py(), above[-1] + 1, grid, separator)
+    if "'" in text:
+        grid = replace(grid, cells=pc.replace_substring_regex(grid.cells, f"^'({FORMULA})", r"\1"))
+    within = np.flatnonzero(comment[grid.lines[0] :]) + grid.lines[0] + 1
+    within = within[within > grid.lines[min(1, len(grid) - 1)]]
+    notes = (f"comments among the rows skipped, from line {within[0]}",) if len(within) else ()
+    return replace(grid, decimal=decimal or ("?" if separator == ";" else None), notes=notes)
+
+
+def _under(comment: str, line: int, grid: Grid, separator: str) -> Grid:
+    """Put a comment above the grid as its header, if it is one."""
+    names = _fields(comment.lstrip("#% \t"), " " if separator not in comment else separator)
+    if len(names) != grid.widths[0] or not named_ends(names):
+        return grid
+    head = Grid.of([names], [line])
+    offsets = np.append(0, grid.offsets + len(names))
+    return Grid(pa.concat_arrays([head.cells, grid.cells]), offsets, head.lines.append(grid.lines))

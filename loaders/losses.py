@@ -1,0 +1,82 @@
+"""What a format cannot hold of a network, so that `export` can say so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import pandas as pd
+import pyarrow as pa
+
+from ..analytics.errors import InputError
+from ..analytics.exchange import flattened
+from ..analytics.network import Network
+from ..analytics.two_mode import TwoModeNetwork
+from .cells import as_arrow, as_text
+from .columns import listed
+from .values import cleaned, inferred, shown, tidy
+
+__all__ = ["check_ids", "losses"]
+
+
+def _text(column: pd.Series) -> pd.Series:
+    return pd.Series(pd.array(as_text(column), "str"))
+
+
+def _as_read(text: pd.Series, kind: str) -> pd.Series:
+    """Text as `read` cleans it in an id, or in any cell of a CSV file."""
+    return cleaned(text.str.replace("\r\n?", "\n", regex=True) if kind == "csv" else text)
+
+
+def check_ids(network: Network | TwoModeNetwork, kind: str) -> None:
+    """Refuse ids that would not come back as the same number of nodes."""
+    for side in flattened(network, ())[0]:
+        ids = side.attributes.index
+        text = _as_read(_text(ids.to_series()), kind)
+        clash = text.duplicated(keep=False) | (text == "")
+        if clash.any():
+            raise InputError(
+                f"Ids in a file are trimmed text, which is empty or the same for "
+                f"{listed(ids[clash].tolist())}. Use to_networkx(), or change those ids."
+            )
+        illegal = {"csv": r"\x00", "cxt": r"[\x00\r\n]"}.get(kind)
+        if illegal and (found := ids[text.str.contains(illegal)]).size:
+            raise InputError(f"A .{kind} file cannot hold the id {shown(found[0])}. Use Parquet.")
+
+
+def _survives(name: str, column: pd.Series, kind: str) -> bool:
+    column = tidy(column)
+    if column.dtype.kind in "ibf" and kind != "csv":
+        return True
+    if kind == "parquet":
+        return column.dtype != object or as_arrow(column).type != pa.large_string()
+    if kind == "graphml":
+        return bool(column.dtype == "str")
+    text = _as_read(_text(column), kind).fillna("")
+    back = text.replace("", None) if name in ("name", "label") else inferred(text)
+    return bool(back.dropna().tolist() == column.dropna().tolist())
+
+
+def losses(network: Network | TwoModeNetwork, kind: str) -> Iterator[str]:
+    """A sentence for each thing that `read` will not give back as it is."""
+    sides, _, _, links = flattened(network, ())
+    ids = [side.attributes.index.to_series() for side in sides]
+    if any(len(column) and column.dtype != "str" for column in ids):
+        yield "ids that are numbers will be read back as text"
+    elif any(not _as_read(_text(column), kind).equals(_text(column)) for column in ids):
+        yield "ids will be read back trimmed and NFC-normalised"
+    nodes = [pair for side in sides for pair in side.attributes.items()]
+    by_group = type(network) is not TwoModeNetwork and len(sides) > 1 and kind != "graphml"
+    dropped = [*nodes, *links.items()] if kind == "cxt" else list(links.items()) if by_group else []
+    if dropped:
+        names = list(dict.fromkeys(name for name, _ in dropped))
+        yield f"{listed(names)} left out; GraphML holds every attribute"
+    if kind == "cxt":
+        return
+    others = [] if by_group else [it for it in links.items() if it[0] not in ("weight", "time")]
+    changed = [name for name, column in nodes + others if not _survives(name, column, kind)]
+    if changed:
+        better = "to_networkx()" if kind == "parquet" else "Parquet"
+        yield (
+            f"{listed(list(dict.fromkeys(changed)))} will be read back with another type, or "
+            f"trimmed; {better} keeps more"
+        )

@@ -1,0 +1,234 @@
+"""Python objects: frames, arrays, lists of pairs, and the graphs of other libraries."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..analytics.errors import InputError
+from .columns import named_ends
+from .draft import Draft, Options, bare, between, from_ends
+from .graphs import frame_of, marked_groups, with_link_data
+from .grid import Grid
+from .link_tables import read_table
+from .matrices import from_cells, labels_of, matrix_layout
+from .tables import Table
+from .values import coded_ids, numbers, refuse, shown
+
+__all__ = ["read_frame", "read_object"]
+
+
+def read_object(data: Any, options: Options) -> tuple[str, Draft]:
+    """The kind of an object, and its draft. A library is known by name, and never imported."""
+    packages = {kind.__module__.partition(".")[0] for kind in type(data).__mro__}
+    if isinstance(data, pd.DataFrame):
+        return "frame", read_frame(data, options)
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        return "array", read_frame(pd.DataFrame(data), options)
+    if "scipy" in packages and hasattr(data, "tocoo") and data.ndim == 2:
+        return "scipy", _sparse(data, options)
+    if "networkx" in packages and hasattr(data, "adj"):
+        return "networkx", _networkx(data, options)
+    if "igraph" in packages and hasattr(data, "get_edgelist"):
+        return "igraph", _igraph(data, options)
+    if "py2neo" in packages and hasattr(data, "relationships") and hasattr(data, "types"):
+        return "py2neo", _py2neo(data, options)
+    if isinstance(data, Mapping):
+        return "dict", _mapping(data, options)
+    if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pd.Series | pd.Index):
+        return "frame", read_frame(pd.DataFrame.from_arrow(data), options)
+    if isinstance(data, Iterable) and not isinstance(data, bytes) and not hasattr(data, "read"):
+        return "pairs", _pairs(list(data), options)
+    raise InputError(
+        f"A {type(data).__name__} cannot be read as a network. Give a path, a data frame, a list "
+        "of pairs, a SciPy sparse array, or a NetworkX, igraph or py2neo graph."
+    )
+
+
+def _rows(values: Any, name: Any, unit: str = "row") -> pd.Series:
+    cells = np.fromiter(values, object, len(values))
+    return pd.Series(cells, pd.RangeIndex(1, len(cells) + 1, name=unit), object, name)
+
+
+def _is_matrix(frame: pd.DataFrame, options: Options) -> bool:
+    if options.format in ("matrix", "links"):
+        return options.format == "matrix"
+    given = [options.source, options.target, options.weight, options.time]
+    if any(given) or named_ends([*frame.index.names, *frame.columns]) or frame.empty:
+        return False
+    if frame.index.nlevels > 1 or not all(dtype.kind in "iufb" for dtype in frame.dtypes):
+        return False
+    if frame.index.dtype.kind not in "iuM" or frame.columns.name is not None:
+        return True  # its rows are labelled, as by `pandas.crosstab`
+    if len(frame) > 3 and set(frame.index) == set(frame.columns):
+        return True
+    head = frame.head(200).astype(float).fillna(0).map("{:g}".format).to_numpy().tolist()
+    sample = Grid.of(head, range(len(head)))
+    return matrix_layout(sample, replace(options, header=False)) is not None
+
+
+def read_frame(frame: pd.DataFrame, options: Options, *, from_file: bool = False) -> Draft:
+    if not _is_matrix(frame, options):
+        return read_table(Table.of_frame(frame, from_file=from_file), options)
+    row_ids, column_ids = (
+        labels_of(_rows(labels, "labels", unit), as_text=from_file)
+        for labels, unit in ((frame.index, "row"), (frame.columns, "column"))
+    )
+    if len(row_ids) == len(column_ids) and isinstance(frame.index, pd.RangeIndex):
+        row_ids = row_ids if options.two_mode else column_ids
+    values = np.zeros(frame.shape)
+    for position, (name, column) in enumerate(frame.items()):
+        column = column.set_axis(frame.index.to_flat_index().rename("row"))
+        values[column.notna(), position] = numbers(column.dropna().rename(name))
+    rows, columns = np.nonzero(values)
+    return from_cells(row_ids, column_ids, (rows, columns, values[rows, columns]), options.two_mode)
+
+
+def _sparse(matrix: Any, options: Options) -> Draft:
+    cells = matrix.tocsr(copy=True)
+    cells.sum_duplicates()
+    cells = cells.tocoo()
+    if cells.dtype.kind == "c":
+        raise InputError("A matrix of complex numbers cannot be read. Pass abs(matrix).")
+    values = numbers(pd.Series(cells.data, pd.Index(cells.row, name="row"), name="of the matrix"))
+    sides = (pd.Index(np.arange(size)) for size in cells.shape)
+    two_mode = bool(options.two_mode) or cells.shape[0] != cells.shape[1]
+    return from_cells(next(sides), next(sides), (cells.row, cells.col, values), two_mode)
+
+
+def _pairs(rows: list[Any], options: Options) -> Draft:
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        return read_table(Table.of_frame(frame_of(rows)), options)
+    kinds = set(map(type, rows))
+    if all(issubclass(kind, tuple | list | np.ndarray | set | frozenset) for kind in kinds):
+        widths = set(map(len, rows)) or {2}
+    else:
+        widths = {0}
+    if len(widths) > 1 or min(widths) < 2:
+        odd = next(
+            (row for row in rows if not pd.api.types.is_list_like(row) or len(row) != len(rows[0])),
+            rows[0],
+        )
+        raise InputError(
+            f"Each link must be (source, target) or (source, target, weight), not {shown(odd)}. "
+            "Give groups as a dict from each group to its members, with two_mode=True."
+        )
+    rows = [tuple(row) for row in rows] if kinds & {set, frozenset} else rows
+    columns = [_rows([row[n] for row in rows], n + 1) for n in range(min(widths))]
+    if rows and hasattr(rows[0], "_fields"):
+        named = [column.rename(name) for column, name in zip(columns, rows[0]._fields, strict=True)]
+        return read_table(Table(named), options)
+    if rows and all(isinstance(row[-1], Mapping) for row in rows):  # as `graph.edges(data=True)`
+        draft = from_ends(columns[0], columns[1], two_mode=bool(options.two_mode), as_text=False)
+        links = frame_of(columns[-1].tolist()).set_axis(columns[0].index)
+        return with_link_data(draft, links, options)
+    return read_table(Table(columns, headed=False), options)
+
+
+def _mapping(data: Mapping[Any, Any], options: Options) -> Draft:
+    """Columns by heading; or each group's members; or each entity's neighbours."""
+    for name, values in data.items():
+        if not pd.api.types.is_list_like(values) or isinstance(values, Mapping):
+            raise InputError(
+                f"Each value of a dict must be a list, and that of {shown(name)} is not."
+            )
+    lists = [list(values) for values in data.values()]
+    if named_ends(list(data)) and len(set(map(len, lists))) == 1:
+        return read_table(Table([_rows(*pair) for pair in zip(lists, data, strict=True)]), options)
+    if options.two_mode is None:
+        raise InputError(
+            "A dict could give each group's members or each entity's neighbours. "
+            "Give two_mode=True for the first, or two_mode=False for the second."
+        )
+    owners, keys = coded_ids(_rows(data, "keys"), as_text=False)
+    items, ids = coded_ids(_rows([it for row in lists for it in row], "values"), as_text=False)
+    owners = np.repeat(owners, [len(row) for row in lists])
+    if options.two_mode:
+        return Draft(entities=bare(ids), groups=bare(keys), sources=items, targets=owners)
+    return between(keys, ids, owners, items)
+
+
+def _own_ids(nodes: pd.DataFrame) -> pd.DataFrame:
+    """Index nodes by the ids that their index now holds as objects of any kind."""
+    keys = _rows(nodes.index, "id", "node")
+    codes, ids = coded_ids(
+        keys.map(lambda it: str(it) if isinstance(it, float) and it % 1 else it), as_text=False
+    )
+    refuse(keys, pd.Series(codes).duplicated(), "which is also the id of another node.")
+    return nodes.set_axis(ids)
+
+
+def _graph(
+    ids: list[Any],
+    nodes: pd.DataFrame,
+    ends: list[tuple[int, int]],
+    links: pd.DataFrame,
+    options: Options,
+) -> Draft:
+    sources, targets = np.array(ends, np.int64).reshape(-1, 2).T
+    nodes = nodes.set_axis(pd.Index(ids, dtype=object, tupleize_cols=False))
+    draft = Draft(entities=nodes, sources=sources, targets=targets)
+    links = links.set_axis(pd.RangeIndex(1, len(links) + 1, name="link"))
+    draft = marked_groups(with_link_data(draft, links, options), options)
+    groups = None if draft.groups is None else _own_ids(draft.groups)
+    return replace(draft, entities=_own_ids(draft.entities), groups=groups)
+
+
+def _networkx(graph: Any, options: Options) -> Draft:
+    keys = list(graph)
+    place = {key: position for position, key in enumerate(keys)}
+    edges = list(graph.edges(data=True))
+    # `to_networkx` tells apart an entity and a group of one id as ("entity", id) and ("group", id).
+    sided = all(isinstance(key, tuple) and key[:-1] in [("entity",), ("group",)] for key in keys)
+    draft = _graph(
+        [key[1] for key in keys] if sided and options.two_mode is not False else keys,
+        frame_of([graph.nodes[key] for key in keys]),
+        [(place[source], place[target]) for source, target, _ in edges],
+        frame_of([edge[2] for edge in edges]),
+        options,
+    )
+    return replace(draft, directed=graph.is_directed())
+
+
+def _sequence_frame(items: Any) -> pd.DataFrame:
+    columns = {name: _rows(items[name], name).array for name in items.attributes()}
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(items)), dtype=object)
+
+
+def _key(nodes: pd.DataFrame, names: Iterable[str]) -> str | None:
+    """The first attribute that every node has, and no two on one side share."""
+    sides = nodes["type"].map(lambda side: side is True) if "type" in nodes else [0] * len(nodes)
+    for name in names:
+        plain = name in nodes and all(isinstance(it, str | int | float) for it in nodes[name])
+        if plain and len(set(zip(sides, nodes[name], strict=True))) == nodes[name].count() == len(
+            nodes
+        ):
+            return name
+    return None
+
+
+def _igraph(graph: Any, options: Options) -> Draft:
+    nodes = _sequence_frame(graph.vs)
+    key = _key(nodes, ["id", "_nx_name", "name"])
+    ids = nodes.pop(key).tolist() if key else list(range(len(nodes)))
+    if "name" in nodes:  # `to_igraph` names a vertex by its id where it has no name
+        nodes["name"] = nodes["name"].mask(nodes["name"] == [str(key) for key in ids], None)
+    draft = _graph(ids, nodes, graph.get_edgelist(), _sequence_frame(graph.es), options)
+    return replace(draft, directed=graph.is_directed())
+
+
+def _py2neo(subgraph: Any, options: Options) -> Draft:
+    members = sorted(subgraph.nodes, key=lambda node: repr(sorted(node.items())))
+    place = {node: position for position, node in enumerate(members)}
+    nodes = frame_of([dict(node) for node in members])
+    key = _key(nodes, ["id", "name", "title", *sorted(nodes.columns)])
+    ids = nodes.pop(key).tolist() if key else list(range(len(nodes)))
+    links = list(subgraph.relationships)
+    ends = [(place[link.start_node], place[link.end_node]) for link in links]
+    records = [{"type": type(link).__name__, **link} for link in links]
+    draft = replace(_graph(ids, nodes, ends, frame_of(records), options), directed=bool(links))
+    return draft.noting(f"ids from {key!r}" if key else "nodes numbered, as no property is a key")

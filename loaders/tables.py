@@ -1,0 +1,146 @@
+"""A table with headings, and how one is found in rows of text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..analytics.entities import beside
+from ..analytics.errors import InputError
+from ..analytics.result import counted
+from .columns import TIMES, WEIGHTS, is_heading, key, listed
+from .files import check_size
+from .grid import Grid
+from .values import cleaned, inferred, is_number
+
+__all__ = ["Table", "has_header", "without_titles"]
+
+_TITLE_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of equal length, each named for its heading, or else numbered from 1."""
+
+    columns: Sequence[pd.Series]
+    headed: bool = True
+    typed: bool = True  # False when every cell is text, whatever it stands for
+    from_file: bool = False
+    decimal: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @staticmethod
+    def of_frame(frame: pd.DataFrame, *, from_file: bool = False) -> Table:
+        """A frame's columns. Levels of its index that have a name count as columns."""
+        named = [name for name in frame.index.names if name is not None and name not in frame]
+        frame = frame.reset_index(named) if named else frame
+        rows = pd.RangeIndex(1, len(frame) + 1, name="row")
+        columns = [column.set_axis(rows) for _, column in frame.items()]
+        if list(frame.columns) != list(range(len(columns))):
+            return Table(columns, from_file=from_file)
+        numbered = [column.rename(number) for number, column in enumerate(columns, 1)]
+        return Table(numbered, headed=False, from_file=from_file)
+
+    @staticmethod
+    def of_grid(grid: Grid, *, headed: bool) -> Table:
+        headings = grid.row(0)
+        body = grid.rows(1) if headed else grid
+        if headed and _starts_with_row_numbers(body, len(headings)):
+            headings = ["", *headings]
+        width = len(headings)
+        body.check_width(width)
+        check_size(8 * width * len(body))
+        columns = [body.column(position) for position in range(width)]
+        if headed:
+            again = np.ones(len(body), bool)  # where files were joined end to end
+            for column, heading in zip(columns, headings, strict=True):
+                again &= column == heading if again.any() else False
+            names = cleaned(pd.Series(headings, dtype="str"))
+            columns = [
+                (column[~again] if width > 1 and again.any() else column).rename(name)
+                for column, name in zip(columns, names, strict=True)
+            ]
+        return Table(columns, headed, False, True, grid.decimal, grid.notes)
+
+    @property
+    def headings(self) -> list[Any]:
+        return [column.name for column in self.columns]
+
+    def attribute(self, position: int) -> pd.Series:
+        column = self.columns[position]
+        if self.typed:
+            return column
+        if key(column.name) in ("name", "label"):
+            return cleaned(column).replace("", None)
+        return inferred(column, self.decimal)
+
+    def attributes(
+        self, used: Collection[int | None], reserved: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """The columns that play no role. One named as a `reserved` role gains a suffix."""
+        others = [position for position in range(len(self.columns)) if position not in used]
+        rows = pd.RangeIndex(len(self.columns[0]) if self.columns else 0)
+        table = pd.DataFrame({n: self.attribute(n).array for n in others}, index=rows)
+        names = [
+            str(self.headings[n]) if self.headed and self.headings[n] != "" else f"column_{n + 1}"
+            for n in others
+        ]
+        placeholders = dict.fromkeys(reserved, rows)
+        return beside(placeholders, table.set_axis(names, axis=1)).drop(columns=list(reserved))
+
+
+def _starts_with_row_numbers(body: Grid, width: int) -> bool:
+    """R writes row numbers in a first column that has no heading."""
+    if len(body) < 2 or not (body.widths == width + 1).all():
+        return False
+    return body.column(0).tolist() == [str(number + 1) for number in range(len(body))]
+
+
+def without_titles(grid: Grid, is_header: Callable[[list[str]], Any]) -> Grid:
+    """Leave out what stands above a row that `is_header`, or else any rows of one cell."""
+    head = [grid.row(row) for row in range(min(len(grid), _TITLE_ROWS))]
+    filled = [sum(map(bool, row)) for row in head]
+    start = next((row for row, cells in enumerate(head) if is_header(cells)), None)
+    if start is None:
+        start = next((row for row, count in enumerate(filled) if count > 1), 0)
+    elif (
+        start and min(filled[:start]) >= filled[start] and np.ptp(grid.lines[: start + 1]) == start
+    ):
+        raise InputError(
+            f"{grid.place(start)} looks like the header ({listed(head[start])}), but the rows "
+            "above it look like data. Remove them, or give header=False."
+        )
+    if not start:
+        return grid
+    note = f"{counted(start, 'title row')} skipped"
+    return replace(grid.rows(start), notes=(*grid.notes, note))
+
+
+def has_header(grid: Grid) -> bool:
+    """Whether a first row that does not name both ends of a link is a header all the same."""
+    first, body = grid.row(0), grid.rows(1)
+    sample = [body.row(row) for row in range(min(len(body), 200))]
+
+    def above_numbers(position: int) -> bool:
+        below = [row[position] for row in sample if position < len(row) and row[position]]
+        return bool(below) and all(map(is_number, below))
+
+    if first in (["0", "1"], ["0", "1", "2"]):  # as pandas heads a frame of pairs
+        return bool(sample) and not any(is_number(cell) for row in sample for cell in row[:2])
+    if any(map(is_number, first)):
+        return False
+    if any(key(cell) in WEIGHTS + TIMES for cell in first[2:]):
+        return True
+    ids = [cell for cell in first[:2] if cell]
+    if any(body.column(position).isin(ids).any() for position in (0, 1)):
+        return False
+    if any(is_heading(cell) or above_numbers(n) for n, cell in enumerate(first)):
+        return True
+    raise InputError(
+        f"{grid.place(0)} ({listed(first)}) could be a header or a link. "
+        "Give header=True or header=False."
+    )

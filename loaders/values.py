@@ -1,0 +1,258 @@
+"""From a column of cells to ids, weights, times or an attribute of its proper type.
+
+A column says where it came from: its `name` is its heading, and its index holds line or row
+numbers and is named for them. So every refusal can name the place and the value.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from contextlib import suppress
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..analytics.arrays import Floats, Ints
+from ..analytics.errors import InputError
+
+__all__ = [
+    "blank",
+    "cleaned",
+    "coded_ids",
+    "inferred",
+    "is_number",
+    "numbers",
+    "refuse",
+    "shown",
+    "tidy",
+    "times",
+]
+
+_NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+_MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"]
+# A space before the hour, and an optional time of day.
+_CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
+
+
+def shown(value: Any) -> str:
+    """A value as a message quotes it: on one line, and short."""
+    text = repr(value.item() if isinstance(value, np.generic) else value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def refuse(column: pd.Series, bad: Any, problem: str) -> None:
+    """If any cell is bad, stop at the first. `problem` ends the sentence that names it."""
+    if bad.any():
+        cell = column.iloc[[int(np.argmax(bad))]]
+        value = "nothing" if blank(cell).all() else shown(cell.iloc[0])
+        place = f"{cell.index.name} {cell.index[0]}"
+        raise InputError(f"{place} has {value} in column {shown(column.name)}, {problem}")
+
+
+def blank(column: pd.Series) -> pd.Series:
+    return column.isna() | (column == "") if column.dtype == "str" else column.isna()
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def cleaned(text: pd.Series) -> pd.Series:
+    """Text trimmed and NFC-normalised."""
+    text = text.str.strip()
+    wide = ~text.str.isascii() & text.notna()
+    if wide.any():
+        text[wide] = [unicodedata.normalize("NFC", cell) for cell in text[wide].tolist()]
+    return text
+
+
+def tidy(column: pd.Series) -> pd.Series:
+    """Give a column of Python objects the one type that its values have, if they have one."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(object)
+    if column.dtype != object:
+        return column.astype("str") if pd.api.types.is_string_dtype(column.dtype) else column
+    whole, kind = column.notna().all(), pd.api.types.infer_dtype(column)
+    dtype = {
+        "string": "str",
+        "integer": "int64" if whole else "Int64",
+        "boolean": "bool" if whole else "boolean",
+        "floating": "float64",
+        "mixed-integer-float": "float64",
+    }.get(kind)
+    if kind == "mixed-integer-float" and column.dropna().abs().max() > 2**53:
+        return column
+    with suppress(OverflowError, TypeError):  # integers past 64 bits stay as they are
+        return column.astype(dtype) if dtype else column.infer_objects()
+    return column
+
+
+def _own_id(value: Any) -> int | str:
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return int(value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    return str(value)
+
+
+def coded_ids(column: pd.Series, *, as_text: bool) -> tuple[Ints, pd.Index]:
+    """Each cell's position among the column's distinct ids, and those ids.
+
+    Ids from files are cleaned text (`as_text`). Others stay integers or strings as they were.
+    """
+    column = tidy(column)
+    if column.dtype.kind == "f":
+        inexact = column.notna() & ((column % 1 != 0) | (column.abs() >= 2**53))
+        refuse(column, inexact, "where an id must be text or an exact whole number.")
+    try:
+        codes, found = pd.factorize(column)
+    except TypeError:
+        refuse(column, ~column.map(pd.api.types.is_hashable), "where one id is needed.")
+        raise
+    ids = pd.Series(found)
+    if ids.dtype.kind == "i":
+        ids = ids.astype("int64")
+    elif ids.dtype != "str":
+        ids = tidy(pd.Series([_own_id(value) for value in ids.tolist()], dtype=object))
+    if as_text:
+        ids = cleaned(_text(ids))
+    # A missing cell has the code -1, and so takes the flag that is appended.
+    missing = np.append(blank(ids) if as_text else np.zeros(len(ids), bool), True)[codes]
+    refuse(column, missing, "where an id is needed. Fill it in, or remove the row.")
+    if as_text or found.dtype.kind != "i":
+        merged, distinct = pd.factorize(ids)
+        return merged[codes], distinct
+    return codes, pd.Index(ids)
+
+
+def _text(column: pd.Series) -> pd.Series:
+    if column.dtype.kind in "iu":
+        return pd.Series(pd.array(pa.array(column).cast(pa.large_string()), "str"), column.index)
+    return column.astype("str")
+
+
+def _cast(text: pd.Series, kind: pa.DataType) -> Any:
+    """The text as NumPy numbers, or None if Arrow cannot read all of it."""
+    try:
+        return pa.array(text).cast(kind).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _fits(text: pd.Series, mark: str) -> pd.Series:
+    """Which cells are numbers when `mark` is the decimal mark."""
+    thousands = "[,'\u2019 \xa0\u202f]" if mark == "." else "[.'\u2019 \xa0\u202f]"
+    whole = rf"(\d+|[1-9]\d{{0,2}}({thousands}\d{{3}})+)"
+    pattern = rf"[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?"
+    return text.str.fullmatch(pattern.replace(r"\d", "[0-9]"))
+
+
+def numbers(column: pd.Series, decimal: str | None = None) -> Floats:
+    """A finite number from every cell.
+
+    `decimal` is the decimal mark if the user gave it, or "?" in a file whose separator makes a
+    decimal comma likely. Where both marks fit and give different numbers, the user is asked.
+    """
+    problem = "where a finite number is needed. Correct it, or remove the row."
+    column = tidy(column)
+    if column.dtype.kind in "iufb":
+        values = column.to_numpy(np.float64, na_value=np.nan)
+    else:
+        text = column.astype("str").str.strip()
+        values = _cast(text, pa.float64()) if decimal in (None, ".") else None
+        if values is None:
+            fits = {mark: _fits(text, mark) for mark in ".,"}
+            mark = decimal if decimal in fits else max(fits, key=lambda mark: fits[mark].sum())
+            refuse(column, ~fits[mark], problem)
+            if decimal not in fits and all(fit.all() for fit in fits.values()):
+                doubt = "which can be read in two ways. Give decimal='.' or decimal=','."
+                refuse(column, text.str.contains("[.,]"), doubt)
+            digits = text.str.replace(f"[^0-9eE+{mark}-]", "", regex=True)
+            values = _cast(digits.str.replace(",", "."), pa.float64())
+    refuse(column, ~np.isfinite(values), problem)
+    return values
+
+
+def _dates(text: pd.Series, pattern: str) -> pd.Series:
+    return pd.to_datetime(text, format=pattern, utc=True, errors="coerce").dt.tz_localize(None)
+
+
+def _local_dates(text: pd.Series, order: str) -> pd.Series:
+    dates = _dates(text, order)
+    for clock in _CLOCKS[1:]:
+        dates = dates.fillna(_dates(text.where(dates.isna()), order + clock))
+    return dates
+
+
+def times(column: pd.Series, decimal: str | None = None) -> pd.Series:
+    """Numbers, or dates in UTC without a zone. A cell may be empty."""
+    column = tidy(column)
+    if column.dtype.kind == "M":
+        dates = pd.to_datetime(column, utc=True)
+        return dates.dt.tz_localize(None)
+    if column.dtype.kind not in "iuf":
+        column = column.astype("str").str.strip().replace("", None)
+    given = column.dropna()
+    if given.dtype == "str" and not _fits(given.head(1), ".").all():
+        return _written_dates(column)
+    whole = _cast(given, pa.int64()) if given.dtype.kind != "f" else None
+    if whole is not None and len(given) == len(column):
+        return pd.Series(whole, column.index)
+    values = np.full(len(column), np.nan)
+    values[column.notna()] = numbers(given, decimal)
+    return pd.Series(values, column.index)
+
+
+def _written_dates(text: pd.Series) -> pd.Series:
+    way_out = "Write dates as 2024-01-31, or give time=False to keep the column as text."
+    first = text.dropna().iloc[0]
+    if re.match(r"\d\d?[./-]\d\d?[./-]\d{4}", first):
+        slashed = text.str.replace("[.-]", "/", regex=True)
+        dates = _local_dates(slashed, "%d/%m/%Y")
+        if "." not in first:  # dates with dots always have the day first
+            other = _local_dates(slashed, "%m/%d/%Y")
+            if dates.count() == other.count() == text.count():
+                doubt = f"where the day or the month may come first. {way_out}"
+                refuse(text, text.notna() & (dates != other), doubt)
+            dates = max(dates, other, key=pd.Series.count)
+    elif re.match(r"\d{4}[./-]", first):
+        dates = _dates(text.where(text.str.match(r"\d{4}")), "ISO8601")
+    else:
+        spelt = text.str.replace("[ ,./-]+", "/", regex=True)
+        orders = ["%d/%b/%Y", "%d/%B/%Y", "%b/%d/%Y", "%B/%d/%Y"]
+        spelt = spelt.where(spelt.str.contains(r"\d"))
+        dates = max((_dates(spelt, order) for order in orders), key=pd.Series.count)
+    refuse(text, text.notna() & dates.isna(), f"where a time is needed. {way_out}")
+    return dates
+
+
+def inferred(text: pd.Series, decimal: str | None = None) -> pd.Series:
+    """A column of text as numbers or truth values if it plainly holds them. 007 stays text."""
+    given = ~text.isin(_MISSING) & text.notna()
+    cells = text[given]
+
+    def all_match(pattern: str) -> bool:
+        return all(part.str.fullmatch(pattern).all() for part in (cells.head(20), cells))
+
+    mark = "[.,]" if decimal in ("?", ",") else "[.]"
+    fraction = rf"-?(0|[1-9][0-9]{{0,14}})({mark}[0-9]+([eE][+-]?[0-9]+)?|[eE][+-][0-9]+)?"
+    values = None
+    if len(cells) and all_match("-?(0|[1-9][0-9]*)"):
+        values, dtype = _cast(cells, pa.int64()), "Int64"
+    elif len(cells) and all_match(fraction):
+        with suppress(InputError):
+            values, dtype = numbers(cells, decimal), "float64"
+    elif len(cells) and all_match("(?i:true|false)"):
+        values, dtype = (cells.str.lower() == "true").to_numpy(), "boolean"
+    if values is None:
+        return cleaned(text).replace("", None)
+    if given.all():
+        return pd.Series(values, text.index)
+    places = np.where(given, np.cumsum(given) - 1, -1)
+    return pd.Series(pd.array(values, dtype).take(places, allow_fill=True), text.index)
