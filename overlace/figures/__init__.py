@@ -2,30 +2,77 @@
 
 from __future__ import annotations
 
+import inspect
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import matplotlib
-from matplotlib.figure import Figure
-
+from ..analytics.analysis import Analysis
+from ..analytics.checks import one_of
 from ..analytics.errors import InputError
 from ..analytics.result import Result
-from .style import STYLE
+from .style import Picture, styled
 
-__all__ = ["draw"]
+__all__ = ["check_path", "draw"]
 
-# The module here whose `draw(result, **options)` pictures each type. Names keep imports lazy.
-PAINTERS = {"Sweep": "sweep", "Graphlets": "accuracy", "Profile": "profile"}
+FORMATS = (".svg", ".png", ".pdf")
+
+# The views of each type, the default first, as functions of modules here. Names keep imports lazy.
+GROUP_VIEWS = {
+    "two-mode": "two_mode.draw",
+    "affiliations": "networks.draw_affiliations",
+    "lattice": "diagrams.draw_lattice",
+    "hierarchy": "diagrams.draw_hierarchy",
+}
+VIEWS = {
+    "Network": {"network": "networks.draw_network"},
+    "TwoModeNetwork": GROUP_VIEWS,
+    "Affiliations": {"affiliations": GROUP_VIEWS["affiliations"], **GROUP_VIEWS},
+    "Lattice": {view: GROUP_VIEWS[view] for view in ("lattice", "hierarchy")},
+    "Clusters": {"clusters": "networks.draw_clusters"},
+    "Graphlets": {"graphlets": "accuracy.draw", **GROUP_VIEWS},
+    "Profile": {"profile": "profile.draw"},
+    "Sweep": {"sweep": "sweep.draw"},
+}
 
 
-def draw(result: Result, path: str | Path | None = None, **options: Any) -> Figure:
-    """Draw a network or a result, and save it if a path (.svg, .png or .pdf) is given."""
-    kinds = [kind.__name__ for kind in type(result).__mro__ if kind.__name__ in PAINTERS]
-    if not kinds:
+def check_path(path: str | Path) -> None:
+    """Refuse a path that a picture cannot be saved to, before any work is done."""
+    if Path(path).suffix.lower() not in FORMATS:
+        raise InputError(f"A picture is saved as .svg, .png or .pdf, and {str(path)!r} is none.")
+    if not Path(path).parent.is_dir():
+        raise InputError(f"There is no folder {str(Path(path).parent)!r} to save the picture in.")
+
+
+def draw(
+    result: Result, path: str | Path | None = None, *, view: str | None = None, **options: Any
+) -> Picture:
+    """Draw a network or a result, and save it if a path (.svg, .png or .pdf) is given.
+
+    The views and their options are in docs/pictures.md. The same input gives the same picture.
+
+    >>> import overlace as ol
+    >>> ol.read([("Ann", "Bo"), ("Bo", "Cy")]).plot().get_label()
+    'Network. 3 entities and 2 links. Larger marks have more links.'
+    """
+    if path is not None:
+        check_path(path)
+    if isinstance(result, Analysis):
+        result = result.groups
+    kind = next((kind.__name__ for kind in type(result).__mro__ if kind.__name__ in VIEWS), None)
+    if kind is None:
         raise InputError(f"There is no picture of a {type(result).__name__}; use to_frame().")
-    with matplotlib.rc_context(STYLE):
-        figure = import_module(f"{__name__}.{PAINTERS[kinds[0]]}").draw(result, **options)
-        if path is not None:
-            figure.savefig(path)
+    views = VIEWS[kind]
+    view = next(iter(views)) if view is None else one_of(f"The view of this {kind}", view, views)
+    module, function = views[view].split(".")
+    painter = getattr(import_module(f"{__name__}.{module}"), function)
+    _, *taken = inspect.signature(painter).parameters
+    if unknown := sorted(options.keys() - taken):
+        raise InputError(
+            f"The {view} view has no option {unknown[0]!r}. It takes {', '.join(taken) or 'none'}."
+        )
+    with styled():
+        figure = painter(result, **options)
+    if path is not None:
+        figure.savefig(path)
     return figure

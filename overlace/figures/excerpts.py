@@ -1,0 +1,219 @@
+"""Which part of a large input to draw, and the words that say so."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from ..analytics.affiliations import Affiliations
+from ..analytics.arrays import Flags, Floats, Ints
+from ..analytics.checks import whole_number
+from ..analytics.errors import InputError
+from ..analytics.ids import Id
+from ..analytics.network import Network
+from ..analytics.result import counted
+from ..analytics.two_mode import TwoModeNetwork
+from ..findings import LARGE
+from .sheet import abridged, fitted
+
+__all__ = ["Focus", "by_falling", "marked", "part_of_network", "share", "whole_clusters"]
+
+NAME_ROOM = 160.0
+WALK_STEPS = 8
+FAN_OUT = 4  # the groups of one entity that a spreading excerpt takes in one turn
+MOST_EXAMINED = 2_000
+
+
+def by_falling(values: Ints | Floats, chosen: Ints) -> Ints:
+    """The chosen positions, those of the greatest values first."""
+    return chosen[np.argsort(-values[chosen], kind="stable")]
+
+
+def marked(positions: Ints, n: int) -> Flags:
+    return np.bincount(positions, minlength=n) > 0
+
+
+def share(shown: int, total: int, noun: str) -> str:
+    """'12 of 300 groups', or '300 groups' if all are shown."""
+    return f"{shown:,} of " * (shown < total) + counted(total, noun)
+
+
+def _near(network: Network, centre: int, count: int) -> Flags:
+    """A connected set of entities: those that short random walks from one most often reach."""
+    links, degrees = network.to_scipy().astype(bool), np.maximum(network.degrees, 1)
+    visits = np.zeros(network.n_entities)
+    visits[centre] = 1
+    for _ in range(WALK_STEPS):
+        visits += links @ (visits / degrees)
+    # Taking the best of the border each time keeps the set in one piece.
+    scores, kept, border = visits / degrees, np.zeros(network.n_entities, bool), {centre}
+    for _ in range(count):
+        if border:
+            best = max(border, key=lambda entity: (scores[entity], -entity))
+            kept[best] = True
+            others = network.neighbours.row(best)
+            border.remove(best)
+            border.update(by_falling(scores, others[~kept[others]])[:count].tolist())
+    return kept
+
+
+def part_of_network(network: Network, around: Id | None, limit: int) -> tuple[Flags, str]:
+    """The entities to draw, and a sentence about them. Whole components are kept if they fit."""
+    n, sizes = network.n_entities, np.bincount(network.components, minlength=1)
+    if around is None and n <= limit:
+        return np.ones(n, bool), f"{counted(n, 'entity')} and {counted(network.n_links, 'link')}."
+    if around is None and sizes.max() <= limit:
+        order = by_falling(sizes, np.arange(len(sizes)))
+        whole = order[np.cumsum(sizes[order]) <= limit]
+        kept = np.isin(network.components, whole)
+        where = f"in the largest {share(len(whole), len(sizes), 'component')}"
+    else:
+        best_linked = (network.degrees * (sizes[network.components] == sizes.max())).argmax()
+        centre = int(best_linked if around is None else network.positions([around])[0])
+        kept = _near(network, centre, limit)
+        where = f"around {fitted(network.names[centre], NAME_ROOM)}"
+    return kept, f"{'Excerpt: ' * (not kept.all())}{share(int(kept.sum()), n, 'entity')}, {where}."
+
+
+def whole_clusters(network: Network, clusters: Ints, first: int, limit: int) -> Flags:
+    """One cluster, and then each time the most closely tied one that there is room for."""
+    sizes, ends = np.bincount(clusters), (clusters[network.sources], clusters[network.targets])
+    ties, taken = np.zeros(len(sizes)), [first]
+    while True:
+        for near_end, far_end in (ends, ends[::-1]):
+            ties += np.bincount(far_end[near_end == taken[-1]], minlength=len(sizes))
+        claims = ties / np.sqrt(sizes) * (sizes <= limit - sizes[taken].sum())
+        claims[taken] = 0
+        if not claims.any():
+            return np.isin(clusters, taken)
+        taken.append(int(claims.argmax()))
+
+
+@dataclass(frozen=True)
+class Focus:
+    """Groups as a picture sees them: which are large, who bridges them, and what was asked for."""
+
+    groups: TwoModeNetwork
+    min_size: int | None = None
+    around: Id | None = None
+    affiliation: Id | None = None
+    entities: Iterable[Id] | None = None
+
+    def __post_init__(self) -> None:
+        if self._requests > 1:
+            raise InputError("Give just one of around, affiliation and entities.")
+
+    @property
+    def _requests(self) -> int:
+        return sum(given is not None for given in (self.around, self.affiliation, self.entities))
+
+    @property
+    def asked(self) -> bool:
+        return self._requests > 0
+
+    @property
+    def noun(self) -> str:
+        return "affiliation" if isinstance(self.groups, Affiliations) else "group"
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return self.groups.members.sizes()
+
+    @cached_property
+    def counts(self) -> Ints:
+        """Each entity's number of groups."""
+        return self.groups.groups.sizes()
+
+    @cached_property
+    def least(self) -> int:
+        """The size of a large group: the paper's, or less if fewer than two groups have that."""
+        if self.min_size is not None:
+            return whole_number("min_size", self.min_size, least=1)
+        return max(1, int(np.sort(self.sizes)[-2:].min(initial=LARGE)))
+
+    @cached_property
+    def large(self) -> Ints:
+        """The large groups, largest first."""
+        return by_falling(self.sizes, np.flatnonzero(self.sizes >= self.least))
+
+    @cached_property
+    def bridges(self) -> Flags:
+        """Whether each entity is in two or more large groups."""
+        return self.bridging(self.large)
+
+    def bridging(self, chosen: Ints) -> Flags:
+        members = self.groups.members.take(chosen).items
+        return np.bincount(members, minlength=self.groups.n_entities) >= 2
+
+    @cached_property
+    def centre(self) -> int:
+        """The entity asked for, or else the best of the bridges, or of all if there is none."""
+        if self.around is not None:
+            return int(self.groups.positions([self.around])[0])
+        return int(np.lexsort([-self.groups.bridge_scores, ~self.bridges])[0])
+
+    @cached_property
+    def group(self) -> int | None:
+        """The group asked for."""
+        if self.affiliation is None:
+            return None
+        return int(self.groups.group_positions([self.affiliation])[0])
+
+    @property
+    def where(self) -> str:
+        if self.group is not None:
+            return f"the {self.noun} “{abridged(self.groups.group_names[self.group], NAME_ROOM)}”"
+        return fitted(self.groups.names[self.centre], NAME_ROOM)
+
+    def members_of(self, chosen: Ints) -> Ints:
+        return np.unique(self.groups.members.take(chosen).items)
+
+    def groups_of(self, entities: Ints) -> Ints:
+        """All the groups of these entities, largest first."""
+        return by_falling(self.sizes, np.unique(self.groups.groups.take(entities).items))
+
+    def overlapping(self, group: int) -> Ints:
+        """A group, and then all that share members with it, those that share most first."""
+        held = self.groups.groups.take(self.groups.members.row(group)).items
+        others, shared = np.unique(held[held != group], return_counts=True)
+        return np.append(group, others[np.lexsort([-self.sizes[others], -shared])])
+
+    def some_groups(self, count: int) -> tuple[Ints, str]:
+        """At most `count` groups, the most wanted first, and the words for how they were chosen."""
+        if self.group is not None:
+            chosen = self.overlapping(self.group)
+        elif self.around is not None:
+            chosen = self.groups_of(np.array([self.centre]))
+        elif len(self.large) <= count:
+            return self.large, f"those with {self.least:,} or more members"
+        else:
+            chosen = np.fromiter(islice(self._spreading(), count), np.int64)
+        return chosen[:count], f"around {self.where}"
+
+    def _spreading(self) -> Iterator[int]:
+        """Large groups, outwards from the centre. Near-copies of earlier ones come last."""
+        groups, reached = self.groups, np.zeros(self.groups.n_entities, bool)
+        seen, copies, turns = self.sizes < self.least, [], deque([self.centre])
+        while turns and len(copies) < MOST_EXAMINED:
+            own = groups.groups.row(entity := turns.popleft())
+            taken = 0
+            # Middling groups first: the very largest would fill a picture by themselves.
+            for group in sorted(own[~seen[own]], key=lambda g: abs(self.sizes[g] - 2 * self.least)):
+                if taken == FAN_OUT:
+                    turns.append(entity)
+                    break
+                seen[group], members = True, groups.members.row(group)
+                new = members[~reached[members]]
+                if 2 * len(new) < len(members):
+                    copies.append(group)
+                    continue
+                taken, reached[new] = taken + 1, True
+                turns.extend(by_falling(self.counts, new[self.bridges[new]]).tolist())
+                yield group
+        yield from copies
+        yield from self.large[~seen[self.large]]

@@ -1,0 +1,58 @@
+"""Colours for groups, when there are more groups than colours that readers can tell apart."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..analytics.arrays import Flags, Ints
+from ..analytics.projection import incidence
+from .excerpts import Focus
+from .sheet import Key
+from .style import COLOURS
+
+__all__ = ["BRIDGE", "PLAIN", "Bridges", "group_colours", "spread_colours"]
+
+BRIDGE = COLOURS[1]
+PLAIN = "#DDDDDD"
+GROUP_COLOURS = (COLOURS[0], *COLOURS[2:6], "#332288", COLOURS[6])  # an indigo in its place
+MOST_FIXED = 26
+
+
+class Bridges(NamedTuple):
+    """The entities to mark, and what the mark means."""
+
+    flags: Flags
+    key: Key
+
+    @staticmethod
+    def of(focus: Focus, shown: Ints | None = None) -> Bridges:
+        """Those in two or more large groups: of all, or of the groups shown."""
+        large = focus.large if shown is None else shown[focus.sizes[shown] >= focus.least]
+        these = "of these " * (len(large) < len(focus.large))
+        text = f"bridge: in two {these}{focus.noun}s of {focus.least:,} or more"
+        return Bridges(focus.bridging(large), Key(text, BRIDGE, "D"))
+
+
+def spread_colours(closeness: Any, palette: Sequence[str]) -> list[str]:
+    """For each row of a square matrix, the colour that the rows close to it have used least."""
+    colours: list[str] = []
+    for row in closeness:
+        clashes, uses = dict.fromkeys(palette, 0.0), Counter(colours)
+        for colour, close in zip(colours, row, strict=False):
+            clashes[colour] += close
+        colours.append(min(palette, key=lambda colour: (clashes[colour], uses[colour])))
+    return colours
+
+
+def group_colours(focus: Focus, shown: Ints) -> dict[int, str]:
+    """Colours of the large groups among these. Where they are few, all pictures use the same."""
+    few = len(focus.large) <= MOST_FIXED
+    large = focus.large if few else shown[focus.sizes[shown] >= focus.least]
+    members = incidence(focus.groups.members.take(large), focus.groups.n_entities)
+    shared = (members @ members.T).toarray()
+    closeness = shared + 0.01 * np.sign(shared @ shared)  # and, if it can be, two steps apart
+    return dict(zip(large.tolist(), spread_colours(closeness, GROUP_COLOURS), strict=True))

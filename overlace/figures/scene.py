@@ -1,0 +1,143 @@
+"""A drawing of nodes and links, with labels wherever there is room for them."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import igraph
+import numpy as np
+from matplotlib.colors import to_rgba
+from matplotlib.patches import Polygon
+from matplotlib.path import Path
+
+from ..analytics.arrays import Floats, Ints
+from .sheet import LINE, Key, Sheet, fitted, tint, width_of
+from .springs import spring_layout
+from .style import INK, Picture
+
+__all__ = ["Label", "Patch", "Scene"]
+
+LABEL_ROOM = 110.0
+BORDER = np.array([34.0, 20.0])  # around the nodes, for labels
+HULL_PAD = 3.5
+WIDEST, TALLEST = 580.0, 460.0
+REACHES = (1.0, 7.0, 15.0, 26.0)  # how far from its node a label may go
+_turns = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+COMPASS = np.column_stack([np.cos(_turns), np.sin(_turns)])
+
+
+class Label(NamedTuple):
+    node: int
+    text: str
+    bold: bool = False
+
+
+class Patch(NamedTuple):
+    """A shaded area around some nodes."""
+
+    nodes: Ints
+    colour: str
+    tag: str
+
+
+@dataclass
+class Scene:
+    """Nodes by position. Labels come in the order of their claim to room."""
+
+    sources: Ints
+    targets: Ints
+    lengths: Floats  # of the links, in any unit
+    radii: Floats
+    colours: Any  # an array of objects, like `markers`
+    markers: Any
+    labels: list[Label] = field(default_factory=list)
+    patches: list[Patch] = field(default_factory=list)
+
+    def draw(self, title: str, caption: str, keys: Sequence[Key] = ()) -> Picture:
+        if not len(self.radii):
+            return Sheet(0, 0, title, caption).figure
+        width = float(np.clip(40 * math.sqrt(len(self.radii)), 340, WIDEST))
+        links = self.sources, self.targets, self.lengths
+        points = spring_layout(*links, self.radii, width, min(width, TALLEST)) + BORDER
+        frame = points.max(axis=0) + BORDER
+        sheet = Sheet(frame[0], frame[1], title, caption, keys)
+
+        # One path for all links keeps an SVG file small.
+        ends = np.stack([points[self.sources], points[self.targets]], axis=1).reshape(-1, 2)
+        paths = [Path(ends, np.tile([Path.MOVETO, Path.LINETO], len(self.sources)))]
+        crowding = max(1.0, math.sqrt(len(self.sources) / 1200))
+        sheet.stroke(paths, to_rgba("#777777", 0.6 / crowding), 0.5)
+        for marker in sorted(set(self.markers), reverse=True):  # diamonds go on top
+            own = self.markers == marker
+            sheet.mark(points[own], self.radii[own], list(self.colours[own]), marker)
+
+        room = _Room(frame, points, self.radii)
+        held = Counter(node for patch in self.patches for node in patch.nodes)
+        for patch in self.patches:
+            fewest = min(held[node] for node in patch.nodes)
+            own = [node for node in patch.nodes if held[node] == fewest]
+            self._shade(sheet, room, points, patch, points[own].mean(axis=0))
+        for label in self.labels:
+            self._name(sheet, room, points[label.node], label)
+        return sheet.figure
+
+    def _shade(self, sheet: Sheet, room: _Room, points: Floats, patch: Patch, home: Floats) -> None:
+        """Draw a patch, and its tag near `home`: the part that it shares least with others."""
+        reach = (self.radii[patch.nodes] + HULL_PAD)[:, None, None] * COMPASS
+        around = (points[patch.nodes, None] + reach).reshape(-1, 2)
+        hull = around[igraph.convex_hull(around.tolist())]
+        style = {"facecolor": to_rgba(patch.colour, 0.22), "edgecolor": patch.colour}
+        sheet.axes.add_artist(Polygon(hull, linewidth=0.7, zorder=0.5, **style))
+        size = np.array([width_of(patch.tag, bold=True) + 5, LINE + 2])
+        middle = points[patch.nodes].mean(axis=0)
+        outwards = (hull - middle) / np.linalg.norm(hull - middle, axis=1, keepdims=True)
+        spots = hull + 4 * outwards
+        distances = np.linalg.norm(spots - home, axis=1)
+        if (best := room.take(spots, size, 4 * distances / distances.max())) is not None:
+            box = {"boxstyle": "round,pad=0.2", "fc": tint(patch.colour, 0.35), "ec": patch.colour}
+            sheet.write(
+                *spots[best], patch.tag, ha="center", weight="bold", bbox={**box, "lw": 0.7}
+            )
+
+    def _name(self, sheet: Sheet, room: _Room, point: Floats, label: Label) -> None:
+        text, radius = fitted(label.text, LABEL_ROOM), self.radii[label.node]
+        size = np.array([width_of(text, bold=label.bold) + 2, LINE])
+        reaches, ways = np.repeat(REACHES, len(COMPASS)), np.tile(COMPASS, (len(REACHES), 1))
+        tips = point + (radius + reaches)[:, None] * ways
+        spots = tips + np.clip(2 * ways, -1, 1) * size / 2
+        costs = reaches / 9 + 0.1 * np.abs(ways[:, 1]) - 0.02 * ways[:, 0]
+        if (best := room.take(spots, size, costs)) is None:
+            return
+        if reaches[best] > REACHES[0]:
+            sheet.stroke([Path([point + radius * ways[best], tips[best]])], INK, 0.5, z=4)
+        box = {"boxstyle": "round,pad=0.08", "fc": (1, 1, 1, 0.8), "ec": "none"}
+        weight = "bold" if label.bold else "normal"
+        sheet.write(*spots[best], text, ha="center", weight=weight, bbox=box)
+
+
+class _Room:
+    """What is free of a frame. Labels never overlap, and they hide as few nodes as they can."""
+
+    MOST_COST = 6.0
+
+    def __init__(self, frame: Floats, points: Floats, radii: Floats) -> None:
+        self.frame, self.points, self.radii = frame, points, radii
+        self.middles, self.sizes = np.zeros((0, 2)), np.zeros((0, 2))
+
+    def take(self, spots: Floats, size: Floats, costs: Floats) -> int | None:
+        """Claim a box of this size at the cheapest of these spots, if any will do."""
+        outside = ((spots < size / 2) | (spots > self.frame - size / 2)).any(axis=1)
+        apart = np.abs(spots[:, None] - self.middles) >= (size + self.sizes) / 2
+        gaps = np.maximum(np.abs(spots[:, None] - self.points) - size / 2, 0)
+        hidden = (np.linalg.norm(gaps, axis=2) < self.radii - 0.3) @ (self.radii**2 / 3)
+        costs = np.where(outside | ~apart.any(axis=2).all(axis=1), np.inf, costs + hidden)
+        best = int(costs.argmin())
+        if costs[best] > self.MOST_COST:
+            return None
+        self.middles = np.vstack([self.middles, spots[best]])
+        self.sizes = np.vstack([self.sizes, size])
+        return best
