@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .arrays import Rows
+from .arrays import Rows, pair_keys
 from .errors import LimitError
 from .network import Network
 from .progress import progress
@@ -61,7 +61,7 @@ def project(
                 raise _too_many(members, max_links)
             advance(stop - start)
     sources, targets, weights = (np.concatenate(column) for column in zip(*blocks, strict=True))
-    order = np.argsort(sources.astype(np.int64) * n + targets)
+    order = np.argsort(pair_keys(sources, targets))
     return Network(
         attributes=attributes,
         sources=sources[order],
@@ -73,7 +73,7 @@ def project(
 def _too_many(members: Rows, max_links: int) -> LimitError:
     sizes = members.sizes()
     return LimitError(
-        f"The projection would join {int(sizes @ (sizes - 1)) // 2:,} pairs, with up to "
-        f"{int(sizes.max()):,} sharing one membership, and the limit is {max_links:,} links. "
+        f"The projection would link up to {int(sizes @ (sizes - 1)) // 2:,} pairs, in cliques of "
+        f"up to {int(sizes.max()):,}, and the limit is {max_links:,} links. "
         "Project onto the other side, leave out the largest, or raise min_weight or max_links."
     )

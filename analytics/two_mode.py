@@ -139,7 +139,8 @@ class TwoModeNetwork(Entities):
 
     @cached_property
     def _leaders(self) -> Rows:
-        return Rows(offsets_of(self.leads)[self.members.offsets], self.members.items[self.leads])
+        owners = self.members.owners()[self.leads]
+        return Rows.from_pairs(owners, self.members.items[self.leads], self.n_groups)
 
     @cached_property
     def lead_kinds(self) -> pd.Index:
@@ -174,7 +175,8 @@ class TwoModeNetwork(Entities):
         members) and paper_bridge: whether two or more are large, which is Cloteaux's rule.
         """
         large = self.members.sizes() >= whole_number("min_size", min_size, least=1)
-        counts = np.diff(offsets_of(large[self.groups.items])[self.groups.offsets])
+        in_large = self.members.items[large[self.members.owners()]]
+        counts = np.bincount(in_large, minlength=self.n_entities)
         chosen = np.flatnonzero(self.groups.sizes() >= 2)
         chosen = chosen[np.argsort(-self.bridge_scores[chosen], kind="stable")]
         return self._entity_rows(chosen).assign(

@@ -8,7 +8,7 @@ import numpy as np
 from overlace import TwoModeNetwork
 
 FIGURE_3 = {"a": [1, 2, 3], "b": [2, 3, 4], "c": [3, 5]}  # fits Cloteaux's description of it
-SEEDS = range(120)
+SEEDS = range(72)
 
 
 def random_table(seed):

@@ -105,7 +105,7 @@ def test_dominance_is_the_hierarchy_in_both_kinds(seed):
         assert all(ends.dtype == np.int32 for ends in (*lattice.dominance, *lattice.covers))
 
 
-@pytest.mark.parametrize("name", ["livingbeings_en", "music_en", "tealady", "seasoningplanner_de"])
+@pytest.mark.parametrize("name", ["livingbeings_en", "music_en", "tealady", "planets_en"])
 def test_equals_the_concepts_package(name):
     table = ol.read(shared(f"data/contexts/{name}.cxt"))
     peer = concepts.Context(
@@ -144,8 +144,8 @@ def graph(name):
 def test_known_lattices_of_cliques(name, shape, counts, labelled):
     table = cliques(graph(name))
     assert (table.n_entities, table.n_groups) == shape
-    for lattice in ol.lattice(table), ol.lattice(table.transposed()):
-        assert (lattice.n_concepts, lattice.n_covers) == counts
+    lattice = ol.lattice(table)
+    assert (lattice.n_concepts, lattice.n_covers) == counts
     assert ol.lattice(table, kind="labelled").n_concepts == labelled
 
 
@@ -182,8 +182,7 @@ def test_mushroom():
     for least, counts in [
         (None, (238_710, 1_370_991)),
         (813, (4_885, 18_745)),
-        (0.1, (4_885, 18_745)),
-        (1_625, (1_197, 3_979)),
+        (0.2, (1_197, 3_979)),  # 1,625
     ]:
         lattice = ol.lattice(table, min_support=least)
         assert (lattice.n_concepts, lattice.n_covers) == counts

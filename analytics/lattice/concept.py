@@ -34,10 +34,10 @@ class Concept:
         """The smallest concept that holds the entities at these positions."""
         intent = shared(context.groups, entities, context.n_groups)
         extent = shared(context.members, intent, context.n_entities)
-        ids = context.ids[extent]
-        whole = Rows(np.array([0, len(ids)]), np.arange(len(ids)))
         return Concept(
-            set_ids(whole, ids)[0], tuple(ids.tolist()), tuple(context.group_ids[intent].tolist())
+            id=set_ids(Rows(np.array([0, len(extent)]), extent), context.ids)[0],
+            extent=tuple(context.ids[extent].tolist()),
+            intent=tuple(context.group_ids[intent].tolist()),
         )
 
     def __le__(self, other: Concept) -> bool:

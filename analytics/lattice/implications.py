@@ -115,6 +115,6 @@ def canonical_implications(context: TwoModeNetwork, table: Table) -> pd.DataFram
                 raise _too_large(f"{MOST_IMPLICATIONS:,} implications")
             advance(not gained)
             premise = basis.following(premise)
-    rows.sort(key=lambda row: (-row[2], len(row[0])))
     frame = pd.DataFrame(rows, columns=["premise", "conclusion", "support"])
-    return frame.astype({"support": np.int64})
+    frame = frame.astype({"support": np.int64})
+    return frame.sort_values("support", ascending=False, kind="stable", ignore_index=True)
