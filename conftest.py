@@ -48,6 +48,20 @@ def db(module_db):
     return module_db
 
 
+@pytest.fixture
+def in_steps(monkeypatch):
+    """Makes small writes go the way of large ones."""
+    monkeypatch.setattr("overlace.store.writer.ONE_COMMIT", 0)
+    monkeypatch.setattr("overlace.store.batches.BATCH_ROWS", 40)
+    monkeypatch.setattr("overlace.store.batches.WORTH_ORDERING", 0)
+
+
+@pytest.fixture(params=["in one commit", "in steps"])
+def either_way(request):
+    if request.param == "in steps":
+        request.getfixturevalue("in_steps")
+
+
 @pytest.fixture(scope="session")
 def netscience():
     return ol.read(BUNDLED / "netscience.gml").largest_component()

@@ -77,6 +77,10 @@ def cypher(db, query, /, **parameters):
         return [tuple(record) for record in session.run(query, parameters)]
 
 
+def count(db, pattern):
+    return cypher(db, f"MATCH {pattern} RETURN count(*)")[0][0]
+
+
 def wipe(db):
     cypher(db, "MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS")
     cypher(db, "MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS")

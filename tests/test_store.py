@@ -9,23 +9,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import overlace as ol
-from overlace.store import batches, writer
-from tests.servers import cypher, graph_of
+from tests.servers import count, cypher, graph_of
 from tests.support import network, random_network, two_mode
 
 ODD = ["x`}) DETACH DELETE n //", "<b>", "=1+1", "O'Neil", 'a"b', "a\\u0060", "a\nb", " ", "雪"]
-
-
-@pytest.fixture
-def in_steps(monkeypatch):
-    """Makes small writes go the way of large ones."""
-    monkeypatch.setattr(writer, "ONE_COMMIT", 0)
-    monkeypatch.setattr(batches, "BATCH_ROWS", 40)
-    monkeypatch.setattr(batches, "WORTH_ORDERING", 0)
-
-
-def count(db, pattern):
-    return cypher(db, f"MATCH {pattern} RETURN count(*)")[0][0]
 
 
 def test_netscience_is_read_out_with_plain_cypher(db, netscience):

@@ -1,9 +1,10 @@
-// Who is directly above whom? One entity is above another if it is in all the other's groups, and more.
+// Who is directly above whom?
+// One entity is above another if it is in all of the other's groups, and in more.
 // needs: affiliations
 // $network: a stored network's name
-// $limit = 1000000000: the most rows to give
+// $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
 MATCH (upper:FormalConcept) WHERE upper.run IN n.runs
 MATCH (a:NetworkEntity)-[:AT_CONCEPT]->(upper)-[:DOMINATES]->(lower)<-[:AT_CONCEPT]-(b:NetworkEntity)
 RETURN a.name AS above, b.name AS below, upper.intent_size AS above_affiliations, lower.intent_size AS below_affiliations
-ORDER BY above_affiliations DESC, a.id, below_affiliations DESC, b.id LIMIT $limit
+ORDER BY above_affiliations DESC, a.id, below_affiliations DESC, b.id LIMIT toInteger($limit)

@@ -1,8 +1,9 @@
 // Who leads each group, and is the lead single, tied between equals or shared?
+// needs: groups
 // $network: a stored network's name
-// $limit = 1000000000: the most rows to give
+// $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
 MATCH (g:AffiliationGroup) WHERE g.run IN n.runs
-WITH g ORDER BY g.size DESC, g.conductance, g.id LIMIT $limit
+WITH g ORDER BY g.size DESC, g.conductance, g.id LIMIT toInteger($limit)
 RETURN g.id AS id, g.name AS name, g.size AS size, g.lead AS lead,
   COLLECT { MATCH (e:NetworkEntity)-[:IN_AFFILIATION {leads: true}]->(g) RETURN e.name ORDER BY e.name } AS leaders

@@ -67,7 +67,6 @@ class _Notices(logging.Handler):
 def _run(work: Callable[[], Output], as_json: bool) -> None:
     log = logging.getLogger("overlace")
     log.handlers, log.level = [_Notices()], logging.INFO
-    logging.getLogger("neo4j").addHandler(logging.NullHandler())  # it logs what it also raises
     try:
         show(work(), as_json)
     except BrokenPipeError:

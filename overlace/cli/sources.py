@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 __all__ = ["Input", "Target", "next_steps", "store"]
 
 Text = str | None
-FILE_OPTIONS = ("format", "two_mode", "nodes", "header", "source", "target", "weight", "time")
+FILE_OPTIONS = ("format", "two_mode", "nodes", "groups", "header", "sheet", "decimal")
+COLUMN_OPTIONS = ("source", "target", "weight", "time")
 SHAPING_OPTIONS = ("project", "min_weight", "largest_component")
 QUERY_OPTIONS = ("param", "key", "label", "group_key", "group_label", "no_attach")
 
@@ -35,13 +36,18 @@ class Input:
         Text, typer.Argument(metavar="[NAME-OR-FILE]", help="A stored network, or a file.")
     ] = None
     format: Annotated[Text, Option(help="File: its format, if the extension misleads.")] = None
-    two_mode: Annotated[bool, Option("--two-mode", help="File: it holds memberships.")] = False
+    two_mode: Annotated[
+        bool | None, Option("--two-mode/--one-mode", help="File: it holds memberships, or links.")
+    ] = None
     nodes: Annotated[Path | None, Option(help="File: a table of entities and attributes.")] = None
+    groups: Annotated[Path | None, Option(help="File: a table of groups and attributes.")] = None
+    sheet: Annotated[Text, Option(help="File: the sheet of a workbook.")] = None
+    decimal: Annotated[Text, Option(metavar=".|,", help="File: its decimal mark.")] = None
     header: Annotated[bool | None, Option(help="File: whether its first row names columns.")] = None
     source: Annotated[Text, Option(help="File: the column of first ends, or of entities.")] = None
     target: Annotated[Text, Option(help="File: the column of second ends, or of groups.")] = None
-    weight: Annotated[Text, Option(help="File: the column of weights.")] = None
-    time: Annotated[Text, Option(help="File: the column of times.")] = None
+    weight: Annotated[Text, Option(help="File: the column of weights, or none.")] = None
+    time: Annotated[Text, Option(help="File: the column of times, or none.")] = None
     cypher: Annotated[Text, Option(help="Pull the network from Neo4j with this query.")] = None
     param: Annotated[
         list[str] | None, Option("-p", "--param", metavar="KEY=VALUE", help="Query: a parameter.")
@@ -64,7 +70,7 @@ class Input:
     def __post_init__(self) -> None:
         if (self.origin is None) == (self.cypher is None):
             raise typer.BadParameter("Give either a stored network or a file, or --cypher QUERY.")
-        others = FILE_OPTIONS if self.cypher is not None else QUERY_OPTIONS
+        others = FILE_OPTIONS + COLUMN_OPTIONS if self.cypher is not None else QUERY_OPTIONS
         self._refuse([option for option in others if option != "two_mode"], "this source")
 
     def _given(self, options: Any) -> dict[str, Any]:
@@ -104,13 +110,15 @@ class Input:
         path = Path(self.origin)
         if (path.suffix or len(path.parts) > 1) and self.origin not in db.catalog():
             return None  # the reader says what is wrong with it
-        self._refuse(FILE_OPTIONS, "a stored network")
+        self._refuse(FILE_OPTIONS + COLUMN_OPTIONS, "a stored network")
         return db.stored(self.origin).name
 
     def read_file(self) -> AnyNetwork:
         path = Path(self.origin or "")
+        options = self._given(FILE_OPTIONS + COLUMN_OPTIONS)
+        options |= {role: False for role in ("weight", "time") if options.get(role) == "none"}
         with progress(f"Reading {path.name}"):
-            network = ol.read(path, **self._given(FILE_OPTIONS))
+            network = ol.read(path, **options)
         log.info("Read %s: %s", path.name, network.report)
         return self.shaping(network)
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import neo4j
@@ -15,6 +16,10 @@ __all__ = ["Connection", "Transaction", "explained", "open_driver", "quote"]
 
 Outcome = TypeVar("Outcome")
 Transaction = neo4j.ManagedTransaction
+LOST_ANSWERS = 10  # to the commit of one transaction, before giving up
+
+# The driver warns of each deadlock that it gets over, and of errors that it also raises.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 def quote(name: str) -> str:
@@ -60,7 +65,7 @@ def open_driver(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
         )
     try:
         driver = neo4j.GraphDatabase.driver(
-            uri, auth=auth, telemetry_disabled=True, connection_timeout=10
+            uri, auth=auth, telemetry_disabled=True, connection_timeout=10, initial_retry_delay=0.1
         )
     except (exceptions.ConfigurationError, ValueError):
         raise InputError(f"{uri!r} is not a Neo4j address such as bolt://localhost:7687.") from None
@@ -91,13 +96,20 @@ class Connection:
 
     def reading(self, work: Callable[[Transaction], Outcome]) -> Outcome:
         """Do `work` in a transaction that cannot write."""
-        with explained(), self.session() as session:
-            return session.execute_read(_without_futile_retries(work))
+        return self._transact(neo4j.Session.execute_read, work)
 
     def writing(self, work: Callable[[Transaction], Outcome]) -> Outcome:
         """Do `work` in a transaction. It may be repeated, even after it has been committed."""
+        return self._transact(neo4j.Session.execute_write, work)
+
+    def _transact(self, execute: Any, work: Callable[[Transaction], Outcome]) -> Outcome:
+        attempt = _without_futile_retries(work)
         with explained(), self.session() as session:
-            return session.execute_write(_without_futile_retries(work))
+            for _ in range(LOST_ANSWERS):
+                # The driver repeats other passing failures itself, but leaves this one to us.
+                with suppress(exceptions.IncompleteCommit):
+                    return execute(session, attempt)
+            return execute(session, attempt)
 
     def rows(self, query: str, parameters: Mapping[str, Any] | None = None) -> list[neo4j.Record]:
         """The records of a read query."""

@@ -109,6 +109,8 @@ def _link_attributes(columns: dict[str, list[Any]], kept: Flags, notes: list[str
         kinds = set(map(type, values)) - {type(None)}
         if kinds and kinds <= {int, float}:
             data[role] = pd.Series(values)
+            if data[role].isna().sum() > values.count(None):
+                raise InputError(f"The query returns the {role} NaN, which is not a number.")
         elif kinds == {str} and role == "time":
             text = pd.Series(values, dtype="str").str.replace(r"\[.*\]$", "", regex=True)
             times = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
