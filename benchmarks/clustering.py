@@ -191,10 +191,12 @@ def main():
 
     show("NMI / ARI / groups", table(cell))
     scores = pd.DataFrame(table(lambda run: run.get("nmi"))).set_index("network").dropna()
-    show(f"Mean NMI on the {len(scores)} networks that all finished", [scores.mean().to_dict()])
+    if len(scores) > 1:
+        show(f"Mean NMI on the {len(scores)} networks that all finished", [dict(scores.mean())])
     show("Seconds", table(lambda run: run.get("seconds")))
     peaks = table(lambda run: run.get("MB") and round(run["MB"]))
-    show("Peak MB", [row for row in peaks if any(row[method] for method in arguments.methods)])
+    if peaks := [row for row in peaks if any(row[method] for method in arguments.methods)]:
+        show("Peak MB", peaks)
 
 
 if __name__ == "__main__":

@@ -129,7 +129,7 @@ def cluster(network: Network, search: Search, options: Options) -> Clusters:
 
 def _candidates(search: Search, options: Options) -> Iterator[Candidate]:
     if options.t is None and options.baseline is None and options.method == "leiden":
-        yield from search.tuned()
+        yield from search.default()
         return
     find = search.guarded if options.lazy is None else search.at
     baseline = 1.0 if options.baseline is None else options.baseline

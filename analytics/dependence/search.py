@@ -25,6 +25,8 @@ EXACT_WORK = 1.25e8  # multiplications, beyond which sums over groups are estima
 EXPLICIT_WORK = 2e7  # and beyond which S is not formed, unless the network is small
 POLISH_CELLS = 1e7  # nodes x clusters
 LAZY = 0.5
+ATTEMPTS = 3  # at the whole default search,
+MOST_REPEATED = 2_000  # on up to this many nodes, where a few of them can tip the outcome
 
 
 class Candidate(NamedTuple):
@@ -44,10 +46,11 @@ class Search:
 
     walk: Walk
     seed: int
+    attempt: int = 0
 
     def generator(self, t: int) -> np.random.Generator:
         """Each scale has its own stream, so a sweep repeats what its scales give one by one."""
-        return np.random.default_rng([self.seed, t])
+        return np.random.default_rng([self.seed, t, self.attempt])
 
     def description_length(self, labels: Ints) -> float:
         """The nats that it takes to name this partition, less those that it saves on the links."""
@@ -88,7 +91,14 @@ class Search:
     def finest(self) -> Ints:
         return max((labels for _, labels in self.seeds), key=count)
 
-    def tuned(self) -> Iterator[Candidate]:
+    def default(self) -> list[Candidate]:
+        """The candidates of the attempt that reaches the least description length."""
+        if self.walk.n > MOST_REPEATED:
+            return list(self._tuned())
+        runs = [list(replace(self, attempt=attempt)._tuned()) for attempt in range(ATTEMPTS)]
+        return min(runs, key=lambda run: min(self.description_length(one.labels) for one in run))
+
+    def _tuned(self) -> Iterator[Candidate]:
         """The seed partitions, then the finest of them joined at each scale and fitted baseline."""
         first = next(self.walk.between(self.walk.links.singletons(), [1]))
         for baseline, labels in self.seeds:

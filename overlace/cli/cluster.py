@@ -28,7 +28,7 @@ def cluster(
     target: Target,
     t: Annotated[
         list[int] | None,
-        Option("--t", "-t", help="Steps in a walk; chosen for you by default. Repeat for --sweep."),
+        Option("--t", "-t", metavar="STEPS", help="The scale; chosen for you. --sweep takes many."),
     ] = None,
     baseline: Annotated[
         float | None, Option(help="A higher one gives smaller clusters; 1 is independence.")
