@@ -1,11 +1,16 @@
-"""The schema and the saved queries, which are the text files in this folder.
+"""The schema, the saved queries and Browser's guide and style: the text files in this folder.
 
 A saved query's file is plain Cypher under a header of comments:
 
     // The question that it answers?
+    // Any remarks.
     // needs: affiliations
     // $network: a required parameter, and what it means
     // $min_size = 6: an optional one, with its default as JSON
+
+It may need kinds of analysis, `groups` (given or found), `links` (a one-mode network) and `ties`
+(to the user's own nodes). The parameters in `NAMED` are checked and reach the query as ids. A
+`$limit` of null reaches it as a number that cuts nothing.
 """
 
 from __future__ import annotations
@@ -17,20 +22,51 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-__all__ = ["FOLDER", "SavedQuery", "saved_queries", "schema_statements"]
+__all__ = ["FOLDER", "NAMED", "SavedQuery", "by_topic", "saved_queries", "schema_statements"]
 
 FOLDER = Path(__file__).parent
 PARAMETER = re.compile(r"^// \$(\w+)(?: = (.+?))?: (.+)$", re.MULTILINE)
+# The parameters that take an id or a name, and of what.
+NAMED = {
+    "entity": "entity",
+    "other": "entity",
+    "group": "group",
+    "other_group": "group",
+    "concept": "concept",
+}
+TOPICS = (
+    "One entity",
+    "One group",
+    "The whole network",
+    "Clusters",
+    "Graphlets",
+    "Several networks",
+)
 
 
 @dataclass(frozen=True)
 class SavedQuery:
     name: str
     question: str
-    needs: list[str]  # the kinds of analysis that must be stored
+    needs: list[str]
     parameters: dict[str, str]  # each one's meaning
     defaults: dict[str, Any]
     text: str
+
+    @property
+    def required(self) -> list[str]:
+        return [name for name in self.parameters if name not in self.defaults]
+
+    @property
+    def topic(self) -> str:
+        """Its heading in the guide and in the docs."""
+        if kinds := [kind for kind in self.needs if kind in ("clusters", "graphlets")]:
+            return kinds[0].capitalize()
+        if "network" not in self.parameters or "other_network" in self.parameters:
+            return "Several networks"
+        if "entity" in self.parameters:
+            return "One entity"
+        return "One group" if NAMED.keys() & self.parameters.keys() else "The whole network"
 
 
 def _parse(path: Path) -> SavedQuery:
@@ -49,6 +85,11 @@ def _parse(path: Path) -> SavedQuery:
 @cache
 def saved_queries() -> dict[str, SavedQuery]:
     return {path.stem: _parse(path) for path in sorted(FOLDER.glob("queries/*.cypher"))}
+
+
+def by_topic() -> dict[str, list[SavedQuery]]:
+    queries = saved_queries().values()
+    return {topic: [query for query in queries if query.topic == topic] for topic in TOPICS}
 
 
 def schema_statements() -> dict[str, str]:

@@ -1,8 +1,9 @@
 // Which groups are there, largest first?
+// needs: groups
 // $network: a stored network's name
-// $limit = 1000000000: the most rows to give
+// $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
 MATCH (g:AffiliationGroup) WHERE g.run IN n.runs
-WITH g ORDER BY g.size DESC, g.conductance, g.id LIMIT $limit
+WITH g ORDER BY g.size DESC, g.conductance, g.id LIMIT toInteger($limit)
 RETURN g.id AS id, g.name AS name, g.size AS size, g.conductance AS conductance,
   COLLECT { MATCH (e:NetworkEntity)-[:IN_AFFILIATION]->(g) RETURN e.name ORDER BY e.name } AS members

@@ -2,15 +2,27 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer import Option
 
 import overlace as ol
 
-from ..cypher import saved_queries
+from ..analytics.progress import log
+from ..cypher import SavedQuery, by_topic, saved_queries
 from .app import command, key_values
 from .output import Output
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+__all__ = ["TableFile", "table_output"]
+
+TableFile = Annotated[
+    Path | None, Option("-o", "--output", help="Save the table, as .csv or .parquet.")
+]
 
 
 @command()
@@ -19,20 +31,69 @@ def query(
         str | None, typer.Argument(metavar="[NAME-OR-CYPHER]", help="A saved query, or Cypher.")
     ] = None,
     param: Annotated[
-        list[str] | None, typer.Option("-p", "--param", metavar="KEY=VALUE", help="A parameter.")
+        list[str] | None, Option("-p", "--param", metavar="KEY=VALUE", help="A parameter.")
     ] = None,
+    show: Annotated[
+        bool, Option("--show", help="Print a saved query, ready to paste into Browser.")
+    ] = False,
+    output: TableFile = None,
 ) -> Output:
     """Answer a saved query or read-only Cypher; alone, list the saved queries."""
-    if text is None:
-        import pandas as pd
-
-        rows = [(q.name, q.question, list(q.parameters)) for q in saved_queries().values()]
-        listing = pd.DataFrame(rows, columns=["name", "question", "parameters"])
-        return Output(listing, [listing])
     values = key_values(param)
-    if saved := saved_queries().get(text):  # its required parameters are names, even if numerals
+    if saved := saved_queries().get(text or ""):  # its required parameters are names, not numbers
         typed = dict(pair.split("=", 1) for pair in param or ())
         values |= {key: value for key, value in typed.items() if key not in saved.defaults}
+    if show:
+        from ..store.queries import saved_query
+
+        if output or not (saved := text and saved_query(text)):
+            raise typer.BadParameter(
+                "It takes a saved query's name, and no -o.", param_hint="--show"
+            )
+        return _shown(saved, values)
+    if text is None:
+        return _listing(output)
     with ol.connect() as db:
-        table = db.query(text, values)
+        return table_output(_routes_as_text(db.query(text, values)), output)
+
+
+def table_output(table: DataFrame, output: Path | None) -> Output:
+    if output:
+        [path] = ol.export(table, output)
+        return Output({"files": [path], "rows": len(table)}, [f"Wrote {path}"])
+    if table.empty:
+        log.info("There are no rows.")
     return Output(table, [table])
+
+
+def _listing(output: Path | None) -> Output:
+    import pandas as pd
+
+    rows = [
+        (saved.name, saved.question, list(saved.parameters))
+        for queries in by_topic().values()
+        for saved in queries
+    ]
+    return table_output(pd.DataFrame(rows, columns=["name", "question", "parameters"]), output)
+
+
+def _shown(saved: SavedQuery, given: dict[str, Any]) -> Output:
+    from ..browser import pasteable
+    from ..store.query_parameters import identified, with_defaults
+
+    with ol.connect() as db:
+        values = with_defaults(saved, given, db.catalog)
+        if "network" in values:
+            stored = db.stored(values["network"])
+            values = identified(db.endpoint.connection, stored, values)
+    text = pasteable(saved, values)
+    return Output({"name": saved.name, "parameters": values, "text": text}, [text])
+
+
+def _routes_as_text(table: DataFrame) -> DataFrame:
+    from ..store.queries import Route
+
+    for key, column in table.items():
+        if column.dtype == object and any(isinstance(value, Route) for value in column):
+            table[key] = [str(value) if isinstance(value, Route) else value for value in column]
+    return table

@@ -21,7 +21,7 @@ from platformdirs import user_data_path
 
 from ..analytics.errors import ServerError
 from ..analytics.progress import progress
-from . import jars, java
+from . import jars, java, web
 from .settings import HOST, free_ports, heap_megabytes, neo4j_settings
 
 __all__ = ["Address", "LocalServer"]
@@ -62,6 +62,7 @@ class LocalServer:
         self.folder = self.home / "neo4j"
         self.log_file = self.folder / "server.log"
         self.password_file = self.folder / "password"
+        self.web_folder = self.folder / "web"
         self._ports_file = self.folder / "ports.json"
         self._usual_ports = [7687, 7474] if self.home == default else [0, 0]
         self._calendar_release = not self.version.startswith("5.")
@@ -153,7 +154,7 @@ class LocalServer:
 
     def _command(self, *arguments: str) -> list[str]:
         heap = f"-Xmx{heap_megabytes()}m"
-        return java.command(self._java, [self._library / "*"], heap, *arguments)
+        return java.command(self._java, [self.web_folder, self._library / "*"], heap, *arguments)
 
     def _admin(self, home: Path, *arguments: str) -> None:
         done = subprocess.run(
@@ -171,12 +172,13 @@ class LocalServer:
     def _launch(self, preferred: list[int], extra: Mapping[str, str] | None) -> psutil.Process:
         ports = free_ports(preferred)
         self._ports_file.write_text(json.dumps(ports))
-        settings = {**neo4j_settings(*ports), **(extra or {})}
+        settings = {**neo4j_settings(*ports), **web.browser_settings(ports[1]), **(extra or {})}
         main_class = "org.neo4j.server.CommunityEntryPoint"
         if self._calendar_release:
             main_class = "org.neo4j.server.Neo4jCommunity"
             settings["dbms.fleet_manager.enabled"] = "false"
             settings["server.fleet_discovery.enabled"] = "false"
+        web.unpack(self.jars, self._library, self.web_folder)
         for name in ("conf", "import"):
             (self.folder / name).mkdir(exist_ok=True)
         lines = "".join(f"{key}={value}\n" for key, value in settings.items())

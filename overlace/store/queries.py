@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -14,39 +14,63 @@ from ..analytics.ids import suggestions
 from ..cypher import SavedQuery, saved_queries
 from .catalog import Catalog, find, look, steadily
 from .connection import Connection, Transaction
-from .kinds import missing
+from .query_parameters import MOST_ROWS, check_needs, identified, with_defaults
 from .tables import BLANK, CHECK
 
-__all__ = ["answer", "saved_query"]
+__all__ = ["Route", "answer", "saved_query"]
 
 INTERNAL = {"run", "runs", "layout", BLANK, CHECK}
+SCALARS = {type(None), bool, int, float, str}
+
+
+class Route(list[dict[str, Any]]):
+    """A path: the properties of its nodes and relationships in turn. As text, 'A -> B <- C'."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__([_plain(path.start_node)])
+        self._arrows = [""]
+        for relationship, node in zip(path.relationships, path.nodes[1:], strict=True):
+            self.extend([_plain(relationship), _plain(node)])
+            self._arrows.append(" -> " if relationship.end_node == node else " <- ")
+
+    def __str__(self) -> str:
+        steps = zip(self._arrows, self[::2], strict=False)
+        return "".join(f"{arrow}{node.get('name', node)}" for arrow, node in steps)
 
 
 def _plain(value: Any) -> Any:
     """A value without the driver's types. Our nodes lose their bookkeeping."""
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, Path):
-        steps = zip(value.relationships, value.nodes[1:], strict=True)
-        return [_plain(value.start_node), *(_plain(item) for step in steps for item in step)]
-    if isinstance(value, Relationship):
-        return {"type": value.type, **_plain(dict(value))}
-    if isinstance(value, Node | dict):
-        hidden = INTERNAL if isinstance(value, Node) and "Overlace" in value.labels else ()
-        return {key: _plain(item) for key, item in value.items() if key not in hidden}
     if isinstance(value, list):
-        return list(map(_plain, value))
+        return _plain_items(value)
+    if isinstance(value, Path):
+        return Route(value)
+    if isinstance(value, Node | Relationship | dict):
+        plain = dict(value.items())
+        if isinstance(value, Node) and "Overlace" in value.labels:
+            plain = {key: item for key, item in plain.items() if key not in INTERNAL}
+        if not SCALARS.issuperset(map(type, plain.values())):
+            plain = {key: _plain(item) for key, item in plain.items()}
+        return {"type": value.type, **plain} if isinstance(value, Relationship) else plain
     return value.to_native() if hasattr(value, "to_native") else value
 
 
-def _table(connection: Connection, query: str, parameters: Mapping[str, Any]) -> pd.DataFrame:
-    def work(tx: Transaction) -> pd.DataFrame:
-        result = tx.run(query, dict(parameters))
-        rows = [list(map(_plain, record)) for record in result]
-        # Objects first, so that whole numbers beside a null do not turn into floats.
-        return pd.DataFrame(rows, columns=result.keys(), dtype=object).infer_objects()
+def _plain_items(values: Sequence[Any]) -> Sequence[Any]:
+    return values if SCALARS.issuperset(map(type, values)) else list(map(_plain, values))
 
-    return connection.reading(work)
+
+def _table(connection: Connection, query: str, parameters: Mapping[str, Any]) -> pd.DataFrame:
+    def work(tx: Transaction) -> tuple[list[str], list[Any]]:
+        result = tx.run(query, dict(parameters))
+        # One flat list: rows that were kept would each be work for the garbage collector.
+        return list(result.keys()), [value for record in result for value in record]
+
+    keys, cells = connection.reading(work)
+    # Objects first, so that whole numbers beside a null do not turn into floats.
+    columns = {
+        key: pd.Series(_plain_items(cells[place :: len(keys)]), dtype=object).infer_objects()
+        for place, key in enumerate(keys)
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def saved_query(text: str) -> SavedQuery | None:
@@ -58,38 +82,26 @@ def saved_query(text: str) -> SavedQuery | None:
     return saved.get(text)
 
 
-def _complete(
-    connection: Connection, query: SavedQuery, given: Mapping[str, Any]
-) -> dict[str, Any]:
-    if unknown := sorted(given.keys() - query.parameters.keys()):
-        takes = ", ".join(query.parameters) or "none"
-        raise InputError(
-            f"The query {query.name} has no parameter {unknown[0]!r}. It takes {takes}."
-        )
-    values = {**query.defaults, **given}
-    if (
-        "network" in query.parameters
-        and "network" not in values
-        and len(stored := look(connection)) == 1
-    ):
-        values["network"] = next(iter(stored))
-    for name, meaning in query.parameters.items():
-        if name not in values:
-            raise InputError(f"The query {query.name} needs {name} ({meaning}): -p {name}=...")
-    return values
-
-
 def answer(connection: Connection, text: str, parameters: Mapping[str, Any]) -> pd.DataFrame:
     query = saved_query(text)
     if query is None:
         return steadily(connection, None, lambda _: _table(connection, text, parameters))
-    values = _complete(connection, query, parameters)
-    names = [value for key, value in values.items() if key.endswith("network")]
+    values = with_defaults(query, parameters, lambda: look(connection))
+    for name in query.required:
+        if name not in values:
+            meaning = query.parameters[name]
+            if name.endswith("network"):
+                meaning = ", ".join(look(connection)) or "none is stored yet"
+            raise InputError(f"The query {query.name} needs {name} ({meaning}): -p {name}=...")
+    if values.get("limit", 0) is None:
+        values["limit"] = MOST_ROWS
+    names = [values[key] for key in query.parameters if key.endswith("network")]
 
     def read(catalog: Catalog) -> pd.DataFrame:
-        for name in names:
-            for kind in set(query.needs) - set(find(connection, catalog, name).analyses):
-                raise missing(name, kind)
-        return _table(connection, query.text, values)
+        networks = [find(connection, catalog, name) for name in names]
+        for stored in networks:
+            check_needs(query, stored)
+        exact = identified(connection, networks[0], values) if networks else values
+        return _table(connection, query.text, exact)
 
     return steadily(connection, names or None, read)

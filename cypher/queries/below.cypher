@@ -1,0 +1,14 @@
+// Who is below this entity, being in some of its groups and in no other?
+// needs: affiliations
+// $network: a stored network's name
+// $entity: an entity's id or name
+// $limit = null: the most rows to give
+MATCH (n:OverlaceNetwork {name: $network})
+MATCH (e:NetworkEntity) WHERE (e.id = $entity OR e.name = $entity) AND e.run IN n.runs
+WITH n, e ORDER BY e.id = $entity DESC, e.id LIMIT 1
+MATCH (e)-[:AT_CONCEPT]->(own) WHERE own.run IN n.runs
+MATCH (own)-[:DOMINATES*]->(c)
+WITH DISTINCT own, c
+MATCH (x)-[:AT_CONCEPT]->(c)
+RETURN x.id AS id, x.name AS name, c.intent_size AS affiliations, EXISTS { (own)-[:DOMINATES]->(c) } AS nearest
+ORDER BY affiliations DESC, id LIMIT toInteger($limit)

@@ -1,0 +1,26 @@
+// What does the hierarchy above and below this entity look like?
+// Each concept stands for the entities that it is named after.
+// needs: affiliations
+// $network: a stored network's name
+// $entity: an entity's id or name
+// $limit = null: the most rows to give
+MATCH (n:OverlaceNetwork {name: $network})
+MATCH (e:NetworkEntity) WHERE (e.id = $entity OR e.name = $entity) AND e.run IN n.runs
+WITH n, e ORDER BY e.id = $entity DESC, e.id LIMIT 1
+MATCH (e)-[:AT_CONCEPT]->(own) WHERE own.run IN n.runs
+CALL (e, own) {
+  MATCH path = (e)-[:AT_CONCEPT]->(own)
+  RETURN path, 0 AS distance
+  UNION ALL
+  MATCH (own)<-[:DOMINATES*0..]-(c)
+  WITH DISTINCT own, c
+  MATCH path = (upper)-[:DOMINATES]->(c)
+  RETURN path, upper.intent_size - own.intent_size AS distance
+  UNION ALL
+  MATCH (own)-[:DOMINATES*0..]->(c)
+  WITH DISTINCT own, c
+  MATCH path = (c)-[:DOMINATES]->(lower)
+  RETURN path, own.intent_size - lower.intent_size AS distance
+}
+RETURN path
+ORDER BY distance, [c IN nodes(path) | c.id] LIMIT toInteger($limit)

@@ -1,0 +1,24 @@
+// What is the smallest concept that holds these two entities?
+// It is worked out from the memberships, so it need not be stored.
+// If they share no group it holds everyone, and the extent is not listed.
+// needs: groups
+// $network: a stored network's name
+// $entity: an entity's id or name
+// $other: another entity's id or name
+MATCH (n:OverlaceNetwork {name: $network})
+MATCH (e:NetworkEntity) WHERE (e.id = $entity OR e.name = $entity) AND e.run IN n.runs
+WITH n, e ORDER BY e.id = $entity DESC, e.id LIMIT 1
+MATCH (other:NetworkEntity) WHERE (other.id = $other OR other.name = $other) AND other.run IN n.runs
+WITH n, e, other ORDER BY other.id = $other DESC, other.id LIMIT 1
+WITH n, COLLECT {
+  MATCH (e)-[:IN_AFFILIATION]->(g) WHERE g.run IN n.runs AND (other)-[:IN_AFFILIATION]->(g)
+  RETURN g ORDER BY g.name
+} AS groups
+WITH n, groups, COLLECT {
+  UNWIND groups AS g
+  MATCH (x)-[:IN_AFFILIATION]->(g)
+  WITH x, count(*) AS shared WHERE shared = size(groups)
+  RETURN x.name ORDER BY x.name
+} AS extent
+RETURN CASE groups WHEN [] THEN n.entities ELSE size(extent) END AS extent_size, size(groups) AS intent_size,
+  nullIf(extent, []) AS extent, [g IN groups | g.name] AS intent

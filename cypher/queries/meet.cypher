@@ -1,0 +1,25 @@
+// What is the largest concept inside both of these groups?
+// It is worked out from the memberships, so it need not be stored.
+// If they share no member it is in every group, and the intent is not listed.
+// needs: groups
+// $network: a stored network's name
+// $group: a group's id or name
+// $other_group: another group's id or name
+MATCH (n:OverlaceNetwork {name: $network})
+MATCH (g:AffiliationGroup) WHERE (g.id = $group OR g.name = $group) AND g.run IN n.runs
+WITH n, g ORDER BY g.id = $group DESC, g.id LIMIT 1
+MATCH (h:AffiliationGroup) WHERE (h.id = $other_group OR h.name = $other_group) AND h.run IN n.runs
+WITH n, g, h ORDER BY h.id = $other_group DESC, h.id LIMIT 1
+WITH g.run AS run, COLLECT {
+  MATCH (e)-[:IN_AFFILIATION]->(g) WHERE (e)-[:IN_AFFILIATION]->(h)
+  RETURN e ORDER BY e.name
+} AS entities
+WITH run, entities, COLLECT {
+  UNWIND entities AS e
+  MATCH (e)-[:IN_AFFILIATION]->(x) WHERE x.run = run
+  WITH x, count(*) AS shared WHERE shared = size(entities)
+  RETURN x.name ORDER BY x.name
+} AS intent
+RETURN size(entities) AS extent_size,
+  CASE entities WHEN [] THEN COUNT { (:AffiliationGroup {run: run}) } ELSE size(intent) END AS intent_size,
+  [e IN entities | e.name] AS extent, nullIf(intent, []) AS intent

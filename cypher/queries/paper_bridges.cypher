@@ -1,0 +1,12 @@
+// Who is in two or more large groups, which is Cloteaux's rule for a bridge?
+// needs: groups
+// $network: a stored network's name
+// $min_size = 6: the least size of a large group
+// $limit = null: the most rows to give
+MATCH (n:OverlaceNetwork {name: $network})
+MATCH (g:AffiliationGroup) WHERE g.run IN n.runs AND g.size >= $min_size
+MATCH (e:NetworkEntity)-[:IN_AFFILIATION]->(g)
+WITH e, g ORDER BY g.size DESC, g.id
+WITH e, collect(g.name) AS groups WHERE size(groups) > 1
+RETURN e.id AS id, e.name AS name, size(groups) AS large_affiliations, groups
+ORDER BY large_affiliations DESC, id LIMIT toInteger($limit)
