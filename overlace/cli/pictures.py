@@ -1,0 +1,90 @@
+"""The commands that make something to show: a picture, or a report."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import BadParameter, Option
+
+import overlace as ol
+
+from .app import Name, command
+from .output import Output
+from .sources import Input
+
+# The analysis that each view is a picture of.
+ANALYSES = {
+    "network": None,
+    **dict.fromkeys(["affiliations", "two-mode", "lattice", "hierarchy"], "affiliations"),
+    **{kind: kind for kind in ("clusters", "graphlets", "profile")},
+}
+
+
+@command()
+def draw(
+    given: Input,
+    output: Annotated[Path, Option("-o", "--output", help="The .svg, .png or .pdf to write.")],
+    view: Annotated[
+        str | None, Option(help=f"One of {', '.join(ANALYSES)}; affiliations by default.")
+    ] = None,
+    around: Annotated[
+        str | None, Option(metavar="ENTITY", help="Draw the part around this entity.")
+    ] = None,
+    affiliation: Annotated[
+        str | None, Option(metavar="GROUP", help="Draw this group, by id or name.")
+    ] = None,
+    entity: Annotated[
+        list[str] | None, Option(help="Lattice, hierarchy: one of the entities to draw.")
+    ] = None,
+    min_size: Annotated[int | None, Option(help="The least size of a large group.")] = None,
+    colour: Annotated[
+        str | None, Option(metavar="ATTRIBUTE", help="Network: colour entities by this.")
+    ] = None,
+    limit: Annotated[int | None, Option(help="The most entities, rows or boxes to draw.")] = None,
+) -> Output:
+    """Draw a network, its groups, their lattice, the hierarchy or another analysis."""
+    if view is not None and view not in ANALYSES:
+        raise BadParameter(f"Choose one of {', '.join(ANALYSES)}.", param_hint="--view")
+    from ..figures import check_path
+
+    check_path(output)
+    options = {"around": around, "affiliation": affiliation, "entities": entity}
+    chosen = {**options, "min_size": min_size, "colour": colour, "limit": limit}
+    with ol.connect() as db:
+        subject, view = _subject(db, given, view or ("network" if colour else None))
+    figure = subject.plot(
+        output, view=view, **{key: value for key, value in chosen.items() if value is not None}
+    )
+    caption = figure.get_label()
+    lines = [caption] * bool(caption) + [f"Wrote {output}."]
+    return Output({"file": output, "view": view, "caption": caption}, lines)
+
+
+def _subject(db: ol.Database, given: Input, view: str | None) -> tuple[Any, str]:
+    """What to draw, and how. A stored network that is not analysed yet is drawn as it is."""
+    name = None if given.reshapes else given.stored_name(db)
+    kind = ANALYSES[view or "affiliations"]
+    if name and kind == "affiliations" and kind not in (stored := db.stored(name)).analyses:
+        if stored.network.properties["two_mode"]:
+            kind = None
+        elif view is None:
+            kind, view = None, "network"
+    subject = given.result(db, kind)
+    if view == "network" and isinstance(subject, ol.TwoModeNetwork):
+        view = "affiliations"
+    return subject, view or "affiliations"
+
+
+@command()
+def report(
+    name: Name,
+    output: Annotated[Path, Option("-o", "--output", help="The HTML file.")] = Path("report.html"),
+) -> Output:
+    """Write one HTML page of a network's findings, pictures and tables, which works offline."""
+    from ..report import write_report
+
+    with ol.connect() as db:
+        path = write_report(db, name, output)
+    size = path.stat().st_size
+    return Output({"file": path, "bytes": size}, [f"Wrote {path} ({size / 1e6:.1f} MB)."])

@@ -31,6 +31,7 @@ class Line(NamedTuple):
     fill: Any = "white"
     mark: Key | None = None
     faint: bool = False
+    ruled: bool = False  # set off from the line above
 
     @property
     def width(self) -> float:
@@ -45,14 +46,17 @@ def group_lines(name: str, fill: Any) -> list[Line]:
     """A group's name, on two lines if it is a long list."""
     first, separator, rest = name.partition("; ")
     if not separator or width_of(fitted(name, 2 * NAME_ROOM)) <= NAME_ROOM:
-        return [Line(fitted(name, NAME_ROOM), fill)]
+        return [Line(fitted(name, NAME_ROOM), fill, ruled=True)]
     if "; " in rest and fitted(rest, NAME_ROOM) != rest:
         rest = f"…; {rest.rpartition('; ')[2]}"
-    return [Line(f"{fitted(first, NAME_ROOM)};", fill), Line(fitted(rest, NAME_ROOM), fill)]
+    return [
+        Line(f"{fitted(first, NAME_ROOM)};", fill, ruled=True),
+        Line(fitted(rest, NAME_ROOM), fill),
+    ]
 
 
-def more_line(count: int, fill: Any) -> list[Line]:
-    return [Line(f"and {count:,} more", fill, faint=True)] * (count > 0)
+def more_line(count: int, fill: Any, what: str = "") -> list[Line]:
+    return [Line(f"and {count:,} more{what}", fill, faint=True)] * (count > 0)
 
 
 def draw_boxes(
@@ -81,6 +85,13 @@ def draw_boxes(
             middle, indent = top + (row + 0.5) * ROW, MARK_ROOM * bool(line.mark)
             colour = "#666666" if line.faint else INK
             sheet.write(x + indent / 2, middle, line.text, ha="center", color=colour)
+            if line.ruled and row:
+                sheet.stroke(
+                    [Path([(left, top + row * ROW), (left + width, top + row * ROW)])],
+                    "white",
+                    1,
+                    z=2.2,
+                )
             if line.mark:
                 marks.setdefault(line.mark, []).append((x - line.width / 2 + DOT, middle))
         frame = Rectangle((left, top), width, height, fill=False, ec="#555555", lw=0.6, zorder=2.5)

@@ -30,6 +30,7 @@ EXCERPT_BOXES = 24
 MOST_BOXES = 500
 MOST_GROUPS = 7  # in an excerpt of a lattice
 ENTITY_NAMES, GROUP_NAMES = 2, 1  # in a box
+FEW_BOXES, ROOMY_NAMES = 12, 7
 
 
 def draw_lattice(
@@ -53,14 +54,14 @@ def draw_lattice(
 
     def heading(own: Ints) -> list[Line]:
         named = _first(by_falling(focus.sizes, own), GROUP_NAMES).tolist()
-        fills = [tint(colours[group], 0.4) if group in colours else plain for group in named]
+        fills = [tint(colours[group], 0.35) if group in colours else plain for group in named]
         lines = chain(*map(group_lines, whole.group_names[named], fills))
-        return [*lines, *more_line(len(own) - len(named), plain)]
+        return [*lines, *more_line(len(own) - len(named), plain, " groups")]
 
     at_entities, at_groups = labels_at(shown.entity_concepts, n), labels_at(shown.group_concepts, n)
     boxes = [
         heading(group_places[at_groups.row(concept)])
-        + _entity_lines(focus, entity_places[at_entities.row(concept)], bridges)
+        + _entity_lines(focus, entity_places[at_entities.row(concept)], bridges, n)
         for concept in range(n)
     ]
     large = f", in colour if they have {focus.least:,} or more members" * bool(colours)
@@ -94,7 +95,7 @@ def draw_hierarchy(
     for role in range(order.roles.n_rows):
         own = kept[order.entities.row(role)]
         count = Line(counted(int(focus.counts[own[0]]), "group"), "#F2F2F2", faint=True)
-        boxes.append([*_entity_lines(focus, own, bridges), count])
+        boxes.append([*_entity_lines(focus, own, bridges, order.roles.n_rows), count])
     note = share(len(kept), groups.n_entities, "entity")
     note = f"Excerpt: {note}, {how}." if len(kept) < groups.n_entities else f"{note}."
     caption = (
@@ -121,7 +122,7 @@ def _first(chosen: Ints, most: int) -> Ints:
     return chosen if len(chosen) <= most + 1 else chosen[:most]
 
 
-def _entity_lines(focus: Focus, own: Ints, bridges: Bridges | None) -> list[Line]:
+def _entity_lines(focus: Focus, own: Ints, bridges: Bridges | None, n_boxes: int) -> list[Line]:
     """Those in most groups first, after the entity that was asked for, which stands out."""
     centre = None if focus.around is None else focus.centre
     own = own[np.lexsort([-focus.counts[own], own != centre])]
@@ -131,7 +132,7 @@ def _entity_lines(focus: Focus, own: Ints, bridges: Bridges | None) -> list[Line
             tint(COLOURS[6], 0.6) if entity == centre else "white",
             bridges.key if bridges and bridges.flags[entity] else None,
         )
-        for entity in _first(own, ENTITY_NAMES)
+        for entity in _first(own, ENTITY_NAMES if n_boxes > FEW_BOXES else ROOMY_NAMES)
     ]
     return lines + more_line(len(own) - len(lines), "white")
 

@@ -27,6 +27,7 @@ NAME_ROOM = 160.0
 WALK_STEPS = 8
 FAN_OUT = 4  # the groups of one entity that a spreading excerpt takes in one turn
 MOST_EXAMINED = 2_000
+MOST_CLUSTERS = 14
 
 
 def by_falling(values: Ints | Floats, chosen: Ints) -> Ints:
@@ -81,17 +82,18 @@ def part_of_network(network: Network, around: Id | None, limit: int) -> tuple[Fl
 
 
 def whole_clusters(network: Network, clusters: Ints, first: int, limit: int) -> Flags:
-    """One cluster, and then each time the most closely tied one that there is room for."""
+    """One cluster, and then those that there is room for: large ones with many ties to it first."""
     sizes, ends = np.bincount(clusters), (clusters[network.sources], clusters[network.targets])
     ties, taken = np.zeros(len(sizes)), [first]
-    while True:
+    while len(taken) < MOST_CLUSTERS:
         for near_end, far_end in (ends, ends[::-1]):
             ties += np.bincount(far_end[near_end == taken[-1]], minlength=len(sizes))
-        claims = ties / np.sqrt(sizes) * (sizes <= limit - sizes[taken].sum())
+        claims = np.sqrt(ties) * sizes * (sizes <= limit - sizes[taken].sum())
         claims[taken] = 0
         if not claims.any():
-            return np.isin(clusters, taken)
+            break
         taken.append(int(claims.argmax()))
+    return np.isin(clusters, taken)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from ..analytics.arrays import Floats, Ints
 __all__ = ["Layered", "layered"]
 
 WIDEST = 640.0  # points; a level that is wider is dealt out over several rows
-BOX_GAP, LINE_GAP = 7.0, 3.0
+ROOMY = 520.0
+BOX_GAP, LINE_GAP, MOST_EXTRA = 7.0, 3.5, 11.0
 SWEEPS = 24
 
 
@@ -31,7 +32,11 @@ def layered(sizes: Floats, uppers: Ints, lowers: Ints) -> Layered:
     levels = _levels(len(sizes), uppers, lowers)
     rows = _dealt(levels, _Grid(levels, uppers, lowers).order(), sizes[:, 0])
     grid = _Grid(rows, uppers, lowers)
-    xs = grid.places(np.append(sizes[:, 0] + BOX_GAP, np.full(grid.n_bends, LINE_GAP)))
+    widths = np.append(sizes[:, 0] + BOX_GAP, np.full(grid.n_bends, LINE_GAP))
+    # A row that has room to spare shares some of it out.
+    spare = (ROOMY - np.bincount(grid.rows, widths)) / np.bincount(grid.rows)
+    xs = grid.places(widths + np.clip(spare, 0, MOST_EXTRA)[grid.rows])
+    xs -= (xs - widths / 2).min()
     heights = np.zeros(rows.max() + 1)
     np.maximum.at(heights, rows, sizes[:, 1])
     # Lines that go far sideways need more room between rows, to be told apart.
@@ -95,7 +100,7 @@ class _Grid:
         return np.array(graph.layout_sugiyama(layers=self.rows.tolist()).coords)[:, 0]
 
     def places(self, widths: Floats) -> Floats:
-        """From 0: each as near to the mean of its neighbours as its row's order allows."""
+        """Each as near to the mean of its neighbours as its row's order allows."""
         n, order = len(self.rows), self.order()
         rows = [np.flatnonzero(self.rows == row) for row in range(self.rows.max() + 1)]
         rows = [row[np.argsort(order[row], kind="stable")] for row in rows]
@@ -106,4 +111,4 @@ class _Grid:
             # Less the room that those to its left take, places only have to ascend.
             packed = np.cumsum(widths[row]) - widths[row] / 2
             xs[row] = packed + isotonic_regression(wanted - packed, weights=weights[row]).x
-        return xs - (xs - widths / 2).min()
+        return xs

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
@@ -96,6 +97,9 @@ def draw_affiliations(
     Where the groups were given, there are no links, so each group is a hub tied to its members.
     """
     focus = Focus(groups, min_size, around, affiliation)
+    if focus.asked and min_size is None:  # what was asked for gets colour, even if it is small
+        own = focus.some_groups(3 if affiliation is None else 1)[0]
+        focus = replace(focus, min_size=max(1, int(focus.sizes[own].min(initial=focus.least))))
     network = getattr(groups, "network", None)
     whole = not focus.asked and groups.n_entities <= _limit(limit, WHOLE)
     if not focus.asked and network is not None and _fits_by_component(network, limit):

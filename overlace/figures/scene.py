@@ -122,7 +122,7 @@ class Scene:
 class _Room:
     """What is free of a frame. Labels never overlap, and they hide as few nodes as they can."""
 
-    MOST_COST = 6.0
+    MOST_COST = 7.0
 
     def __init__(self, frame: Floats, points: Floats, radii: Floats) -> None:
         self.frame, self.points, self.radii = frame, points, radii
@@ -133,7 +133,9 @@ class _Room:
         outside = ((spots < size / 2) | (spots > self.frame - size / 2)).any(axis=1)
         apart = np.abs(spots[:, None] - self.middles) >= (size + self.sizes) / 2
         gaps = np.maximum(np.abs(spots[:, None] - self.points) - size / 2, 0)
-        hidden = (np.linalg.norm(gaps, axis=2) < self.radii - 0.3) @ (self.radii**2 / 3)
+        clear = np.linalg.norm(gaps, axis=2) - self.radii
+        # A label that all but touches a second node might be read as that node's.
+        hidden = (clear < -0.3) @ (self.radii**2 / 3) + 0.4 * (clear < 2.5).sum(axis=1)
         costs = np.where(outside | ~apart.any(axis=2).all(axis=1), np.inf, costs + hidden)
         best = int(costs.argmin())
         if costs[best] > self.MOST_COST:

@@ -1,0 +1,48 @@
+"""The time and size of `overlace report`, as a user runs it, with the server already started.
+
+    python -m benchmarks.report [HOME]
+
+The networks are first analysed into a new home, or into HOME if they are not there yet.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import overlace as ol
+from benchmarks.timing import DATA, show, timed
+
+NETWORKS = {"netscience": "netscience.gml", "com-dblp": "com-dblp.ungraph.txt.gz"}
+
+
+def overlace(*arguments):
+    subprocess.run([sys.executable, "-m", "overlace", *arguments], check=True, capture_output=True)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        kept = sys.argv[1:]
+        os.environ["OVERLACE_HOME"] = kept[0] if kept else f"{folder}/home"
+        os.environ.pop("NEO4J_URI", None)
+        rows = []
+        try:
+            with ol.connect() as db:
+                for name, file in reversed(NETWORKS.items()):  # an empty home imports fastest
+                    if name not in db.catalog():
+                        db.analyze(ol.read(DATA / "networks" / file).largest_component(), name)
+            for name in NETWORKS:
+                page = Path(folder, f"{name}.html")
+                seconds, _ = timed(
+                    lambda name=name, page=page: overlace("report", name, "-o", page)
+                )
+                rows.append({"network": name, "seconds": seconds, "MB": page.stat().st_size / 1e6})
+        finally:
+            if not kept:
+                ol.LocalServer().stop()
+    show("overlace report", rows)
+
+
+if __name__ == "__main__":
+    main()

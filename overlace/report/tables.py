@@ -1,0 +1,141 @@
+"""The report's tables. Each is the answer to the query that is shown beside it."""
+
+from __future__ import annotations
+
+import json
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pandas as pd
+
+from ..cypher import saved_queries
+from ..store.catalog import Stored
+
+if TYPE_CHECKING:
+    from ..database import Database
+
+__all__ = ["Table", "entity_queries", "tables"]
+
+MOST_ROWS = 5_000
+MOST_NAMES = 100_000  # in all the lists of a table, unless that leaves a list under LEAST_NAMES
+LEAST_NAMES = 12
+
+
+class Plan(NamedTuple):
+    title: str
+    entities: tuple[str, ...] = ()  # the columns that name entities
+
+
+# By the saved query that each runs.
+PLANS = {
+    "affiliations": Plan("Groups and their members", ("members",)),
+    "paper_bridges": Plan("Bridges between large groups", ("name",)),
+    "bridges": Plan("Bridges by score", ("name",)),
+    "leaders": Plan("Leaders", ("leaders",)),
+    "hierarchy": Plan("Above and below", ("above", "below")),
+    "concepts": Plan("Concepts"),
+    "clusters": Plan("Clusters and their members", ("members",)),
+    "cluster_tree": Plan("How the clusters nest"),
+    "graphlets": Plan("Graphlets and their members", ("members",)),
+}
+MEASURES = """\
+// What did the profile measure?
+MATCH (n:OverlaceNetwork {name: $network})<-[:ANALYSIS_OF]-(p:OverlaceAnalysis {kind: 'profile'})
+WHERE p.run IN n.runs
+UNWIND $measures AS measure
+WITH measure, p[measure] AS value WHERE value IS NOT NULL
+RETURN measure, value
+"""
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str
+    title: str
+    question: str
+    frame: pd.DataFrame
+    source: str  # what gives the same rows
+    language: str = "Cypher"
+    entities: tuple[str, ...] = ()
+    cut: bool = False  # there are more rows than these
+
+    def data(self) -> dict[str, Any]:
+        """What the page's script needs."""
+        rows = self.frame.astype(object).to_numpy().tolist()
+        longest = _longest_list([len(cell) for row in rows for cell in row if type(cell) is list])
+        return {
+            "columns": [
+                {
+                    "title": column.replace("_", " "),
+                    "entities": column in self.entities,
+                    "fractional": dtype.kind == "f",
+                }
+                for column, dtype in self.frame.dtypes.items()
+            ],
+            "rows": [[_cell(cell, longest) for cell in row] for row in rows],
+        }
+
+
+def _longest_list(sizes: list[int]) -> int:
+    longest = max(sizes, default=0)
+    while longest > LEAST_NAMES and sum(min(size, longest) for size in sizes) > MOST_NAMES:
+        longest = max(longest // 2, LEAST_NAMES)
+    return longest
+
+
+def _cell(value: Any, longest: int) -> Any:
+    if isinstance(value, list):
+        return {"names": value[:longest], "count": len(value)}
+    if isinstance(value, float):
+        return float(f"{value:.9g}") if math.isfinite(value) else None
+    return value
+
+
+def _for_browser(text: str, parameters: dict[str, Any]) -> str:
+    values = ", ".join(f"{key}: {json.dumps(value)}" for key, value in parameters.items())
+    return f":param {{{values}}};\n{text.rstrip()}"
+
+
+def _available(stored: Stored) -> set[str]:
+    """What saved queries may need, of which this network has these."""
+    grouped = stored.network.properties["two_mode"] or "affiliations" in stored.analyses
+    return {*stored.analyses, *["groups"] * grouped}
+
+
+def tables(db: Database, stored: Stored) -> dict[str, Table]:
+    """The tables that this network's analyses allow."""
+    found = {}
+    for key, plan in PLANS.items():
+        query = saved_queries()[key]
+        if set(query.needs) <= _available(stored):
+            parameters = {"network": stored.name, **query.defaults, "limit": MOST_ROWS}
+            frame = db.query(key, parameters, limit=MOST_ROWS + 1)
+            shown = frame.head(MOST_ROWS).drop(columns="id", errors="ignore")
+            found[key] = Table(
+                key,
+                plan.title,
+                query.question,
+                shown.dropna(axis="columns", how="all") if len(shown) else shown,
+                _for_browser(query.text, parameters),
+                entities=plan.entities,
+                cut=len(frame) > MOST_ROWS,
+            )
+    if "profile" in stored.analyses:
+        measures = list(stored.parts["profile"].details["summary"])
+        parameters = {"network": stored.name, "measures": measures}
+        frame, source = db.query(MEASURES, parameters), _for_browser(MEASURES, parameters)
+        found["measures"] = Table("measures", "Measures", "What was measured?", frame, source)
+    return found
+
+
+def entity_queries(stored: Stored) -> list[str]:
+    """The Cypher behind what is shown of one entity."""
+    keys = ("groups_of", "above", "below", "cluster_of", "graphlets_of")
+    queries = [saved_queries()[key] for key in keys]
+    parameters = {"network": stored.name, "entity": "its id or name", "limit": MOST_ROWS}
+    return [
+        _for_browser(query.text, {**query.defaults, **parameters})
+        for query in queries
+        if set(query.needs) <= _available(stored)
+    ]
