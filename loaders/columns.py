@@ -47,19 +47,21 @@ GROUPS = _words(
     "group affiliation event board club organisation organization company committee team "
     "community paper movie film course pathway item product attribute"
 )
-DESCRIPTIVE = _words("type label kind relation relationship interaction note notes comment role")
+DESCRIPTIVE = _words(
+    "type label kind relation relationship interaction role description note notes comment "
+    "comments remark remarks"
+)
 _OTHERS = _words("id name node vertex")
 
-# The two ends, given what is left of a heading without its role: `from_user` and `to_user`.
-_ENDS = [
-    re.compile(f"(?:{'|'.join(words)})(id|name|node|nodeid|label|user|userid|)")
-    for words in (SOURCES, TARGETS)
-]
-_ENDS_LAST = [
-    re.compile(f"(id|name|node|user)(?:{'|'.join(words)})") for words in (SOURCES, TARGETS)
-]
+_PAIRS = [("source", "target"), ("from", "to"), ("entity", "group"), ("src", "dst")]
+_ROLES = ["|".join(words) for words in (SOURCES, TARGETS)]
 _TWINS = "|".join([*ENTITIES, *_OTHERS, "interactor", "officialsymbolinteractor", "country"])
-_NUMBERED = [re.compile(f"({_TWINS})[{marks}](?:id)?") for marks in ("1a", "2b")]
+# Other pairs share a stem, which these capture: from_user and to_user, id_from, node1 and node2.
+_PATTERNS = [
+    [re.compile(f"(?:{role})(id|name|node|nodeid|label|user|userid|)") for role in _ROLES],
+    [re.compile(f"(id|name|node|user)(?:{role})") for role in _ROLES],
+    [re.compile(f"({_TWINS})[{marks}](?:id)?") for marks in ("1a", "2b")],
+]
 
 
 def key(heading: Any) -> str:
@@ -85,24 +87,26 @@ def first_of(headings: Sequence[Any], words: Sequence[str]) -> int | None:
 def named_ends(headings: Sequence[Any]) -> tuple[int, int] | None:
     """The positions of two headings that can only be the two ends of a link."""
     keys = [key(heading) for heading in headings]
-    for pair in (("source", "target"), ("entity", "group")):
-        ends = [first_of(headings, [word]) for word in pair if word in keys]
-        if len(ends) == 2 and ends[0] is not None and ends[1] is not None:
-            return ends[0], ends[1]
-    for patterns in (_ENDS, _ENDS_LAST, _NUMBERED):
-        found: list[dict[str, int]] = [{}, {}]
-        for position, word in enumerate(keys):
-            for stems, pattern in zip(found, patterns, strict=True):
-                if (match := pattern.fullmatch(word)) and not _is_span(word, keys):
-                    stems.setdefault(match[1], position)
-        for stem in sorted(found[0].keys() & found[1].keys(), key=lambda stem: (len(stem), stem)):
-            return found[0][stem], found[1][stem]
+    for pair in _PAIRS:
+        if pair[0] in keys and pair[1] in keys:
+            first, second = (first_of(headings, [word]) or 0 for word in pair)
+            return first, second
+    if len(keys) > 2:  # beside other columns, these are more often times than nodes
+        keys = ["" if word in ("start", "end") else word for word in keys]
+    for patterns in _PATTERNS:
+        firsts, seconds = (_stems(pattern, keys) for pattern in patterns)
+        for stem in sorted(firsts.keys() & seconds.keys(), key=lambda stem: (len(stem), stem)):
+            if len(firsts[stem]) == len(seconds[stem]) == 1:
+                return firsts[stem][0], seconds[stem][0]
     return None
 
 
-def _is_span(word: str, keys: Sequence[str]) -> bool:
-    """`start` and `end` beside other columns are more often times than nodes."""
-    return word in ("start", "end") and len(keys) > 2
+def _stems(pattern: re.Pattern[str], keys: Sequence[str]) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for position, word in enumerate(keys):
+        if match := pattern.fullmatch(word):
+            found.setdefault(match[1], []).append(position)
+    return found
 
 
 def is_heading(cell: str) -> bool:
@@ -118,7 +122,7 @@ def chosen(headings: Sequence[Any], role: str, wanted: str | int) -> int:
         position = spelt.index(wanted) if wanted in spelt else first_of(spelt, [key(wanted)])
         if position is not None:
             return position
-    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(headings):
+    if re.fullmatch("[0-9]{1,9}", str(wanted)) and 1 <= int(wanted) <= len(headings):
         return int(wanted) - 1
     raise InputError(
         f"there is no column {wanted!r} for {role}=. The columns are {listed(headings) or 'none'}."

@@ -6,6 +6,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
 import zlib
 from collections.abc import Callable
@@ -24,6 +25,7 @@ __all__ = [
     "check_size",
     "companion",
     "declared",
+    "path_of",
     "plain_name",
     "text_of",
 ]
@@ -38,6 +40,12 @@ _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
+
+
+def path_of(name: str | os.PathLike[str]) -> Path:
+    """A path, in which a leading `~/` is the home folder."""
+    path = Path(name)
+    return path.expanduser() if path.parts[:1] == ("~",) else path
 
 
 def plain_name(path: Path) -> str:

@@ -92,6 +92,10 @@ class Grid:
         cells = pd.Series(pd.array(self.cells.filter(kept), "str"), self.lines[rows[kept]])
         return rows[kept], columns[kept], cells
 
+    def filled(self) -> pd.Series:
+        """All the cells that are not empty, row after row."""
+        return self.beyond(0)[2]
+
     def check_width(self, width: int) -> None:
         if (self.widths > width).any():
             row = int(np.argmax(self.widths > width))
@@ -112,8 +116,9 @@ def split(text: str, separator: str = " ", comments: str = "#%") -> Grid:
     return _split(lines, ~_starting(lines, comments), separator)
 
 
-def _starting(lines: pa.Array, marks: str) -> Flags:
-    starts = [_flags(pc.starts_with(pc.ascii_ltrim(lines, " "), mark)) for mark in marks]
+def _starting(lines: pa.Array, marks: Sequence[str]) -> Flags:
+    trimmed = pc.ascii_ltrim(lines, " ")
+    starts = [_flags(pc.starts_with(trimmed, mark)) for mark in marks]
     return np.any([np.zeros(len(lines), bool), *starts], axis=0)
 
 
@@ -208,7 +213,7 @@ def delimited(text: str, decimal: str | None = None) -> Grid:
     white space, `#tag,other` is a row and `# remark` a comment.
     """
     lines = lines_of(text)
-    comment = _starting(lines, "#%")
+    comment = _starting(lines, ["#", "%", "```"])
     told = re.match(r'"?sep=(.)"?[,;]*\n', text, re.IGNORECASE)
     comment[0] |= bool(told)
     filled = np.flatnonzero(pc.binary_length(pc.utf8_trim_whitespace(lines)).to_numpy())

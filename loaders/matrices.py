@@ -91,7 +91,8 @@ def _head(grid: Grid, width: int, header: bool | None) -> _Head:
         header = cornered or same or numbered_columns or any(map(_is_text, first[1:]))
     body = rows if header else [first, *rows]
     unique = len({row[0] for row in body}) == len(body)
-    row_labels = cornered or same or named_rows or (header and unique and is_heading(first[0]))
+    keyed = not any(labels) or (unique and is_heading(first[0]))
+    row_labels = cornered or same or named_rows or (header and keyed)
     shape = (len(grid) - header, width - row_labels)
     block = _block([row[row_labels:] for row in body], min(shape[1], _SAMPLE - 1))
     return _Head(Layout(header, row_labels), shape, block, cornered, named_rows, unique, same)
@@ -149,9 +150,9 @@ def read_matrix(grid: Grid, layout: Layout, options: Options) -> Draft:
         headings = headings[layout.row_labels and not short :]
         body.check_width(len(headings) + layout.row_labels)
         places = grid.lines[:1].repeat(len(headings))
-        column_ids = labels_of(pd.Series(headings, places, "str", "headings"), as_text=True)
+        column_ids = labels_of(pd.Series(headings, places, "str"), as_text=True)
     rows, columns, cells = body.beyond(layout.row_labels)
-    values = _values(cells, columns + 1 + layout.row_labels, grid.decimal)
+    values = _values(cells, grid.decimal)
     if len(body) == width and not options.two_mode:  # labels on one side serve for both
         row_ids, column_ids = (
             column_ids if row_ids is None else row_ids,
@@ -166,16 +167,14 @@ def read_matrix(grid: Grid, layout: Layout, options: Options) -> Draft:
     return draft.noting(*grid.notes)
 
 
-def _values(cells: pd.Series, columns: Ints, decimal: str | None) -> Floats:
+def _values(cells: pd.Series, decimal: str | None) -> Floats:
     """The number in each cell. Each distinct text is read once, where it first stands."""
     codes, _ = pd.factorize(cells)
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
     texts = cells.iloc[firsts]
     marks = texts.str.lower().map(_MARKS)
     texts = texts.where(marks.isna(), marks.to_numpy()).astype("str")
-    bad = np.flatnonzero(~texts.str.contains("[0-9]"))
-    column = columns[firsts[bad[0]]] if len(bad) else "of the matrix"
-    return numbers(texts.rename(column), decimal)[codes]
+    return numbers(texts, decimal)[codes]
 
 
 def _spelling(ids: pd.Index) -> list[str]:
@@ -190,9 +189,8 @@ def from_cells(
     rows, columns, values = (part[cells[2] != 0] for part in cells)
     shared = int(row_ids.isin(column_ids).sum())
     square = len(row_ids) == len(column_ids)
-    if square and shared < len(row_ids) and not two_mode:
-        if _spelling(row_ids) == _spelling(column_ids):
-            column_ids, shared = row_ids, len(row_ids)
+    if square and shared < len(row_ids) and _spelling(row_ids) == _spelling(column_ids):
+        column_ids, shared = row_ids, len(row_ids)
     if two_mode is None:
         two_mode = not (square and shared == len(row_ids))
         if two_mode and shared and (square or not all(map(is_number, _spelling(row_ids)))):

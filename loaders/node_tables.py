@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import json
 import re
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..analytics.errors import InputError
 from ..analytics.result import counted
-from .columns import first_of, key, listed
-from .draft import Draft
+from .columns import GROUPS, first_of, key, listed
+from .draft import Draft, bare
 from .grid import Grid
 from .tables import Table, without_titles
-from .values import blank, coded_ids, refuse, shown
+from .values import blank, coded_ids, is_number, refuse
 
-__all__ = ["has_id", "keyed", "with_groups", "with_nodes"]
+__all__ = ["Source", "groups_with_members", "has_id", "nodes_alone", "with_groups", "with_nodes"]
+
+Source = Table | Grid | pd.DataFrame
 
 _IDS = ("id", "nodeid", "node", "key", "entity", "group", "name", "label")
 
@@ -24,7 +29,7 @@ def has_id(row: list[str]) -> bool:
     return first_of(row, _IDS[:3]) is not None
 
 
-def keyed(table: Table, position: int, *, as_text: bool = False) -> pd.DataFrame:
+def _keyed(table: Table, position: int, *, as_text: bool = False) -> pd.DataFrame:
     """The table's other columns, indexed by the ids in this one."""
     column = table.columns[position]
     codes, ids = coded_ids(column, as_text=as_text or table.from_file)
@@ -40,45 +45,111 @@ def keyed(table: Table, position: int, *, as_text: bool = False) -> pd.DataFrame
     return attributes.set_axis(ids)
 
 
-def _headed(grid: Grid, known: pd.Index) -> Table:
-    grid = without_titles(grid, has_id) if grid.widths.max() > 1 else grid
-    first = grid.row(0)
-    return Table.of_grid(grid, headed=has_id(first) or first[0] not in known.astype("str"))
+def nodes_alone(table: Table) -> Draft | None:
+    """A node table read by itself gives entities and no links."""
+    ids = first_of(table.headings, ["id"])
+    if ids is None or not table.columns[ids].is_unique:
+        return None
+    if len(table.columns) > 1 and first_of(table.headings, ["label", "name"]) is None:
+        raise InputError(
+            f"with the columns {listed(table.headings)} it could be a node table or a link table. "
+            "Pass it as nodes= beside the links, or name the two ends with source= and target=."
+        )
+    none = np.zeros(0, np.int64)
+    draft = Draft(entities=_keyed(table, ids), sources=none, targets=none)
+    return draft.noting(*table.notes, "a node table, which has no links")
 
 
-def _id_column(table: Table, known: pd.Index) -> int:
-    """Of the first column and those headed like ids, the one that holds most of the known ids."""
+def _member_list(cell: Any) -> list[Any] | None:
+    if not isinstance(cell, str):
+        return list(cell) if pd.api.types.is_list_like(cell) else None
+    if not cell.startswith("["):
+        commas_alone = "," in cell and ";" not in cell  # which may part names, or be in one
+        return None if commas_alone else [it.strip() for it in cell.split(";") if it.strip()]
+    try:
+        return json.loads(cell)
+    except (ValueError, RecursionError):
+        return None
+
+
+def groups_with_members(table: Table, position: int) -> Draft:
+    """A row for each group with a list of its members, as `TwoModeNetwork.to_frame` gives it."""
+    column = table.columns[position]
+    lists = pd.Series([_member_list(cell) for cell in column.tolist()], dtype=object)
+    refuse(column, lists.isna(), 'where a list such as ["Ann", "Bo"] or Ann; Bo is needed.')
+    rest = [other for other in table.columns if key(other.name) not in ("members", "size")]
+    ids = first_of([other.name for other in rest], ["id", *GROUPS, "name"])
+    if ids is None:
+        ids, rest = 0, [pd.Series(np.arange(len(column)) + 1, column.index), *rest]
+    owners = np.repeat(np.arange(len(lists)), [len(members) for members in lists])
+    members = [member for row in lists for member in row]
+    sources, entities = coded_ids(
+        pd.Series(members, column.index[owners], object, column.name), as_text=table.from_file
+    )
+    return Draft(
+        entities=bare(entities),
+        groups=_keyed(replace(table, columns=rest), ids),
+        sources=sources,
+        targets=coded_ids(rest[ids], as_text=table.from_file)[0][owners],
+        columns={"entity": str(column.name)},
+        notes=table.notes,
+    )
+
+
+def _coverage(column: pd.Series, known: pd.Index) -> int:
+    """How many of the known ids a column holds."""
+    if column.dtype.kind == "f" and (column.dropna() % 1 != 0).any():
+        return 0
+    ids = coded_ids(column[~blank(column)], as_text=False)[1]
+    if ids.dtype != known.dtype:
+        ids, known = ids.astype("str").unique(), known.astype("str")
+    return int((ids.get_indexer(known) >= 0).sum())
+
+
+def _id_column(table: Table, known: pd.Index) -> tuple[int, int]:
+    """Of the columns headed like ids and the first, the one with most known ids, and how many."""
     keys = [key(heading) for heading in table.headings]
     places = [place for word in _IDS for place, found in enumerate(keys) if found == word]
-    texts = known.astype("str")
     best, most = (places or [0])[0], 0
-    for place in dict.fromkeys([*places, 0]):
-        column = table.columns[place]
-        if column.dtype.kind == "f" and (column.dropna() % 1 != 0).any():
-            continue
-        ids = coded_ids(column[~blank(column)], as_text=False)[1]
-        alike = ids.dtype == known.dtype
-        found = (
-            (ids if alike else ids.astype("str")).unique().get_indexer(known if alike else texts)
-        )
-        if (count := int((found >= 0).sum())) > most:
+    for place in dict.fromkeys([*places, 0] if keys else []):
+        if most < len(known) and (count := _coverage(table.columns[place], known)) > most:
             best, most = place, count
-        if most == len(known):
-            return best
-    if not most:
+    return best, most
+
+
+def _table(source: Source, known: pd.Index) -> Table:
+    if isinstance(source, Table):
+        return source
+    if isinstance(source, Grid):
+        grid = without_titles(source, has_id)
+        first = grid.row(0)
+        data = is_number(first[0]) or first[0] in known.astype("str")
+        return Table.of_grid(grid, headed=has_id(first) or not data)
+    table = Table.of_frame(source)
+    if source.index.names != [None] or has_id(table.headings):
+        return table
+    # An index without a name may hold the ids, or only number the rows.
+    place, most = _id_column(table, known)
+    if table.columns and _coverage(source.index.to_series(), known) <= most:
+        return table
+    if most and table.columns[place].is_unique:
         raise InputError(
-            f"none of its columns ({listed(table.headings)}) holds the network's ids, such as "
-            f"{shown(known[0])}. Head the column that should with `id`."
+            f"the ids of the node table could be in its index or in {table.headings[place]!r}. "
+            "Name one of them `id`."
         )
-    return best
+    return Table.of_frame(source.rename_axis("id"))
 
 
-def _described(source: Table | Grid, known: pd.Index, *, as_text: bool) -> pd.DataFrame:
-    table = _headed(source, known) if isinstance(source, Grid) else source
-    if not table.columns:
-        raise InputError("a node table needs a column of ids.")
-    described = keyed(table, _id_column(table, known), as_text=as_text)
-    if table.from_file and known.dtype != "str" and len(known):
+def _described(source: Source, known: pd.Index, *, as_text: bool) -> pd.DataFrame:
+    table = _table(source, known)
+    place, most = _id_column(table, known)
+    if not table.columns or (len(known) and not most):
+        raise InputError(
+            f"none of the node table's columns ({listed(table.headings)}) holds the network's "
+            f"ids ({listed(known[:3].tolist())}). Head the column that should with `id`."
+        )
+    described = _keyed(table, place, as_text=as_text)
+    if table.from_file and known.dtype != "str" and len(known):  # a file for an object's own ids
         own = dict(zip(known.astype("str"), known.tolist(), strict=True))
         whole = re.compile(r"-?(0|[1-9][0-9]{0,17})").fullmatch
         ids = [own.get(text, int(text) if whole(text) else text) for text in described.index]
@@ -96,12 +167,16 @@ def _joined(nodes: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
     for table, index in ((nodes, old), (described, new)):
         places = index.get_indexer(ids)
         for name, column in table.items():
-            exact = column.astype(object) if column.dtype.kind in "iub" and -1 in places else column
+            exact = (
+                column.astype(object)
+                if column.dtype.kind in "iub" and (places < 0).any()
+                else column
+            )
             columns[name] = exact.array.take(places, allow_fill=True)
     return pd.DataFrame(columns, index=ids)
 
 
-def with_nodes(draft: Draft, source: Table | Grid, *, as_text: bool, alone: bool) -> Draft:
+def with_nodes(draft: Draft, source: Source, *, as_text: bool, alone: bool) -> Draft:
     """Describe the entities. A table that comes `alone` may list the groups as well."""
     known = draft.entities.index
     described = _described(source, known, as_text=as_text)
@@ -114,7 +189,7 @@ def with_nodes(draft: Draft, source: Table | Grid, *, as_text: bool, alone: bool
     return replace(draft, entities=entities).noting(*_left_out(entities, described, "entity"))
 
 
-def with_groups(draft: Draft, source: Table | Grid, *, as_text: bool) -> Draft:
+def with_groups(draft: Draft, source: Source, *, as_text: bool) -> Draft:
     if draft.groups is None:
         raise InputError(
             "the option groups= is for a two-mode network. Give two_mode=True, or use nodes=."

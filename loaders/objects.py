@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..analytics.errors import InputError
-from .columns import named_ends
+from .columns import first_of, named_ends
 from .draft import Draft, Options, bare, between, from_ends
 from .graphs import frame_of, marked_groups, with_link_data
 from .grid import Grid
@@ -60,6 +60,8 @@ def _is_matrix(frame: pd.DataFrame, options: Options) -> bool:
     given = [options.source, options.target, options.weight, options.time]
     if any(given) or named_ends([*frame.index.names, *frame.columns]) or frame.empty:
         return False
+    if first_of(list(frame.columns), ["weight"]) is not None:
+        return False
     if frame.index.nlevels > 1 or not all(dtype.kind in "iufb" for dtype in frame.dtypes):
         return False
     if frame.index.dtype.kind not in "iuM" or frame.columns.name is not None:
@@ -75,7 +77,7 @@ def read_frame(frame: pd.DataFrame, options: Options, *, from_file: bool = False
     if not _is_matrix(frame, options):
         return read_table(Table.of_frame(frame, from_file=from_file), options)
     row_ids, column_ids = (
-        labels_of(_rows(labels, "labels", unit), as_text=from_file)
+        labels_of(_rows(labels, None, unit), as_text=from_file)
         for labels, unit in ((frame.index, "row"), (frame.columns, "column"))
     )
     if len(row_ids) == len(column_ids) and isinstance(frame.index, pd.RangeIndex):
@@ -94,7 +96,7 @@ def _sparse(matrix: Any, options: Options) -> Draft:
     cells = cells.tocoo()
     if cells.dtype.kind == "c":
         raise InputError("A matrix of complex numbers cannot be read. Pass abs(matrix).")
-    values = numbers(pd.Series(cells.data, pd.Index(cells.row, name="row"), name="of the matrix"))
+    values = numbers(pd.Series(cells.data, pd.Index(cells.row, name="row")))
     sides = (pd.Index(np.arange(size)) for size in cells.shape)
     two_mode = bool(options.two_mode) or cells.shape[0] != cells.shape[1]
     return from_cells(next(sides), next(sides), (cells.row, cells.col, values), two_mode)
@@ -144,8 +146,8 @@ def _mapping(data: Mapping[Any, Any], options: Options) -> Draft:
             "A dict could give each group's members or each entity's neighbours. "
             "Give two_mode=True for the first, or two_mode=False for the second."
         )
-    owners, keys = coded_ids(_rows(data, "keys"), as_text=False)
-    items, ids = coded_ids(_rows([it for row in lists for it in row], "values"), as_text=False)
+    owners, keys = coded_ids(_rows(data, None, "key"), as_text=False)
+    items, ids = coded_ids(_rows([it for row in lists for it in row], None, "value"), as_text=False)
     owners = np.repeat(owners, [len(row) for row in lists])
     if options.two_mode:
         return Draft(entities=bare(ids), groups=bare(keys), sources=items, targets=owners)
@@ -154,7 +156,7 @@ def _mapping(data: Mapping[Any, Any], options: Options) -> Draft:
 
 def _own_ids(nodes: pd.DataFrame) -> pd.DataFrame:
     """Index nodes by the ids that their index now holds as objects of any kind."""
-    keys = _rows(nodes.index, "id", "node")
+    keys = _rows(nodes.index, None, "node")
     codes, ids = coded_ids(
         keys.map(lambda it: str(it) if isinstance(it, float) and it % 1 else it), as_text=False
     )

@@ -19,7 +19,7 @@ from ..analytics.progress import progress
 from ..analytics.two_mode import TwoModeNetwork
 from .columns import named_ends
 from .draft import Column, Draft, Options
-from .files import bytes_of, companion, plain_name, text_of
+from .files import bytes_of, companion, path_of, plain_name, text_of
 from .formats import lists
 from .formats.binary_tables import parquet_frame, sheet_grid
 from .formats.gml import read_gml
@@ -29,9 +29,9 @@ from .formats.pajek import read_pajek
 from .formats.text_tables import read_delimited, read_konect
 from .formats.ucinet import read_dl
 from .formats.xml_graphs import read_xml
-from .grid import Grid, delimited
+from .grid import delimited
 from .link_tables import read_grid
-from .node_tables import has_id, with_groups, with_nodes
+from .node_tables import Source, has_id, with_groups, with_nodes
 from .objects import read_frame, read_object
 from .tables import Table
 
@@ -153,7 +153,7 @@ def read(
 
 
 def _path(data: Any) -> Path | None:
-    return Path(os.path.expanduser(data)) if isinstance(data, str | os.PathLike) else None
+    return path_of(data) if isinstance(data, str | os.PathLike) else None
 
 
 @contextmanager
@@ -207,21 +207,18 @@ def _companions(draft: Draft, path: Path) -> tuple[Draft, Path | None, Path | No
     """The tables of entities and groups that `export` writes beside a table of links."""
     nodes, groups = (companion(path, side) for side in ("nodes", "groups"))
     found = [
-        file if wanted and os.path.isfile(file) else None
+        file if wanted and file.is_file() else None
         for file, wanted in ((nodes, True), (groups, draft.groups is not None))
     ]
     return draft.noting(*(f"with {file.name}" for file in found if file)), found[0], found[1]
 
 
-def _node_table(source: Any, options: Options) -> Table | Grid:
+def _node_table(source: Any, options: Options) -> Source:
     path = _path(source)
     if path is None:
         if not isinstance(source, pd.DataFrame):
             raise InputError(f"A node table is a path or a frame, not a {type(source).__name__}.")
-        unnamed_ids = source.index.names == [None] and not has_id(list(source.columns))
-        if unnamed_ids and not isinstance(source.index, pd.RangeIndex):
-            source = source.rename_axis("key" if source.index.dtype.kind == "i" else "id")
-        return Table.of_frame(source)
+        return source
     data = bytes_of(path)
     kind = _format_of(path, data)
     if kind == "parquet":

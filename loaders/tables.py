@@ -133,6 +133,8 @@ def has_header(grid: Grid) -> bool:
         return bool(sample) and not any(is_number(cell) for row in sample for cell in row[:2])
     if any(map(is_number, first)):
         return False
+    if not first[0] and len(first) > 2:  # the corner above a frame's index
+        return True
     if any(key(cell) in WEIGHTS + TIMES for cell in first[2:]):
         return True
     ids = [cell for cell in first[:2] if cell]

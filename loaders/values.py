@@ -34,8 +34,7 @@ __all__ = [
 
 _NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"]
-# A space before the hour, and an optional time of day.
-_CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
+_CLOCKS = [" %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 
 
 def shown(value: Any) -> str:
@@ -50,7 +49,8 @@ def refuse(column: pd.Series, bad: Any, problem: str) -> None:
         cell = column.iloc[[int(np.argmax(bad))]]
         value = "nothing" if blank(cell).all() else shown(cell.iloc[0])
         place = f"{cell.index.name} {cell.index[0]}"
-        raise InputError(f"{place} has {value} in column {shown(column.name)}, {problem}")
+        within = "" if column.name is None else f" in column {shown(column.name)}"
+        raise InputError(f"{place} has {value}{within}, {problem}")
 
 
 def blank(column: pd.Series) -> pd.Series:
@@ -185,7 +185,7 @@ def _dates(text: pd.Series, pattern: str) -> pd.Series:
 
 def _local_dates(text: pd.Series, order: str) -> pd.Series:
     dates = _dates(text, order)
-    for clock in _CLOCKS[1:]:
+    for clock in _CLOCKS:
         dates = dates.fillna(_dates(text.where(dates.isna()), order + clock))
     return dates
 

@@ -26,7 +26,7 @@ from ..analytics.result import Result
 from ..analytics.two_mode import TwoModeNetwork
 from .cells import as_arrow, as_text, csv_text, write_csv
 from .columns import TIMES, WEIGHTS, first_of
-from .files import MAX_BYTES, companion, plain_name
+from .files import MAX_BYTES, companion, path_of, plain_name
 from .formats.graphml_writer import write_graphml
 from .losses import check_ids, losses
 
@@ -46,20 +46,20 @@ def export(thing: Any, path: str | os.PathLike[str], *, format: str | None = Non
 
     Whatever the format cannot give back is logged. A failure leaves existing files as they were.
     """
-    target = Path(os.path.expanduser(path))
+    target = path_of(path)
     kind = format or Path(plain_name(target)).suffix[1:]
     kind = one_of("format" if format else f"The extension of {target}", kind.lower(), FORMATS)
     if not isinstance(thing, Result | pd.DataFrame):
         raise InputError(
             f"export needs a network, a result or a frame, not a {type(thing).__name__}."
         )
-    is_network = isinstance(thing, Network | TwoModeNetwork)
-    if is_network:
-        check_ids(thing, kind)
+    network = thing if isinstance(thing, Network | TwoModeNetwork) else None
+    if network is not None:
+        check_ids(network, kind)
     with progress(f"Writing {target.name}"):
         writers = _writers(thing, target, kind)
         _write_all(writers)
-    for loss in losses(thing, kind) if is_network else ():
+    for loss in () if network is None else losses(network, kind):
         log.warning("%s: %s.", target.name, loss)
     return list(writers)
 

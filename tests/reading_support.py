@@ -37,8 +37,8 @@ def content(network):
     return nodes(network.attributes), groups, links(network)
 
 
-@pytest.fixture
-def read(tmp_path):
+@pytest.fixture(name="read")
+def reader(tmp_path):
     """`read(text, name, **options)` saves a file and reads it."""
 
     def saved_and_read(text, name="links.csv", **options):

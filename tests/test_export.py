@@ -17,8 +17,8 @@ from overlace.loaders import writing
 from tests.reading_support import content, links, nodes
 from tests.support import BUNDLED, network, two_mode
 
-ODD = ["=1+1", "'=1", "-1", "-x", "@a", "007", "7", "NA", "#tag", "% b", 'say "hi"', "a,b;c", "x\ny",
-       "a\tb", "<&>]]>", "Zoë 李 😀", "source", "entity:a"]  # fmt: skip
+ODD = ["=1+1", "'=1", "-1", "-x", "@a", "007", "7", "NA", "#tag", "% b", 'say "hi"', "a,b;c",
+       "x\ny", "a\tb", "<&>]]>", "Zoë 李 😀", "source", "entity:a"]  # fmt: skip
 WHOLE = ["a.csv", "a.csv.gz", "a.parquet", "a.graphml"]
 
 

@@ -4,7 +4,7 @@ import networkx
 import pytest
 
 import overlace as ol
-from tests.reading_support import content, links, nodes, read, weights  # noqa: F401
+from tests.reading_support import content, links, nodes, reader, weights  # noqa: F401
 
 PATH = {("a", "b"): 2, ("b", "c"): 1}
 SAMPLES = {
@@ -23,7 +23,7 @@ SAMPLES = {
     '{"data": {"source": "c", "target": "b"}}]}}',
     "rows.json": '[{"from": "a", "to": "b", "weight": 2}, {"from": "b", "to": "c", "weight": 1}]',
     "a.net": '*Network x\n*Vertices 3\n3 c\n1 "a"\n2 "b"\n*Arcs\n1 2 2 c Red\n*Edges\n2 3 c Blue',
-    "matrix.net": "*vertices 3\n1 a\n2 b\n3 c\n*matrix\n0 2 0\n2 0 1\n0 1 0\n*partition\n*vertices 3",
+    "matrix.net": "*vertices 3\n1 a\n2 b\n3 c\n*matrix\n0 2 0\n2 0 1\n0 1 0\n*vector\n*vertices",
     "full.dl": "dl n=3\nlabels:\na,b,c\ndata:\n0 2 0 2 0 1\n0 1 0",
     "embedded.dl": "DL N = 3\nlabels embedded\ndata:\na b c\na 0 2 0\nb 2 0 1\nc 0 1 0",
     "lower.dl": 'dl n=3 format=lowerhalf diagonal=absent labels:\n"a" b c\ndata:\n2\n0 1',

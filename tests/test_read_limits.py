@@ -10,7 +10,7 @@ import pytest
 
 import overlace as ol
 from overlace.loaders import files
-from tests.reading_support import read  # noqa: F401
+from tests.reading_support import reader  # noqa: F401
 from tests.test_read_formats import NUMBERED, SAMPLES, TWO_MODE
 
 SEEDS = {**SAMPLES, **NUMBERED, **TWO_MODE, "a.dat": "1 2 3\n2", "a.sif": "a pp b c\nd"}
@@ -81,7 +81,7 @@ def test_unpacked_size(read, tmp_path, monkeypatch):
     (tmp_path / "a.txt").write_bytes(big)
     (tmp_path / "a.txt.gz").write_bytes(gzip.compress(big))
     for name in ("a.txt", "a.txt.gz", "a.xlsx", "a.parquet"):
-        with pytest.raises(ol.LimitError, match="more than 1 MiB once unpacked.* pass the frame"):
+        with pytest.raises(ol.LimitError, match=r"more than 1 MiB once unpacked.* pass the frame"):
             ol.read(tmp_path / name)
 
 
@@ -119,5 +119,5 @@ def test_xml_entities_in_a_workbook(tmp_path):
         for name in old.namelist():
             doctype = b'<!DOCTYPE w [<!ENTITY a "aaaa">]><worksheet'
             new.writestr(name, old.read(name).replace(b"<worksheet", doctype))
-    with pytest.raises(ol.InputError, match="not a readable .xlsx file"):
+    with pytest.raises(ol.InputError, match=r"not a readable .xlsx file"):
         ol.read(tmp_path / "b.xlsx")

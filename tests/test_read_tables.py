@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import overlace as ol
-from tests.reading_support import content, links, nodes, read, weights  # noqa: F401
+from tests.reading_support import content, links, nodes, reader, weights  # noqa: F401
 
 CLEAN = "source,target,weight\nZoë,Bo,1.5\nBo,Cy,1200\n"
 WEIGHTS = {("Bo", "Zoë"): 1.5, ("Bo", "Cy"): 1200}
@@ -40,6 +40,9 @@ WEIGHTS = {("Bo", "Zoë"): 1.5, ("Bo", "Cy"): 1200}
         "Zoë Bo 1,5\nBo Cy 1200,0",
         "Zoë\tBo\t1.5\nBo Cy 1200",
         "Zoë Bo {'weight': 1.5}\nBo Cy {'weight': 1200}",
+        "```csv\n" + CLEAN + "```",
+        "source,from,to,weight\nweb,Zoë,Bo,1.5\nweb,Bo,Cy,1200",
+        ",x,y,weight\n0,Zoë,Bo,1.5\n1,Bo,Cy,1200",
         "My calls\n\nZoë,Bo,1.5\nBo,Cy,1200",
         "x,y,weight\nZoë,Bo,1.5\nBo,Cy,1200",
     ],
@@ -69,6 +72,11 @@ def test_saved_any_way(read, text):
         ("source,target,date\na,b,2024-01-02\nb,c,now\n", "line 3 has 'now' .* time=False"),
         ("place,host,guest,weight\nx,a,b,1\n", "Name them with source= and target="),
         ("target,weight,note\na,1,x\n", "Name them with source= and target="),
+        ("source,target\n1,2.0\n2,3.0\n", "line 2 has '2.0' .* spells without .0"),
+        ("20 1 2\n40 2 3\n60 3 1\n", "source=2 and target=3"),
+        ("a likes b\nb likes c\nc hates a\n", "source=1 and target=3"),
+        ("name,chess,golf,notes\nAnn,1,0,x y\nBo,0,1,z\n", "source= and target="),
+        (",a,b,notes\na,0,2,x y\nb,2,0,z\n", "source= and target="),
         ("up,down\nfrom,to\nin,out\n", "line 2 looks like the header"),
         ("person,board\n1,1\n2,1\n", "line 2 has '1' in column 'board'.* two_mode=True"),
         (b"PK\x03\x04\x00\x00\xff\x81\x8d" * 9, "not text"),
@@ -98,7 +106,7 @@ def test_options_settle_doubts(read):
             ("a", "b"): {"weight": 3, "place": "x"}
         }
     assert not read(CLEAN, weight=False).weighted
-    with pytest.raises(ol.InputError, match="no column 'hours' for weight=. The columns are 'sou"):
+    with pytest.raises(ol.InputError, match=r"no column 'hours' for weight=. The columns are 'sou"):
         read(CLEAN, weight="hours")
     with pytest.raises(ol.InputError, match="two roles"):
         read(CLEAN, source=1, target=1)
@@ -152,6 +160,25 @@ def test_two_modes(read):
     assert read("entity,group\n1,2\n2,3\n", two_mode=False).n_entities == 3
 
 
+def test_odd_ids_are_noted(read):
+    assert read("from,to\nBo,Ann\nBO,#REF!\n").report.notes == (
+        "the id '#REF!' looks damaged by a spreadsheet",
+        "ids that look alike stay apart, such as 'Bo' and 'BO'",
+    )
+
+
+def test_a_synonym_above_text_is_no_weight(read):
+    assert links(read("from,to,value\na,b,kin\n")) == {("a", "b"): {"value": "kin"}}
+
+
+def test_a_frames_index_gives_ids_only_where_no_column_does():
+    shuffled = pd.DataFrame({"person": [0, 1], "age": [30, 40]}, index=[1, 0])
+    assert nodes(ol.read([(0, 1)], nodes=shuffled).attributes) == {0: {"age": 30}, 1: {"age": 40}}
+    assert list(ol.read([(0, 1)], nodes=shuffled[["age"]]).attributes["age"]) == [40, 30]
+    with pytest.raises(ol.InputError, match="in its index or in 'rank'"):
+        ol.read([(0, 1)], nodes=pd.DataFrame({"rank": [1, 2]}))
+
+
 def test_report(read):
     report = read("From,To,Count\na,b,1\nb,a,2\nc,c,1\n").report
     assert str(report) == (
@@ -175,7 +202,9 @@ def test_node_table(read, tmp_path):
     assert list(read("from,to\nAnn,Bo\n", nodes=table).attributes["Id"]) == [1, 2, 4]
     frame = pd.DataFrame({"name": ["Ann", "Bo"]}, index=[1, 2])
     assert list(read("1,2\n", nodes=frame).names) == ["Ann", "Bo"]
-    with pytest.raises(ol.InputError, match=r"people\.csv: none of its columns .* such as 'x'"):
+    with pytest.raises(
+        ol.InputError, match=r"people\.csv: none of the node table's .* ids \('x', 'y'\)"
+    ):
         read("from,to\nx,y\n", nodes=table)
     table.write_text("id,age\n1,30\n1,31\n")
     with pytest.raises(ol.InputError, match="line 3 has '1' in column 'id', which an earlier row"):
@@ -214,7 +243,8 @@ def test_adjacency_matrices(read, text):
 
 @pytest.mark.parametrize(
     "text",
-    ["0 1 0\n1 0 1\n0 1 0", ",1,2,3\n1,0,1,0\n2,1,0,1\n3,0,1,0", ",X1,X2,X3\n1,0,1,0\n2,1,0,1\n3,0,1,0",
+    ["0 1 0\n1 0 1\n0 1 0",
+     ",1,2,3\n1,0,1,0\n2,1,0,1\n3,0,1,0", ",X1,X2,X3\n1,0,1,0\n2,1,0,1\n3,0,1,0",
      "1,2,3\n0,1,0\n1,0,1\n0,1,0"],
 )  # fmt: skip
 def test_numbered_matrices(read, text):
@@ -243,7 +273,7 @@ def test_incidence_matrices(read, text):
         (",a,b,Total\na,0,1,1\nb,1,0,1\nTotal,1,1,2", "Remove its row or column of totals"),
         (",a,b,c\na,0,1,1\nb,1,0,1\nd,1,1,0", "two_mode=True or two_mode=False"),
         (",x,y,z\na,0,1,1\na,1,0,1", "line 3 has 'a'"),
-        (",x,y,z\na,0,1,1\nb,1,oops,1", "line 3 has 'oops' in column 3"),
+        (",x,y,z\na,0,1,1\nb,1,oops,1", "line 3 has 'oops', where a finite"),
         (",0,1\n0,5,6\n1,6,7\n2,7,8", "format='matrix' or format='links'"),
         ("site,x,y\na,3,4\nb,5,6", "format='matrix' or format='links'"),
     ],

@@ -39,7 +39,8 @@ def read_matrix_market(text: str, options: Options) -> Draft:
     if symmetric and n_rows != n_columns:
         raise InputError(f"{grid.place(0)} gives a symmetric matrix two different sizes.")
     if dense:
-        values = cells_of(body, n_rows * (n_rows + 1) // 2 if symmetric else n_rows * n_columns)
+        count = n_rows * (n_rows + 1) // 2 if symmetric else n_rows * n_columns
+        values = cells_of(body.filled(), count)
         places = np.arange(len(values))
         columns, rows = np.triu_indices(n_rows) if symmetric else np.divmod(places, n_rows or 1)
         rows, columns, links = (

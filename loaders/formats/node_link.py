@@ -19,20 +19,17 @@ __all__ = ["read_json"]
 
 _SHAPE = 'node-link JSON must look like {"nodes": [{"id": ...}], "links": [{"source": ..., '
 _SHAPE += '"target": ...}]}.'
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
 def _parse(text: str) -> Any:
     structure = re.sub(r'"(?:[^"\\]++|\\.)*+"?', "", text)
     marks = np.frombuffer(structure.encode().translate(None, _NOT_BRACKETS), np.uint8)
-    check_depth(int(np.cumsum(np.where(marks & 2, 1, -1)).max(initial=0)))
+    check_depth(int(np.cumsum(np.where(np.isin(marks, list(b"[{")), 1, -1)).max(initial=0)))
     try:
         return json.loads(text)
     except ValueError as error:
         raise InputError(f"it is not valid JSON ({error}).") from None
-
-
-# Of the four brackets, the two that open have the bit 2 set.
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
 def _records(items: Any) -> list[dict[str, Any]]:

@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from ...analytics.arrays import Floats, Ints
 from ...analytics.errors import InputError
-from ..grid import Grid
 from ..values import numbers, refuse
 
 __all__ = ["cells_of", "positions"]
@@ -23,9 +22,8 @@ def positions(column: pd.Series, count: int) -> Ints:
     return found - 1
 
 
-def cells_of(grid: Grid, count: int) -> Floats:
+def cells_of(cells: pd.Series, count: int) -> Floats:
     """All the numbers of a matrix, however they are spread over lines."""
-    cells = grid.beyond(0)[2].rename("of the matrix")
     if len(cells) != count:
         raise InputError(
             f"its matrix has {len(cells):,} values where {count:,} are declared. "

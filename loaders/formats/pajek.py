@@ -47,13 +47,13 @@ def _pairs(body: Grid, count: int) -> pd.DataFrame:
 
 def _lists(body: Grid, count: int) -> pd.DataFrame:
     rows, _, cells = body.beyond(1)
-    targets = positions(cells.str.removeprefix("-").rename("of the list"), count)
+    targets = positions(cells.str.removeprefix("-"), count)
     return pd.DataFrame({"source": positions(body.column(0), count)[rows], "target": targets})
 
 
 def _matrix(body: Grid, count: int, first_mode: int) -> pd.DataFrame:
     shape = (first_mode, count - first_mode) if first_mode else (count, count)
-    matrix = cells_of(body, shape[0] * shape[1]).reshape(shape)
+    matrix = cells_of(body.filled(), shape[0] * shape[1]).reshape(shape)
     rows, columns = np.nonzero(matrix)
     weights = np.nan if (matrix[rows, columns] == 1).all() else matrix[rows, columns]
     return pd.DataFrame({"source": rows, "target": columns + first_mode, "weight": weights})

@@ -11,8 +11,7 @@ from ...analytics.errors import InputError
 from ..draft import Draft, Options, from_ends
 from ..graphs import frame_of, with_link_data
 from ..grid import delimited, split
-from ..link_tables import read_grid, read_table
-from ..tables import Table
+from ..link_tables import read_grid
 from ..values import shown
 
 __all__ = ["read_delimited", "read_konect"]
@@ -26,14 +25,14 @@ def read_delimited(text: str, options: Options) -> Draft:
 
 
 def read_konect(text: str, options: Options) -> Draft:
-    grid = split(text)
-    if not len(grid):
-        raise InputError("it has no rows, only comments or empty lines.")
+    grid = delimited(text, options.decimal)
     if options.two_mode is None:
         options = replace(options, two_mode=bool(re.match(r"\s*%\s*bip", text)))
     if options.time is None and grid.widths[0] > 3:
         options = replace(options, time=4)
-    draft = read_table(Table.of_grid(grid, headed=False), options)
+    draft = read_grid(
+        grid, replace(options, source=options.source or 1, target=options.target or 2)
+    )
     return replace(draft, directed=bool(re.match(r"\s*%\s*asym", text)))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -60,24 +61,19 @@ class _Side:
 
 
 def _matrix(
-    grid: Grid, rows: _Side, columns: _Side, shape: str, diagonal: bool
+    cells: pd.Series, rows: _Side, columns: _Side, shape: str, diagonal: bool
 ) -> tuple[Ints, Ints, Floats]:
     if columns.embedded:
-        cells = grid.beyond(0)[2]
-        columns.labels, rest = cells.iloc[: columns.count].tolist(), cells.iloc[columns.count :]
-        grid = Grid.of([[cell] for cell in rest], rest.index)
+        columns.labels, cells = cells.iloc[: columns.count].tolist(), cells.iloc[columns.count :]
     ranks = np.arange(rows.count)
     starts = ranks + (not diagonal) if shape == "upperhalf" else np.zeros_like(ranks)
-    sizes = {"upperhalf": columns.count - starts, "lowerhalf": ranks + diagonal}.get(
-        shape, np.full(rows.count, columns.count - (not diagonal))
-    ).clip(0)
+    halves = {"upperhalf": columns.count - starts, "lowerhalf": ranks + diagonal}
+    sizes = halves.get(shape, np.full(rows.count, columns.count - (not diagonal))).clip(0)
     offsets = np.cumsum(sizes) - sizes
-    cells = grid.beyond(0)[2]
     if rows.embedded and len(cells) == sizes.sum() + rows.count:
         rows.labels = cells.iloc[offsets + ranks].tolist()
-        rest = cells[~np.isin(np.arange(len(cells)), offsets + ranks)]
-        grid = Grid.of([[cell] for cell in rest], rest.index)
-    values = cells_of(grid, int(sizes.sum()))
+        cells = cells[~np.isin(np.arange(len(cells)), offsets + ranks)]
+    values = cells_of(cells, int(sizes.sum()))
     sources = np.repeat(ranks, sizes)
     targets = np.arange(len(values)) - offsets[sources] + starts[sources]
     if shape == "fullmatrix" and not diagonal:
@@ -89,7 +85,7 @@ def _lists(grid: Grid, rows: _Side, columns: _Side, shape: str) -> tuple[Ints, I
     sources = rows.find(grid.column(0))
     if shape.startswith("node"):
         owners, _, cells = grid.beyond(1)
-        return sources[owners], columns.find(cells.rename("of the list")), np.ones(len(owners))
+        return sources[owners], columns.find(cells), np.ones(len(owners))
     grid.check_width(3)
     return sources, columns.find(grid.column(1)), numbers(grid.column(2).replace("", "1"))
 
@@ -103,7 +99,7 @@ def read_dl(text: str, options: Options) -> Draft:
     head = text[: data.start()]
     labels = {
         (mark[1] or "").lower()[:3]: _words(_EMBEDDED.sub("", text[mark.end() : after.start()]))
-        for mark, after in zip(marks, marks[1:], strict=False)
+        for mark, after in pairwise(marks)
     }
     settings = dict(
         re.findall(r"\b(n[rcm]?|format)\b[\s=]*(\w+)", head[: marks[0].start()].lower())
@@ -131,7 +127,7 @@ def read_dl(text: str, options: Options) -> Draft:
         sources, targets, weights = _lists(grid, rows, columns if two_mode else rows, shape)
     else:
         diagonal = not re.search(r"diagonal\W+absent", head, re.IGNORECASE)
-        sources, targets, weights = _matrix(grid, rows, columns, shape, diagonal)
+        sources, targets, weights = _matrix(grid.filled(), rows, columns, shape, diagonal)
     if options.two_mode is None and rows.labels and rows.labels == columns.labels:
         two_mode = shape.endswith("2")
     if not two_mode and rows.count != columns.count:

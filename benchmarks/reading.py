@@ -1,0 +1,63 @@
+"""Reading files and frames, beside NetworkX. Run as `python -m benchmarks.reading`."""
+
+import gc
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import networkx
+import numpy as np
+import pandas as pd
+
+import overlace as ol
+from benchmarks.timing import DATA, show, timed
+
+
+def random_links(count):
+    chance = np.random.default_rng(1)
+    ends = chance.integers(count // 5, size=(2, count))
+    return pd.DataFrame({"source": ends[0], "target": ends[1], "weight": chance.random(count)})
+
+
+def with_names(links):
+    return links.assign(**{end: "person " + links[end].astype(str) for end in ("source", "target")})
+
+
+def from_frame(frame):
+    return networkx.from_pandas_edgelist(frame, edge_attr="weight")
+
+
+def cases(folder):
+    """What is read, and how NetworkX reads it."""
+    yield (
+        "com-dblp, gzipped list",
+        DATA / "networks/com-dblp.ungraph.txt.gz",
+        networkx.read_edgelist,
+    )
+    graph = from_frame(with_names(random_links(100_000)))
+    for name in ("GML", "GraphML"):
+        path = folder / f"random.{name.lower()}"
+        getattr(networkx, f"write_{name.lower()}")(graph, path)
+        yield f"{name}, weighted", path, getattr(networkx, f"read_{name.lower()}")
+    links = random_links(1_000_000)
+    (path,) = ol.export(with_names(links), folder / "random.csv")
+    yield "CSV, quoted names, weighted", path, lambda path: from_frame(pd.read_csv(path))
+    yield "Frame of integers, weighted", links, from_frame
+
+
+def main():
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for name, data, peer in cases(Path(folder)):
+            gc.collect()
+            ours, network = timed(partial(ol.read, data), repeats=3)
+            theirs, graph = timed(partial(peer, data), repeats=1 if network.n_links > 5e5 else 2)
+            assert network.n_links == graph.size() - networkx.number_of_selfloops(graph)
+            del graph
+            times = {"Overlace (s)": ours, "NetworkX (s)": theirs, "ratio": theirs / ours}
+            rows.append({"input": name, "links": network.n_links, **times})
+    show("Reading", rows)
+
+
+if __name__ == "__main__":
+    main()
