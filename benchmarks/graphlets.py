@@ -12,6 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pytest
 from scipy.sparse import csr_array, diags_array
 from scipy.special import kl_div
 
@@ -21,6 +22,7 @@ from tests import planted_graphlets as paper
 from .timing import DATA, show, timed, within
 
 ITERATIONS = 1_000  # of igraph's EM
+START_UP = 3  # seconds allowed for igraph's process to start
 NETWORKS = {
     "Les Misérables": ("lesmis.gml", "given"),
     "netscience": ("netscience.gml", "given"),
@@ -28,6 +30,7 @@ NETWORKS = {
     "ca-GrQc, common neighbours": ("ca-GrQc.txt", "common-neighbours"),
     "Caltech36, unit": ("Caltech36.edges.txt", "unit"),
     "Caltech36, common neighbours": ("Caltech36.edges.txt", "common-neighbours"),
+    "com-dblp, common neighbours": ("com-dblp.ungraph.txt.gz", "common-neighbours"),
 }
 PUBLISHED = (92.7, 94.7, 97.0, 98.9, 100.0)
 
@@ -46,7 +49,13 @@ class Vector(ctypes.Structure):
         return np.frombuffer(ctypes.string_at(self.start, self.end - self.start), dtype)
 
 
-def igraph_graphlets(library, n, ends, weights, repeats):
+def best_time(work):
+    """The least time of up to 20 runs that take about a second together."""
+    first, _ = timed(work)
+    return min(first, timed(work, min(19, int(1 / first)))[0]) if first < 1 else first
+
+
+def igraph_graphlets(library, n, ends, weights):
     """The seconds that `igraph_graphlets` takes, and its groups and their weights."""
     c, integer = ctypes.CDLL(library), ctypes.c_int64
     graph, cliques, found = ctypes.create_string_buffer(1024), Vector(), Vector()
@@ -55,7 +64,7 @@ def igraph_graphlets(library, n, ends, weights, repeats):
     c.igraph_vector_int_list_init(ctypes.byref(cliques), integer(0))
     c.igraph_vector_init(ctypes.byref(found), integer(0))
     vectors = [ctypes.byref(vector) for vector in (Vector.over(weights), cliques, found)]
-    seconds, _ = timed(lambda: c.igraph_graphlets(graph, *vectors, integer(ITERATIONS)), repeats)
+    seconds = best_time(lambda: c.igraph_graphlets(graph, *vectors, integer(ITERATIONS)))
     groups = [Vector(*row).read(np.int64) for row in cliques.read((np.uint64, 3)).tolist()]
     return seconds, groups, found.read(np.float64)
 
@@ -70,35 +79,39 @@ def divergence(net, groups, weights):
 
 def compare(name, net, weights, options):
     """Both whole calls. Ours also counts the common neighbours, which igraph is given."""
-    repeats = 20 if net.n_links < 5_000 else 1
     result = ol.graphlets(net, weights=weights)
-    ours, _ = timed(lambda: ol.graphlets(replace(net), weights=weights), max(repeats, 3))
+    ours = best_time(lambda: ol.graphlets(replace(net), weights=weights))
     row = {"network": name, "links": result.observed.n_links, "candidates": result.n_candidates}
-    row |= {"groups": result.n_groups, "s": ours, "divergence": f"{result.divergence:,.4f}"}
+    row |= {"groups": result.n_groups, "ours, s": ours}
+    theirs = "-"
     if options.igraph:
         net = result.observed
         ends = np.column_stack([net.sources, net.targets]).astype(np.int64)
-        arguments = options.igraph, net.n_entities, ends, net.weights, repeats
-        if peer := within(options.limit, igraph_graphlets, *arguments):
-            row |= {"igraph, s": peer[0], "its divergence": f"{divergence(net, *peer[1:]):,.4f}"}
-            row["ratio"] = peer[0] / ours
-        else:
-            row["igraph, s"] = f"stopped at {options.limit}"
-    return row
+        arguments = options.igraph, net.n_entities, ends, net.weights
+        peer = within(options.limit + START_UP, igraph_graphlets, *arguments)
+        seconds, over = (peer[0], "") if peer else (options.limit, "over ")
+        row |= {"igraph, s": f"{over}{seconds:.3g}", "ratio": f"{over}{seconds / ours:.1f}"}
+        theirs = f"{divergence(net, *peer[1:]):,.2f}" if peer else "-"
+    return row | {"divergence, ours / igraph's": f"{result.divergence:,.2f} / {theirs}"}
 
 
 def made_networks():
     """Shapes that strain one part or another: a huge clique, many blocks, a dense matrix."""
-    random, path = np.random.default_rng(1), np.arange(100_000)
+    random, path = np.random.default_rng(1), np.arange(20_000)
     shapes = {
         "clique of 1,000": (*np.triu_indices(1_000, 1), 1),
-        "path of 100,000, 3 weights": (path[:-1], path[1:], 3),
+        "path of 20,000, 3 weights": (path[:-1], path[1:], 3),
         "all pairs of 20, 100 weights": (*np.triu_indices(20, 1), 100),
     }
     for name, (sources, targets, levels) in shapes.items():
         table = pd.DataFrame({"weight": random.integers(1, levels + 1, len(sources))})
         ids = np.arange(targets.max() + 1)
         yield name, ol.Network.from_positions(ids, sources, targets, link_attributes=table), "given"
+
+
+def refusal(net):
+    with pytest.raises(ol.LimitError):
+        ol.graphlets(net)
 
 
 def simulate(runs):
@@ -134,7 +147,7 @@ def recover(seed, model, noisy):
 def main():
     parser = argparse.ArgumentParser(description="Time Graphlets, or run the paper's simulations.")
     parser.add_argument("--igraph", help="the path of igraph's shared C library, version 1")
-    parser.add_argument("--limit", type=int, default=30, help="seconds until igraph is stopped")
+    parser.add_argument("--limit", type=int, default=20, help="seconds until igraph is stopped")
     parser.add_argument("--simulations", action="store_true")
     parser.add_argument("--runs", type=int, default=300, help="networks in each simulation")
     options = parser.parse_args()
@@ -146,6 +159,8 @@ def main():
         for name, (file, weights) in NETWORKS.items()
     ]
     show("Graphlets", [compare(*case, options) for case in [*cases, *made_networks()]])
+    dense = ol.read(DATA / "networks" / "facebook_combined.txt.gz")
+    show("Refusal", [{"network": "facebook_combined", "s": best_time(lambda: refusal(dense))}])
 
 
 if __name__ == "__main__":

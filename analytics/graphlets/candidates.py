@@ -109,8 +109,8 @@ def candidates(network: Network, max_pairs: int, threads: int | None) -> Rows:
         if sum(spent) > max_pairs:
             raise LimitError(
                 f"This network has too many candidate groups: they hold over {max_pairs:,} pairs. "
-                "Leave out light links with min_weight, round the weights to fewer levels, or "
-                "raise max_pairs."
+                "Leave out light links with min_weight, round the weights to fewer levels, take "
+                "a sparser part of the network, or raise max_pairs."
             )
         return found
 
