@@ -13,7 +13,7 @@ from scipy import optimize, special, stats
 
 import overlace as ol
 from overlace import generate
-from overlace.analytics.profile import distances
+from overlace.analytics.profile import diameter, distances
 from overlace.analytics.profile.comparison import MODELS
 from overlace.analytics.profile.power_law import power_law
 from tests.support import BUNDLED, network, random_network, shared, two_mode
@@ -130,14 +130,10 @@ def test_crowded_eigenvalues_are_marked_as_estimates():
         lambda seed: generate.forest_fire(2000, seed=seed),
     ],
 )
-def test_the_diameter_is_exact_when_sources_are_sampled(make, seed):
+def test_the_diameter_is_proven_without_a_search_from_every_entity(make, seed):
     net = make(seed)
-    neighbours = distances.giant(net)[0]
-    hops = distances.hop_plot(neighbours, 1, np.random.default_rng(seed), None)
-    blind = hops._replace(pairs=hops.pairs[:2])  # as if the sample had met no long path
     expected = as_igraph(net.largest_component()).diameter()
-    assert hops.sources == 256
-    assert distances.diameter_bounds(neighbours, blind, None) == (expected, expected)
+    assert diameter.diameter_bounds(distances.giant(net)[0], 0, None) == (expected, expected)
 
 
 def test_the_interval_holds_the_mean_distance_as_often_as_it_claims():
@@ -155,6 +151,7 @@ def test_the_interval_holds_the_mean_distance_as_often_as_it_claims():
 
 def test_estimates_and_bounds_are_marked(monkeypatch):
     monkeypatch.setattr(distances, "STEPS", 1)
+    monkeypatch.setattr(diameter, "STEPS", 1)
     result = ol.profile(generate.watts_strogatz(3001, 2, 0))
     notes = result.to_frame().set_index("measure")["note"]
     assert notes["mean_distance"] == "estimate from 512 sources"

@@ -1,4 +1,4 @@
-"""The hop plot and the diameter of a connected network."""
+"""The hop plot of a network's largest component."""
 
 from __future__ import annotations
 
@@ -13,17 +13,16 @@ import pandas as pd
 from numpy.random import Generator
 from scipy.special import stdtrit
 
-from ..arrays import Floats, Ints, Rows, pair_keys
+from ..arrays import Floats, Ints, Rows
 from ..jit import in_threads
 from ..network import Network
 from ..progress import progress
 from .searches import SOURCES_A_PASS, Pass, distances_from, search
 
-__all__ = ["Hops", "diameter_bounds", "giant", "hop_plot", "quick_distances"]
+__all__ = ["FEWEST_SOURCES", "STEPS", "Hops", "giant", "hop_plot", "passes", "quick_distances"]
 
 STEPS = 1_000_000_000  # the work allowed for the hop plot, and again for the diameter
 FEWEST_SOURCES = 2 * SOURCES_A_PASS
-BOUNDING_ROUNDS = 12
 
 
 def giant(network: Network) -> tuple[Rows, Ints]:
@@ -99,7 +98,7 @@ def hop_plot(neighbours: Rows, sources: int | None, rng: Generator, threads: int
     if sources == n:  # no batch need be a sample, and sources that lie together are quicker
         rest.sort()
     pairs, sums = np.zeros(n + 1, np.int64), []
-    for found, _ in chain([trial], _passes(neighbours, rest, threads)):
+    for found, _ in chain([trial], passes(neighbours, rest, threads)):
         pairs[: len(found)] += found.sum(axis=1)
         sums.append(np.arange(len(found)) @ found)
     pairs = pairs[: np.flatnonzero(pairs).max(initial=0) + 1]
@@ -111,47 +110,9 @@ def quick_distances(network: Network, rng: Generator, threads: int | None) -> di
     return hop_plot(giant(network)[0], FEWEST_SOURCES, rng, threads).summary()
 
 
-def _passes(neighbours: Rows, sources: Ints, threads: int | None) -> Iterator[Pass]:
+def passes(neighbours: Rows, sources: Ints, threads: int | None) -> Iterator[Pass]:
     batches = [sources[at : at + SOURCES_A_PASS] for at in range(0, len(sources), SOURCES_A_PASS)]
     with progress("Measuring distances", len(batches)) as advance:
         for found in in_threads(partial(search, neighbours), batches, threads):
             advance(1)
             yield found
-
-
-def diameter_bounds(neighbours: Rows, hops: Hops, threads: int | None) -> tuple[int, int]:
-    """The least and the most that the diameter can be: equal, unless `STEPS` did not suffice.
-
-    That takes a large network whose entities are all about equally eccentric, such as a ring.
-    """
-    longest, n = len(hops.pairs) - 1, neighbours.n_rows
-    if hops.exact:
-        return longest, longest
-    # Bounds on each entity's eccentricity, from searches at the centre and the rim in turn.
-    lower, upper = np.zeros(n, np.int32), np.full(n, n, np.int32)
-    from_centre, unused, source = upper.copy(), np.ones(n, bool), 0
-    for turn in range(BOUNDING_ROUNDS):
-        distances = distances_from(neighbours, source, n)[0]
-        reach, unused[source] = int(distances.max()), False
-        longest = max(longest, reach)
-        from_centre = distances if reach < from_centre.max() else from_centre
-        lower = np.maximum(lower, np.maximum(distances, reach - distances))
-        upper = np.minimum(upper, reach + distances)
-        if upper.max() <= longest:
-            return longest, longest
-        promise = -lower if turn % 2 else pair_keys(upper, lower)
-        source = int(np.flatnonzero(unused)[promise[unused].argmax()])
-
-    # Both ends of a longer path are in doubt, and it is no longer than its way via the centre.
-    doubtful = np.argsort(-from_centre, kind="stable")
-    steps = 0
-    with progress("Proving the diameter", STEPS) as advance:
-        while True:
-            doubtful = doubtful[upper[doubtful] > longest]
-            at_most = int(min(from_centre[doubtful[:2]].sum(), upper[doubtful].max(initial=0)))
-            if at_most <= longest or steps > STEPS:
-                return longest, max(longest, at_most)
-            batch, doubtful = np.split(doubtful, [2 * SOURCES_A_PASS])
-            for found in _passes(neighbours, batch, threads):
-                longest, steps = max(longest, len(found.pairs) - 1), steps + found.steps
-                advance(found.steps)

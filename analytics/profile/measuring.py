@@ -124,10 +124,13 @@ def _eigenvalues(network: Network, rng: Generator) -> Part:
 
 
 def _distances(neighbours: Rows, sources: int | None, rng: Generator, threads: int | None) -> Part:
-    from .distances import diameter_bounds, hop_plot
+    from .diameter import diameter_bounds
+    from .distances import hop_plot
 
     hops = hop_plot(neighbours, sources, rng, threads)
-    diameter, at_most = diameter_bounds(neighbours, hops, threads)
+    diameter = at_most = len(hops.pairs) - 1
+    if not hops.exact:
+        diameter, at_most = diameter_bounds(neighbours, diameter, threads)
     summary = {"diameter": diameter, "diameter_at_most": at_most, **hops.summary()}
     return {**summary, "distances_exact": hops.exact}, {"hops": hops.to_frame()}
 

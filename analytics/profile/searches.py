@@ -9,10 +9,11 @@ import numpy as np
 from ..arrays import Ints, Rows, Words
 from ..jit import count_bits, inner, kernel
 
-__all__ = ["SOURCES_A_PASS", "Pass", "distances_from", "search"]
+__all__ = ["SOURCES_A_PASS", "STEPS_AN_ENTITY", "Pass", "distances_from", "search"]
 
 WORDS = 4  # the kernel's inner loop names each of them
 SOURCES_A_PASS = 64 * WORDS
+STEPS_AN_ENTITY = 8  # work is counted in steps: one for each link followed, and these
 
 
 class Pass(NamedTuple):
@@ -85,7 +86,7 @@ def _search_many(
                 c |= seen[other, 2]
                 d |= seen[other, 3]
             grown[place, 0], grown[place, 1], grown[place, 2], grown[place, 3] = a, b, c, d
-            steps += 8 + offsets[entity + 1] - offsets[entity]
+            steps += STEPS_AN_ENTITY + offsets[entity + 1] - offsets[entity]
         n_fresh = 0
         for place in range(n_waiting):
             entity, gained = waiting[place], 0
