@@ -63,7 +63,7 @@ def analyze(network: Network | TwoModeNetwork, *, lattice: str = "auto", **searc
         return Analysis(groups=affiliations(network, **search), lattice_kind=lattice)
     if given := search.keys() - {"threads", "client"}:
         raise InputError(
-            f"{', '.join(sorted(given))} applies to a one-mode network, and this one has its groups "
+            f"{', '.join(sorted(given))} applies to a one-mode network, and this one's groups are "
             "given. Project it first: network.project(), or --project entities."
         )
     return Analysis(groups=network, lattice_kind=lattice)

@@ -21,7 +21,7 @@ def pair_keys(first: Ints, second: Ints) -> Ints:
     return (first.astype(np.int64) << 32) | second
 
 
-def offsets_of(sizes: Ints) -> Ints:
+def offsets_of(sizes: Ints | Flags) -> Ints:
     """Where each of consecutive rows of these sizes starts, and where the last one ends."""
     offsets = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=offsets[1:])

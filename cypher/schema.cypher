@@ -11,6 +11,8 @@ CREATE INDEX overlace_concept_run IF NOT EXISTS FOR (n:FormalConcept) ON (n.run)
 CREATE INDEX overlace_cluster_run IF NOT EXISTS FOR (n:DependenceCluster) ON (n.run);
 CREATE INDEX overlace_graphlet_run IF NOT EXISTS FOR (n:Graphlet) ON (n.run);
 
-// Where a question about one entity starts.
+// Where a question about one entity or group starts.
 CREATE INDEX overlace_entity_id IF NOT EXISTS FOR (n:NetworkEntity) ON (n.id);
 CREATE INDEX overlace_entity_name IF NOT EXISTS FOR (n:NetworkEntity) ON (n.name);
+CREATE INDEX overlace_group_id IF NOT EXISTS FOR (n:AffiliationGroup) ON (n.id);
+CREATE INDEX overlace_group_name IF NOT EXISTS FOR (n:AffiliationGroup) ON (n.name);

@@ -16,6 +16,7 @@ from .analytics.errors import StoreError as StoreError
 from .analytics.graphlets import Graphlets as Graphlets
 from .analytics.graphlets import expected_accuracy as expected_accuracy
 from .analytics.graphlets import graphlets as graphlets
+from .analytics.lattice import Concept as Concept
 from .analytics.lattice import Lattice as Lattice
 from .analytics.lattice import lattice as lattice
 from .analytics.network import Network as Network

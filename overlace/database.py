@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import neo4j
@@ -155,7 +156,7 @@ class Database:
         return self.reading(name, read_network)
 
     def attribute(self, name: str, key: str) -> pd.Series:
-        """A property of each entity, by id: its own, or else that of the node it was pulled from."""
+        """A property of each entity, by id: its own, or that of the node it was pulled from."""
         return self.reading(
             name, lambda connection, stored: read_attribute(connection, stored, key)
         )
@@ -188,6 +189,12 @@ class Database:
         """The answer to a saved query, given by name, or to Cypher that only reads."""
         saved_query(query)  # a misspelt name needs no server
         return answer(self.endpoint.connection, query, {**(parameters or {}), **more})
+
+    def report(self, name: str, path: str | Path) -> None:
+        """Write one HTML page, which works offline, about a network and all its analyses."""
+        from .report import write_report
+
+        write_report(self, name, path)
 
     def list(self) -> pd.DataFrame:
         """A row for each stored network, by name."""

@@ -1,4 +1,4 @@
-"""The order of things in a write: get the network, analyse it, and store it by the fastest route."""
+"""The order of a write: get the network, analyse it, and store it by the fastest route."""
 
 from __future__ import annotations
 

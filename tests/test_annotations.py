@@ -43,7 +43,8 @@ def test_annotations_survive_a_refresh(db):
     db.analyze("n")
     cypher(
         db,
-        "MATCH (g)<-[:IN_AFFILIATION]-({id: 1})-[t:PULLED_FROM]->(p) SET g.note = 1, t.sure = true CREATE (p)-[:LIKES]->(g)",
+        "MATCH (g)<-[:IN_AFFILIATION]-({id: 1})-[t:PULLED_FROM]->(p) "
+        "SET g.note = 1, t.sure = true CREATE (p)-[:LIKES]->(g)",
     )
     before = graph_of(db)
     db.refresh("n")

@@ -27,7 +27,8 @@ def graph(db):
             (c:Entity {id: 3, name: 'Cy', mail: 'c@', team: 'y'}),
             (d:Entity {id: 4, name: 'Di', mail: 'd@'}),
             (u:Affiliation {id: 1, name: 'Union'}), (k:Concept {name: 'Trust'}),
-            (a)-[:CALLED {minutes: 5, on: date('2020-01-02')}]->(b), (b)-[:CALLED {minutes: 1}]->(c),
+            (a)-[:CALLED {minutes: 5, on: date('2020-01-02')}]->(b),
+            (b)-[:CALLED {minutes: 1}]->(c),
             (c)-[:CALLED {minutes: 2}]->(a), (c)-[:CALLED {minutes: 7}]->(d),
             (a)-[:IN_AFFILIATION]->(u), (b)-[:IN_AFFILIATION]->(u), (u)-[:LINKED]->(k)""",
     )
@@ -126,8 +127,9 @@ def test_a_wrong_query_is_refused(graph, query, message):
 @pytest.mark.parametrize("extra", ["", ", a.id"], ids=["gathered", "streamed"])
 def test_nulls_do_not_shift_columns(graph, extra):
     written = graph.pull(
-        "MATCH (a:Entity) OPTIONAL MATCH (a)-[c:CALLED WHERE c.minutes < 7]->(b) RETURN a AS source, "
-        "b AS target, CASE WHEN c.minutes > 1 THEN c.minutes END AS weight, c.on AS time" + extra,
+        "MATCH (a:Entity) OPTIONAL MATCH (a)-[c:CALLED WHERE c.minutes < 7]->(b) "
+        "RETURN a AS source, b AS target, "
+        "CASE WHEN c.minutes > 1 THEN c.minutes END AS weight, c.on AS time" + extra,
         name="calls",
     )
     net = graph.network("calls")

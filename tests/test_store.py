@@ -2,6 +2,7 @@
 
 import datetime
 from decimal import Decimal
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -93,7 +94,7 @@ def test_networks_live_side_by_side(db, karate):
     with pytest.raises(ol.StoreError, match="is stored as 'cliques' and as 'club'"):
         db.save(ol.affiliations(karate))
     db.drop("cliques", "affiliations")
-    with pytest.raises(ol.StoreError, match="no affiliations yet. Run: overlace analyze cliques"):
+    with pytest.raises(ol.StoreError, match=r"no affiliations yet\. Run: overlace analyze cliques"):
         db.result("cliques")
     db.drop("cliques")
     assert graph_of(db, ignoring=()) == before
@@ -156,7 +157,7 @@ def test_sets_and_decimals_are_kept_as_lists_and_text(db):
 
 
 def test_odd_names_stay_text(db):
-    net = network(list(zip(ODD, ODD[1:], strict=False)))
+    net = network(list(pairwise(ODD)))
     db.analyze(net, ODD[0])
     assert_frame_equal(db.network(ODD[0]).links(), net.links())
     members = db.query("affiliations", network=ODD[0])["members"]

@@ -9,8 +9,8 @@ from .app import app
 __all__ = ["main"]
 
 # Each registers its commands when imported, and help lists them in this order.
-MODULES = ("analyze", "cluster", "graphlets", "profile", "generate", "query", "lattice")
-MODULES += ("pictures", "export", "housekeeping", "browse", "server")
+MODULES = ["analyze", "cluster", "graphlets", "profile", "generate", "query", "lattice"]
+MODULES += ["pictures", "export", "housekeeping", "browse", "server"]
 
 for _module in MODULES:
     import_module(f"{__name__}.{_module}")

@@ -84,7 +84,7 @@ def command(
 
     def register(function: Callable[..., Output]) -> None:
         own = inspect.signature(function, eval_str=True).parameters.values()
-        groups = {p.name: p.annotation for p in own if dataclasses.is_dataclass(p.annotation)}
+        groups: dict[str, Any] = {p.name: p.annotation for p in own if dataclasses.is_dataclass(p.annotation)}
         # A command's own parameter hides a field of the same name.
         fields = {
             key: [field for field in _fields(group) if field.name not in {p.name for p in own}]

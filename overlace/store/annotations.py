@@ -1,4 +1,4 @@
-"""Finding what analysts have put on nodes that are about to go, and moving it to their successors."""
+"""Finding what analysts have put on the nodes and relationships that are about to go."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ import numpy as np
 
 from ..analytics.result import counted
 from .catalog import Pattern, Stored, StoredPart
-from .connection import Transaction, quote
+from .connection import Transaction
 from .reader import CHUNKS, joined, match
 from .schema import NETWORK
 from .tables import BLANK, CHECK, name_checks
 
-__all__ = ["Annotations", "End", "find_annotations"]
+__all__ = ["Annotations", "End", "NodeNote", "RelationshipNote", "find_annotations"]
 
 
 class End(NamedTuple):
@@ -69,70 +69,6 @@ class Annotations:
             *(str(note) for note in self.nodes if not survives(note.node)),
             *(str(r) for r in self.relationships if not (survives(r.start) and survives(r.end))),
         ]
-
-    def move(self, tx: Transaction, successor: Callable[[End], str | None]) -> list[str]:
-        """Move those that have successors. Returns the ones that the new data leaves no room for."""
-        return [*self._move_from_nodes(tx, successor), *self._move_relationships(tx, successor)]
-
-    def _move_from_nodes(
-        self, tx: Transaction, successor: Callable[[End], str | None]
-    ) -> list[str]:
-        by_labels: dict[tuple[str, ...], list[dict[str, Any]]] = {}
-        for number, note in enumerate(self.nodes):
-            if new := successor(note.node):
-                row = {"number": number, "old": note.node.element_id, "new": new}
-                row |= {"values": note.properties, "cleared": dict.fromkeys(note.properties)}
-                by_labels.setdefault(tuple(note.labels), []).append(row)
-        clashes = []
-        for labels, rows in by_labels.items():
-            added = "".join(f":{quote(label)}" for label in labels)
-            # The old node gives them up first, in case the analyst's constraint wants them unique.
-            query = f"""
-                UNWIND $rows AS row
-                MATCH (old) WHERE elementId(old) = row.old MATCH (new) WHERE elementId(new) = row.new
-                WITH row, old, new,
-                    [key IN keys(row.values) WHERE key <> 'name' AND new[key] <> row.values[key]] AS keys
-                WITH row, old, new, keys, properties(new) AS written
-                {f"REMOVE old{added}" if added else ""} SET old += row.cleared
-                SET new += row.values SET new += written SET new.name = coalesce(row.values.name, new.name)
-                {f"SET new{added}" if added else ""}
-                WITH row, keys WHERE size(keys) > 0 RETURN row.number, keys
-            """
-            clashes += [
-                f"property {', '.join(keys)} on {self.nodes[number].node}, which the new data sets too"
-                for number, keys in tx.run(query, rows=rows)
-            ]
-        return clashes
-
-    def _move_relationships(
-        self, tx: Transaction, successor: Callable[[End], str | None]
-    ) -> list[str]:
-        by_type: dict[tuple[str, bool], list[dict[str, Any]]] = {}
-        for number, note in enumerate(self.relationships):
-            start, end = successor(note.start), successor(note.end)
-            if start and end:
-                row = {"number": number, "old": note.element_id, "start": start, "end": end}
-                by_type.setdefault((note.type, note.ours), []).append(
-                    row | {"values": note.properties}
-                )
-        unplaced = []
-        for (type_, ours), rows in by_type.items():
-            action = (
-                f"MATCH (a)-[new:{quote(type_)}]->(b) WHERE elementId(new) <> row.old "
-                "AND none(key IN keys(row.values) WHERE coalesce(new[key] <> row.values[key], false))"
-                if ours
-                else "MATCH ()-[old]->() WHERE elementId(old) = row.old DELETE old "
-                f"CREATE (a)-[new:{quote(type_)}]->(b)"
-            )
-            placed = tx.run(
-                "UNWIND $rows AS row "
-                "MATCH (a) WHERE elementId(a) = row.start MATCH (b) WHERE elementId(b) = row.end "
-                f"{action} SET new += row.values RETURN row.number",
-                rows=rows,
-            ).value()
-            numbers = {row["number"] for row in rows} - set(placed)
-            unplaced += [str(self.relationships[number]) for number in sorted(numbers)]
-        return unplaced
 
 
 def _end(variable: str) -> str:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from .. import __version__
-from ..analytics.errors import OverlaceError, StoreError
+from ..analytics.errors import StoreError
 from ..analytics.ids import suggestions
 from .connection import Connection, Transaction
 from .schema import FORMAT, NETWORK, TIE
@@ -23,7 +23,8 @@ PATIENCE = 100  # times that a read starts again because a write overtook it
 
 LOOK = """
 MATCH (n:OverlaceNetwork:Overlace) WHERE $names IS NULL OR n.name IN $names
-RETURN properties(n), COLLECT { MATCH (n)<-[:ANALYSIS_OF]-(a:OverlaceAnalysis) RETURN properties(a) }
+RETURN properties(n),
+    COLLECT { MATCH (n)<-[:ANALYSIS_OF]-(a:OverlaceAnalysis) RETURN properties(a) }
 ORDER BY n.name
 """
 
@@ -180,7 +181,7 @@ def steadily(
     for _ in range(PATIENCE):
         try:
             outcome = read(before)
-        except (OverlaceError, LookupError, TypeError, ValueError):  # half a network makes no sense
+        except Exception:  # half of a network can fail in any way
             if _runs(after := look(connection, names)) == _runs(before):
                 raise
         else:

@@ -49,8 +49,8 @@ def _roles(keys: list[str]) -> dict[str, str]:
         if set(ends) <= set(named):
             return {role: named[role] for role in (*ends, "weight", "time") if role in named}
     raise InputError(
-        f"The query returns {', '.join(keys) or 'nothing'}, but a pull needs the columns source and "
-        f"target, or entity and group. {EXAMPLE}"
+        f"The query returns {', '.join(keys) or 'nothing'}, but a pull needs the columns source "
+        f"and target, or entity and group. {EXAMPLE}"
     )
 
 

@@ -101,7 +101,7 @@ class _Files:
 
 
 def write_import_files(name: str, parts: Sequence[Part], folder: Path) -> list[str]:
-    """Write a network's parts, its own first. Returns the importer's arguments, relative to `folder`."""
+    """Write a network's parts, its own first. Returns the importer's arguments for `folder`."""
     files = _Files(folder)
     firsts = {}
     for part in parts:

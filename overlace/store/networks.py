@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from ..analytics.arrays import Ints
+from ..analytics.arrays import Ints, Rows
 from ..analytics.errors import InputError, LimitError, StoreError
 from ..analytics.ids import as_text, sorted_ids, suggestions
 from ..analytics.network import Network
@@ -32,6 +32,7 @@ __all__ = [
     "group_tables",
     "positions_of",
     "read_attribute",
+    "read_members",
     "read_network",
     "read_pull",
     "read_source",
@@ -123,7 +124,7 @@ def describe_network(source: Source) -> Part:
     frames = [*(table.properties for table in nodes), links.properties]
     values = [np.array(sorted(frame), object) for frame in frames]
     values += [frame[key] for frame in frames for key in sorted(frame) if key != "id"]
-    details = {"columns": columns, "shape": shape_of(network), "values": _digest(values)}
+    details: dict[str, Any] = {"columns": columns, "shape": shape_of(network), "values": _digest(values)}
     ties = []
     for label, ids in zip((ENTITY, GROUP), _id_spaces(network), strict=False):
         if label in source.ties:
@@ -178,7 +179,7 @@ def positions_of(ids: pd.Index, stored_ids: Sequence[Any]) -> Ints:
     """The positions of ids as the store returned them."""
     lookup = pd.Index(ids.tolist(), dtype=object)  # Python's own strings need no conversion
     positions = lookup.get_indexer(pd.Index(stored_ids, dtype=object))
-    for at in np.flatnonzero(positions < 0):  # an id that Neo4j cannot hold was stored as JSON
+    for at in np.flatnonzero(positions < 0).tolist():  # an id that was stored as JSON
         if (plain := decode_value(stored_ids[at])) not in lookup:
             raise StoreError(f"The stored network was changed by hand, at {stored_ids[at]!r}.")
         positions[at] = lookup.get_loc(plain)
@@ -234,6 +235,14 @@ def read_network(connection: Connection, stored: Stored) -> AnyNetwork:
             ids, sources, targets, attributes=attributes, link_attributes=data
         )
     return replace(network, name=stored.name, report=replace(network.report, format="Neo4j"))
+
+
+def read_members(reader: Reader, type_: str, network: AnyNetwork) -> tuple[Rows, pd.Index]:
+    """The members of stored groups by a type of membership, and the id of each row's group."""
+    entities, owners, _ = reader.relationships(type_)
+    codes, group_ids = pd.factorize(np.array(owners, object))
+    members = Rows.from_pairs(codes, positions_of(network.ids, entities), len(group_ids))
+    return members, pd.Index(group_ids)
 
 
 def read_attribute(connection: Connection, stored: Stored, key: str) -> pd.Series:

@@ -53,7 +53,8 @@ def _plain_id(value: Any) -> int | str | None:
         return None
     if isinstance(value, Entity | Path | list | dict):
         raise InputError(
-            f"An end must be a node or a plain value, not a relationship, path, list or map. {EXAMPLE}"
+            "An end must be a node or a plain value, not a relationship, path, list or map. "
+            + EXAMPLE
         )
     if isinstance(value, float) and value.is_integer():
         return int(value)
@@ -221,6 +222,6 @@ def _network(sides: list[Side], first: Ints, second: Ints, data: pd.DataFrame) -
 
 def pull_network(connection: Connection, pull: Pull) -> Source:
     """Run a pull. Hold the lock first, so that no element id is reused until it is stored."""
-    watched = None if OUR_WORDS.search(pull.query) else []
+    watched: list[str] | None = None if OUR_WORDS.search(pull.query) else []
     source = steadily(connection, watched, lambda catalog: _pull(connection, pull, catalog))
     return source.shaped(pull.shaping)

@@ -1,4 +1,4 @@
-"""Reading a run's tables back. The server gathers columns, since each record costs the driver dearly."""
+"""Reading a run's tables back. Records cost the driver dearly, so the server gathers columns."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def value_of(variable: str, key: str, as_text: bool = False) -> str:
     return f"toStringOrNull({value})" if as_text else value
 
 
-def match(pattern: Pattern, part: StoredPart) -> tuple[str, str, str]:
+def match(pattern: Pattern, part: StoredPart) -> tuple[str, str, Sequence[str]]:
     """How to find a part's relationships `(a)-[r]->(b)` from their end `n` that is indexed.
 
     Returns the pattern for `n`, the pattern from it, and the two ends' variables. The parameters

@@ -92,7 +92,8 @@ class Written(Result):
         dropped = (
             f" Dropped with the old network: {', '.join(self.dropped)}." if self.dropped else ""
         )
-        return f"Stored {self.name} ({', '.join(self.parts)}): {sizes} in {self.seconds:.1f} s.{dropped}"
+        what = f"{self.name} ({', '.join(self.parts)})"
+        return f"Stored {what}: {sizes} in {self.seconds:.1f} s.{dropped}"
 
     def __repr__(self) -> str:
         return f"<{self}>"
@@ -131,7 +132,8 @@ def holds(
         f", which also drops its analyses ({', '.join(stored.analyses)})" if stored.analyses else ""
     )
     raise StoreError(
-        f"{stored.name!r} holds other data. Choose another name, or use --replace (replace=True){going}."
+        f"{stored.name!r} holds other data. Choose another name, "
+        f"or use --replace (replace=True){going}."
     )
 
 
@@ -140,7 +142,7 @@ def _asked(pull: Any) -> Any:
 
 
 def _intact(connection: Connection, stored: Stored, part: Part) -> bool:
-    """Whether nothing was deleted by hand, and the user's nodes are still the ones it is tied to."""
+    """Whether none of the network's nodes, links and ties has been deleted since."""
     own = stored.network
     counts = [f"COUNT {{ (:{label} {{run: $run}}) }}" for label in own.labels]
     patterns = own.patterns if part.ties else [p for p in own.patterns if p.end]

@@ -57,7 +57,7 @@ class Pull:
 class Source:
     network: AnyNetwork
     pull: Pull | None = None
-    # By our label: the element ids of the user's nodes, indexed by id, and the key that gave the id.
+    # By our label: the element ids of the user's nodes, by id, and the key that gave the ids.
     ties: Mapping[str, tuple[pd.Series, str | None]] = field(default_factory=dict)
     numbered: bool = False  # the nodes had no key, so their ids mean nothing in another pull
 

@@ -23,6 +23,7 @@ from .catalog import Stored, look, record
 from .connection import Connection, Transaction
 from .deletion import delete_runs
 from .journal import Journal, Lock, Step, abandoned, hold, overtaken
+from .moving import move_annotations
 from .schema import NETWORK
 from .tables import Part
 from .ties import write_ties
@@ -39,7 +40,8 @@ MERGE (n:OverlaceNetwork {name: $name}) SET n:Overlace, n += $properties, n.runs
 """
 SET_ANALYSIS = """
 MATCH (n:OverlaceNetwork {name: $name})
-MERGE (n)<-[:ANALYSIS_OF]-(a:Overlace:OverlaceAnalysis {kind: $properties.kind}) SET a += $properties
+MERGE (n)<-[:ANALYSIS_OF]-(a:Overlace:OverlaceAnalysis {kind: $properties.kind})
+SET a += $properties
 """
 DELETE_OWNERS = """
 MATCH (n:OverlaceNetwork|OverlaceAnalysis) WHERE n.run IN $runs DETACH DELETE n
@@ -193,7 +195,7 @@ class _Write:
     def _switch(self, tx: Transaction, annotations: Annotations) -> None:
         if self._current_runs(tx) != self.runs_before:
             raise overtaken(self.name)
-        self._refuse_to_lose(annotations.move(tx, self._successor))
+        self._refuse_to_lose(move_annotations(tx, annotations, self._successor))
         gone = [self.old[kind].run for kind in self.going if kind not in self.coming]
         if gone:
             tx.run(DELETE_OWNERS, runs=gone).consume()

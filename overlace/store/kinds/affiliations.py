@@ -11,16 +11,16 @@ import pandas as pd
 
 from ...analytics.affiliations import Affiliations
 from ...analytics.analysis import Analysis, analyze
-from ...analytics.arrays import Flags, Ints, Rows
+from ...analytics.arrays import Flags, Ints
 from ...analytics.lattice import Lattice
 from ...analytics.network import Network
-from ..networks import group_tables, positions_of, short
+from ..networks import group_tables, read_members, short
 from ..reader import Reader
 from ..schema import CONCEPT, ENTITY, GROUP
 from ..source import AnyNetwork
 from ..tables import Nodes, Part, Relationships
 
-__all__ = ["compute", "describe", "read_members", "restore"]
+__all__ = ["compute", "describe", "restore"]
 
 SEARCH_PARAMETERS = ("k", "select", "minimal", "budget")
 
@@ -71,14 +71,6 @@ def _packed(flags: Flags) -> str:
 def _unpacked(text: str, count: int) -> Flags:
     packed = np.frombuffer(zlib.decompress(base64.b64decode(text)), np.uint8)
     return np.unpackbits(packed, count=count).astype(bool)
-
-
-def read_members(reader: Reader, type_: str, network: AnyNetwork) -> tuple[Rows, pd.Index]:
-    """The members of stored groups by a type of membership, and the id of each row's group."""
-    entities, owners, _ = reader.relationships(type_)
-    codes, group_ids = pd.factorize(np.array(owners, object))
-    members = Rows.from_pairs(codes, positions_of(network.ids, entities), len(group_ids))
-    return members, pd.Index(group_ids)
 
 
 def restore(reader: Reader, network: AnyNetwork) -> Analysis:

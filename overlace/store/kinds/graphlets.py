@@ -11,11 +11,10 @@ from ...analytics.errors import InputError, StoreError
 from ...analytics.graphlets import Graphlets, graphlets
 from ...analytics.graphlets.result import Truncation, ranked_table
 from ...analytics.network import Network
-from ..networks import short
+from ..networks import read_members, short
 from ..reader import Reader
 from ..schema import ENTITY, GRAPHLET
 from ..tables import Nodes, Part, Relationships
-from .affiliations import read_members
 
 __all__ = ["compute", "describe", "restore"]
 
