@@ -15,11 +15,12 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from .cypher import FOLDER, SavedQuery, by_topic
+from .cypher import FOLDER, NAMED, SavedQuery, by_topic, saved_queries
 
 __all__ = ["STYLE", "examples_command", "guide", "pasteable", "write_files"]
 
 STYLE = FOLDER / "style.grass"
+FIRST = ("networks", "affiliations", "bridges", "groups_of", "draw_groups", "draw_hierarchy")
 ROWS = 300  # a query's limit in Browser, which draws no more nodes than that
 
 
@@ -28,23 +29,26 @@ def _literal(value: Any) -> str:
 
 
 def _in_browser(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: ROWS if key == "limit" and not value else value for key, value in values.items()}
+    return {
+        key: ROWS if (key, value) == ("limit", None) else value for key, value in values.items()
+    }
 
 
 def pasteable(query: SavedQuery, values: Mapping[str, Any]) -> str:
-    """A query under the line that sets its parameters. One without a value shows as "<name>"."""
+    """A query under the lines that set its parameters. One without a value shows as "<name>"."""
+    # Browser's shorter `:param {...}` would round large ids, and forget every other parameter.
     values = _in_browser(values)
-    pairs = (f"{name}: {_literal(values.get(name, f'<{name}>'))}" for name in query.parameters)
-    return f":param {{{', '.join(pairs)}}}\n\n" * bool(query.parameters) + query.text.rstrip()
+    lines = [
+        f":param {name} => {_literal(values.get(name, f'<{name}>'))};" for name in query.parameters
+    ]
+    return "\n".join([*lines, "", query.text]).strip()
 
 
 def _with_defaults(query: SavedQuery) -> str:
     """A query's remarks and Cypher, with the defaults in place of its optional parameters."""
-    text = query.text.partition("\n")[2]
-    text = re.sub(r"^// (needs:|\$\w+ =).*\n", "", text, flags=re.MULTILINE)
-    for name, value in _in_browser(query.defaults).items():
-        text = re.sub(rf"toInteger\(\${name}\)|\${name}\b", lambda _: _literal(value), text)  # noqa: B023
-    return text.rstrip()
+    defaults = {name: _literal(value) for name, value in _in_browser(query.defaults).items()}
+    text = re.sub(r"^// (needs:|\$\w+ =).*\n", "", query.text.partition("\n")[2], flags=re.M)
+    return re.sub(r"\$(\w+)", lambda found: defaults.get(found[1], found[0]), text).rstrip()
 
 
 def examples_command(network: str = '""') -> str:
@@ -59,16 +63,19 @@ def examples_command(network: str = '""') -> str:
 
 
 def guide() -> str:
-    """The guide's HTML, with every saved query under its topic."""
+    """The guide's HTML: a few questions to start with, and every saved query under its topic."""
     from jinja2 import Template
 
     before_name, _, after_name = examples_command("$network").partition("$network")
-    topics = {
-        topic: [(query.question, _with_defaults(query)) for query in queries]
-        for topic, queries in by_topic().items()
-    }
     template = Template((FOLDER / "guide.html").read_text(encoding="utf-8"), autoescape=True)
-    return template.render(topics=topics, before_name=before_name, after_name=after_name)
+    return template.render(
+        first=[saved_queries()[name] for name in FIRST],
+        topics=by_topic(),
+        text_of=_with_defaults,
+        named=NAMED,
+        before_name=before_name,
+        after_name=after_name,
+    )
 
 
 def write_files(folder: Path) -> list[Path]:

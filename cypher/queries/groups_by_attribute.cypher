@@ -14,5 +14,5 @@ CALL (g) {
   RETURN collect(value) AS values, collect(members) AS members_with_each, sum(members) AS known
 }
 RETURN g.id AS id, g.name AS name, g.size AS size, values[0] AS commonest,
-  toFloat(members_with_each[0]) / known AS share, values, members_with_each
+  toFloat(members_with_each[0]) / nullIf(known, 0) AS share, values, members_with_each
 ORDER BY size DESC, g.conductance, id

@@ -87,6 +87,10 @@ def _shown(saved: SavedQuery, given: dict[str, Any]) -> Output:
             stored = db.stored(values["network"])
             values = identified(db.endpoint.connection, stored, values)
     text = pasteable(saved, values)
+    if saved.parameters:
+        log.info(
+            "Browser shows a query's rows only if it runs alone, so run the :param lines first."
+        )
     return Output({"name": saved.name, "parameters": values, "text": text}, [text])
 
 

@@ -27,6 +27,7 @@ from .settings import HOST, free_ports, heap_megabytes, neo4j_settings
 __all__ = ["Address", "LocalServer"]
 
 START_SECONDS = 600  # long enough to recover from a crash during a large write
+STOP_SECONDS = 60  # on a full disk, Neo4j never finishes stopping
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,10 @@ class LocalServer:
         with self._lock(), progress("Stopping Neo4j"), suppress(psutil.NoSuchProcess):
             if process := self.process():
                 process.terminate()
+                deadline = time.monotonic() + STOP_SECONDS
                 while _alive(process):
+                    if time.monotonic() > deadline:
+                        process.kill()  # its transaction log makes this safe
                     time.sleep(0.05)
         return True
 
@@ -171,7 +175,9 @@ class LocalServer:
 
     def _launch(self, preferred: list[int], extra: Mapping[str, str] | None) -> psutil.Process:
         ports = free_ports(preferred)
-        self._ports_file.write_text(json.dumps(ports))
+        pending = self._ports_file.with_suffix(".new")  # a full disk must not cut the old one short
+        pending.write_text(json.dumps(ports))
+        pending.replace(self._ports_file)
         settings = {**neo4j_settings(*ports), **web.browser_settings(ports[1]), **(extra or {})}
         main_class = "org.neo4j.server.CommunityEntryPoint"
         if self._calendar_release:

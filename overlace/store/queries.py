@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -41,7 +41,7 @@ class Route(list[dict[str, Any]]):
 def _plain(value: Any) -> Any:
     """A value without the driver's types. Our nodes lose their bookkeeping."""
     if isinstance(value, list):
-        return _plain_items(value)
+        return value if SCALARS.issuperset(map(type, value)) else list(map(_plain, value))
     if isinstance(value, Path):
         return Route(value)
     if isinstance(value, Node | Relationship | dict):
@@ -54,8 +54,11 @@ def _plain(value: Any) -> Any:
     return value.to_native() if hasattr(value, "to_native") else value
 
 
-def _plain_items(values: Sequence[Any]) -> Sequence[Any]:
-    return values if SCALARS.issuperset(map(type, values)) else list(map(_plain, values))
+def _column(values: list[Any]) -> pd.Series:
+    types = set(map(type, values))
+    column = pd.Series(values if types <= SCALARS else list(map(_plain, values)), dtype=object)
+    # Whole numbers beside a null would turn into floats, and large ids be rounded.
+    return column if types == {int, type(None)} else column.infer_objects()
 
 
 def _table(connection: Connection, query: str, parameters: Mapping[str, Any]) -> pd.DataFrame:
@@ -65,11 +68,7 @@ def _table(connection: Connection, query: str, parameters: Mapping[str, Any]) ->
         return list(result.keys()), [value for record in result for value in record]
 
     keys, cells = connection.reading(work)
-    # Objects first, so that whole numbers beside a null do not turn into floats.
-    columns = {
-        key: pd.Series(_plain_items(cells[place :: len(keys)]), dtype=object).infer_objects()
-        for place, key in enumerate(keys)
-    }
+    columns = {key: _column(cells[place :: len(keys)]) for place, key in enumerate(keys)}
     return pd.DataFrame(columns, copy=False)
 
 

@@ -95,9 +95,9 @@ def _id_of(connection: Connection, stored: Stored, noun: str, typed: Id) -> Id:
             "RETURN [n IN chunk | n.id], [n IN chunk | n.name]",
             {"runs": stored.runs, "ids": ids, "text": text},
         )
-        if records:
+        known, names = (pd.Index(column, dtype=object) for column in joined(records, 2))
+        if len(known):
             break
-    known, names = (pd.Index(column, dtype=object) for column in joined(records, 2))
     return known[locate([typed if isinstance(typed, str) else int(typed)], known, names, noun)[0]]
 
 
