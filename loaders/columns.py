@@ -86,7 +86,7 @@ def first_of(headings: Sequence[Any], words: Sequence[str]) -> int | None:
 
 def named_ends(headings: Sequence[Any]) -> tuple[int, int] | None:
     """The positions of two headings that can only be the two ends of a link."""
-    keys = [key(heading) for heading in headings]
+    keys = [key(heading) for heading in headings] if len(headings) > 1 else []
     for pair in _PAIRS:
         if pair[0] in keys and pair[1] in keys:
             first, second = (first_of(headings, [word]) or 0 for word in pair)

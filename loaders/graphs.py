@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -25,10 +26,9 @@ Record = dict[Any, Any]
 
 def frame_of(records: Sequence[Record]) -> pd.DataFrame:
     """Records as columns of the very objects in them, with None where one lacks a value."""
-    names = dict.fromkeys(name for record in records for name in record)
     columns = {
-        str(name): np.fromiter((record.get(name) for record in records), object, len(records))
-        for name in names
+        str(name): np.fromiter([record.get(name) for record in records], object, len(records))
+        for name in dict.fromkeys(chain.from_iterable(records))
     }
     return pd.DataFrame(columns, index=pd.RangeIndex(len(records)), dtype=object)
 
@@ -124,7 +124,9 @@ def _is_serial(keys: pd.Index) -> bool:
     """Whether the keys are mere numbers, as 0, 1, 2 or yEd's n0, n0::n1."""
     if not keys.str.fullmatch(r"n?[0-9]{1,9}(::n[0-9]+)*").all():
         return False
-    return int(keys.str.extract("([0-9]+)")[0].astype(int).max()) <= 2 * len(keys)
+    return int(
+        keys.str.replace("^n|::.*", "", regex=True).astype("int64[pyarrow]").max()
+    ) <= 2 * len(keys)
 
 
 def _labelled(nodes: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from .values import blank, coded_ids, is_number, refuse
 
 __all__ = ["Source", "groups_with_members", "has_id", "nodes_alone", "with_groups", "with_nodes"]
 
-Source = Table | Grid | pd.DataFrame
+Source: TypeAlias = Table | Grid | pd.DataFrame
 
 _IDS = ("id", "nodeid", "node", "key", "entity", "group", "name", "label")
 

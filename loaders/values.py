@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..analytics.arrays import Floats, Ints
 from ..analytics.errors import InputError
@@ -107,6 +108,9 @@ def coded_ids(column: pd.Series, *, as_text: bool) -> tuple[Ints, pd.Index]:
     Ids from files are cleaned text (`as_text`). Others stay integers or strings as they were.
     """
     column = tidy(column)
+    if as_text and column.dtype == "str" and (serials := _serials(column)) is not None:
+        codes, found = pd.factorize(serials)  # faster than with text
+        return codes, pd.Index(_text(pd.Series(found)))
     if column.dtype.kind == "f":
         inexact = column.notna() & ((column % 1 != 0) | (column.abs() >= 2**53))
         refuse(column, inexact, "where an id must be text or an exact whole number.")
@@ -129,6 +133,15 @@ def coded_ids(column: pd.Series, *, as_text: bool) -> tuple[Ints, pd.Index]:
         merged, distinct = pd.factorize(ids)
         return merged[codes], distinct
     return codes, pd.Index(ids)
+
+
+def _serials(text: pd.Series) -> Ints | None:
+    """The text as integers, if they would be spelt the same again."""
+    cells = pa.array(text)
+    if not pc.all(pc.ascii_is_decimal(cells), skip_nulls=False).as_py():
+        return None
+    padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
+    return None if pc.any(padded).as_py() else _cast(text, pa.int64())
 
 
 def _text(column: pd.Series) -> pd.Series:

@@ -31,9 +31,14 @@ _TYPES |= dict.fromkeys(["int", "integer", "long", "short", "byte", "biginteger"
 
 
 class _Key(NamedTuple):
-    name: str
+    name: str  # empty for a key whose values are not kept
     type: str
+    convert: Callable[[str], Any]
     owner: str  # "node", "edge" or "all"
+
+
+def _key(name: str, type: str = "string", owner: str = "all") -> _Key:
+    return _Key(name, type, _TYPES.get(type, str), owner)
 
 
 class _Reader:
@@ -46,7 +51,7 @@ class _Reader:
         self.open: list[dict[str, Any]] = [{}]
         self.tags: list[Tag] = []
         self.text: list[str] = []
-        self.root = self.owner = ""
+        self.owner = ""
         self.key: _Key | None = None
         self.own = False
         self.parser = expat.ParserCreate()
@@ -66,7 +71,6 @@ class _Reader:
     def start_root(self, name: str, tag: Tag) -> None:
         if name not in ("graphml", "gexf"):
             self.refuse(f"opens {shown(name)}, where <graphml> or <gexf> is needed.")
-        self.root = name
         self.tags.append(tag)
         self.parser.StartElementHandler = self.start
 
@@ -86,7 +90,7 @@ class _Reader:
             self.open.append(self.inline(tag))
             self.graph.add_node(tag.get("id"), self.open[-1], self.parser.CurrentLineNumber)
         elif name == "attvalue":
-            self.assign(tag.get("for", tag.get("id")), tag.get("value", ""))
+            self.attvalue(tag)
         else:
             self.declare(name, tag)
 
@@ -98,12 +102,13 @@ class _Reader:
     def declare(self, name: str, tag: Tag) -> None:
         if name == "key":
             title = tag.get("attr.name", "" if "yfiles.type" in tag else tag.get("id", ""))
-            self.key = _Key(title, tag.get("attr.type", "string"), tag.get("for", "all"))
+            title = "" if tag.get("id") == LABEL_KEY and title == "label" else title
+            self.key = _key(title, tag.get("attr.type", "string"), tag.get("for", "all"))
             self.keys[tag.get("id", "")] = self.key
         elif name == "attributes":
             self.owner = tag.get("class", "node")
         elif name == "attribute":  # GEXF numbers the attributes of nodes and of links apart
-            self.key = _Key(tag.get("title", tag.get("id", "")), tag.get("type", ""), self.owner)
+            self.key = _key(tag.get("title", tag.get("id", "")), tag.get("type", ""), self.owner)
             self.keys[f"{self.owner} {tag.get('id')}"] = self.key
         elif name in ("nodes", "edges"):
             self.owner = name[:-1]
@@ -118,7 +123,10 @@ class _Reader:
     def end(self, name: str) -> None:
         tag = self.tags.pop()
         if name == "data":
-            self.assign(tag.get("key"), "".join(self.text))
+            code = tag.get("key", "")
+            key = self.keys.get(code) or _key(code)
+            if key.name:
+                self.open[-1][key.name] = self.value(key, "".join(self.text))
         elif name in ("edge", "node"):
             self.open.pop()
         elif name == "default" and self.key:
@@ -127,23 +135,19 @@ class _Reader:
             self.open[-1].setdefault("label", "".join(self.text))
 
     def value(self, key: _Key, text: str) -> Any:
-        convert = _TYPES.get(key.type)
-        if convert is None:
-            return text
         try:
-            return convert(text) if text.strip() else None
+            return key.convert(text)
         except ValueError:
+            if not text.strip():
+                return None
             self.refuse(f"has {shown(text)} for {shown(key.name)}, whose type is {key.type}.")
 
-    def assign(self, code: str | None, text: str) -> None:
-        key = self.keys.get(f"{self.owner} {code}" if self.root == "gexf" else code or "")
-        key = key or _Key(code or "", "string", "all")
-        if not key.name or (self.own and code == LABEL_KEY):
-            return
-        record, value = self.open[-1], self.value(key, text)
-        if self.root == "gexf" and "start" in self.tags[-1] and key.name in record:
+    def attvalue(self, tag: Tag) -> None:
+        code = tag.get("for", tag.get("id", ""))
+        key = self.keys.get(f"{self.owner} {code}") or _key(code)
+        if "start" in tag and key.name in self.open[-1]:
             self.refuse(f"gives {shown(key.name)} a second value in time. Export one moment.")
-        record[key.name] = value
+        self.open[-1][key.name] = self.value(key, tag.get("value", ""))
 
     def fill_defaults(self) -> None:
         for key, value in self.defaults.items():
