@@ -18,7 +18,9 @@ __all__ = ["BRIDGE", "PLAIN", "Bridges", "group_colours", "spread_colours"]
 
 BRIDGE = COLOURS[1]
 PLAIN = "#DDDDDD"
-GROUP_COLOURS = (COLOURS[0], *COLOURS[2:6], "#332288", COLOURS[6])  # an indigo in its place
+INDIGO = "#332288"  # in the place of the bridges' colour
+GROUP_COLOURS = (COLOURS[0], *COLOURS[2:6], INDIGO, COLOURS[6])
+BLUES = (COLOURS[0], COLOURS[5], INDIGO)  # too alike to lie over one another
 MOST_FIXED = 26
 
 
@@ -40,11 +42,16 @@ class Bridges(NamedTuple):
 def spread_colours(closeness: Any, palette: Sequence[str]) -> list[str]:
     """For each row of a square matrix, the colour that the rows close to it have used least."""
     colours: list[str] = []
+    few = len(closeness) <= len(palette)  # then each has its own
     for row in closeness:
         clashes, uses = dict.fromkeys(palette, 0.0), Counter(colours)
         for colour, close in zip(colours, row, strict=False):
             clashes[colour] += close
-        colours.append(min(palette, key=lambda colour: (clashes[colour], uses[colour])))
+            if colour in BLUES:
+                clashes |= {blue: clashes[blue] + close / 2 for blue in BLUES if blue in clashes}
+        colours.append(
+            min(palette, key=lambda colour: (few and uses[colour], clashes[colour], uses[colour]))
+        )
     return colours
 
 

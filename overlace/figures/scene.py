@@ -97,7 +97,7 @@ class Scene:
         outwards = (hull - middle) / np.linalg.norm(hull - middle, axis=1, keepdims=True)
         spots = hull + 4 * outwards
         distances = np.linalg.norm(spots - home, axis=1)
-        if (best := room.take(spots, size, 4 * distances / distances.max())) is not None:
+        if (best := room.take(spots, size, 4 * distances / distances.max(), [])) is not None:
             box = {"boxstyle": "round,pad=0.2", "fc": tint(patch.colour, 0.35), "ec": patch.colour}
             sheet.write(
                 *spots[best], patch.tag, ha="center", weight="bold", bbox={**box, "lw": 0.7}
@@ -110,7 +110,7 @@ class Scene:
         tips = point + (radius + reaches)[:, None] * ways
         spots = tips + np.clip(2 * ways, -1, 1) * size / 2
         costs = reaches / 9 + 0.1 * np.abs(ways[:, 1]) - 0.02 * ways[:, 0]
-        if (best := room.take(spots, size, costs)) is None:
+        if (best := room.take(spots, size, costs, [label.node])) is None:
             return
         if reaches[best] > REACHES[0]:
             sheet.stroke([Path([point + radius * ways[best], tips[best]])], INK, 0.5, z=4)
@@ -128,14 +128,15 @@ class _Room:
         self.frame, self.points, self.radii = frame, points, radii
         self.middles, self.sizes = np.zeros((0, 2)), np.zeros((0, 2))
 
-    def take(self, spots: Floats, size: Floats, costs: Floats) -> int | None:
+    def take(self, spots: Floats, size: Floats, costs: Floats, owner: list[int]) -> int | None:
         """Claim a box of this size at the cheapest of these spots, if any will do."""
         outside = ((spots < size / 2) | (spots > self.frame - size / 2)).any(axis=1)
         apart = np.abs(spots[:, None] - self.middles) >= (size + self.sizes) / 2
         gaps = np.maximum(np.abs(spots[:, None] - self.points) - size / 2, 0)
         clear = np.linalg.norm(gaps, axis=2) - self.radii
-        # A label that all but touches a second node might be read as that node's.
-        hidden = (clear < -0.3) @ (self.radii**2 / 3) + 0.4 * (clear < 2.5).sum(axis=1)
+        clear[:, owner] = np.inf
+        # A label that all but touches another node might be read as that node's.
+        hidden = (clear < -0.3) @ (self.radii**2 / 3) + (clear < 4) @ (self.radii**2 / 14)
         costs = np.where(outside | ~apart.any(axis=2).all(axis=1), np.inf, costs + hidden)
         best = int(costs.argmin())
         if costs[best] > self.MOST_COST:

@@ -92,8 +92,8 @@ def _chosen(focus: Focus, limit: int) -> tuple[Ints, Rows, str]:
 def _rows(focus: Focus, shown: Ints) -> Rows:
     """The members of these groups, merged if alike. In a row, those in most groups come first."""
     members = by_falling(focus.counts, focus.members_of(shown))
-    holds = [np.isin(members, focus.groups.members.row(group)) for group in shown]
-    patterns = np.packbits(np.reshape(holds, (len(shown), len(members))).T, axis=1)
+    holds = incidence(focus.groups.members.take(shown), focus.groups.n_entities)[:, members]
+    patterns = np.packbits(holds.astype(bool).toarray().T, axis=1)
     distinct, kinds = np.unique(patterns, axis=0, return_inverse=True)
     ranks = Rows.from_pairs(kinds, np.arange(len(members)), len(distinct))
     return Rows(ranks.offsets, members[ranks.items])

@@ -15,9 +15,9 @@ from .. import __version__
 from ..analytics.errors import InputError
 from ..analytics.progress import progress
 from ..store.catalog import Stored
-from .explorer import explorer, packed
-from .sections import sections
-from .tables import Table, entity_queries, tables
+from .explorer import explorer_of, packed
+from .sections import sections_of
+from .tables import Table, entity_queries, read_tables
 
 if TYPE_CHECKING:
     from ..database import Database
@@ -38,12 +38,12 @@ def write_report(db: Database, name: str, path: str | Path) -> Path:
 
     def read(_: object, stored: Stored) -> tuple[Stored, dict[str, Any], dict[str, Table]]:
         with ThreadPoolExecutor(1) as pool:  # Neo4j sorts for the tables while we read the rest
-            answers = pool.submit(tables, db, stored)
+            answers = pool.submit(read_tables, db, stored)
             return stored, db.results(name), answers.result()
 
     stored, results, answers = db.reading(name, read)
     with progress("Drawing"):
-        parts = sections(results, answers)
+        parts = sections_of(results, answers)
     shown = [table for part in parts for table in part.tables]
     script = _text("report.js")
     environment = jinja2.Environment(
@@ -55,7 +55,7 @@ def write_report(db: Database, name: str, path: str | Path) -> Path:
         created=max(part.properties["created"] for part in stored.parts.values()).iso_format()[:10],
         sections=parts,
         tables=packed({table.key: table.data() for table in shown}),
-        explorer=explorer(results),
+        explorer=explorer_of(results),
         entity_queries=entity_queries(stored),
         style=_text("report.css"),
         script=script,

@@ -14,7 +14,7 @@ from ..analytics.computed_groups import ComputedGroups
 from ..analytics.entities import Entities
 from ..analytics.two_mode import TwoModeNetwork
 
-__all__ = ["Explorer", "explorer", "groups_in", "packed"]
+__all__ = ["Explorer", "explorer_of", "groups_in", "packed"]
 
 MOST_BYTES = 7_000_000
 
@@ -47,7 +47,7 @@ def groups_in(results: dict[str, Any]) -> TwoModeNetwork | None:
     return results["network"] if isinstance(results["network"], TwoModeNetwork) else None
 
 
-def explorer(results: dict[str, Any]) -> Explorer | None:
+def explorer_of(results: dict[str, Any]) -> Explorer | None:
     """Every entity, or if that takes too much room, those that are in most groups."""
     network, families = results["network"], _families(results)
     if not families or not network.n_entities:

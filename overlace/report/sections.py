@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ..analytics.graphlets import Graphlets
     from ..analytics.profile import Profile
 
-__all__ = ["Section", "sections"]
+__all__ = ["Section", "sections_of"]
 
 NAMED = 3  # examples in a sentence
 PIXELS_AN_INCH = 118
@@ -43,7 +43,7 @@ class Section(NamedTuple):
     tables: list[Table]
 
 
-def sections(results: dict[str, Any], tables: dict[str, Table]) -> list[Section]:
+def sections_of(results: dict[str, Any], tables: dict[str, Table]) -> list[Section]:
     def chosen(*keys: str) -> list[Table]:
         return [tables[key] for key in keys if key in tables]
 

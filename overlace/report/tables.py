@@ -15,7 +15,7 @@ from ..store.catalog import Stored
 if TYPE_CHECKING:
     from ..database import Database
 
-__all__ = ["Table", "entity_queries", "tables"]
+__all__ = ["Table", "entity_queries", "read_tables"]
 
 MOST_ROWS = 5_000
 MOST_NAMES = 100_000  # in all the lists of a table, unless that leaves a list under LEAST_NAMES
@@ -103,7 +103,7 @@ def _available(stored: Stored) -> set[str]:
     return {*stored.analyses, *["groups"] * grouped}
 
 
-def tables(db: Database, stored: Stored) -> dict[str, Table]:
+def read_tables(db: Database, stored: Stored) -> dict[str, Table]:
     """The tables that this network's analyses allow."""
     found = {}
     for key, plan in PLANS.items():

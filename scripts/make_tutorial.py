@@ -1,0 +1,66 @@
+"""Make docs/tutorial.ipynb from docs/tutorial.md, and draw the pictures that the docs show.
+
+Run it from the project's root: python -m scripts.make_tutorial
+"""
+
+import contextlib
+import re
+import tempfile
+from pathlib import Path
+
+import nbformat
+from matplotlib.ticker import PercentFormatter
+from PIL import Image
+
+import overlace as ol
+from benchmarks import recovery
+from overlace.figures.style import new_figure, styled
+
+DOCS = Path(__file__).parent.parent / "docs"
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def notebook_of(page):
+    """A cell for each Python block and each stretch of prose. The cells draw the pictures."""
+    parts = re.split(r"^```python\n(.*?)^```\n", page, flags=re.MULTILINE | re.DOTALL)
+    cells = []
+    for place, part in enumerate(parts):
+        new_cell = nbformat.v4.new_code_cell if place % 2 else nbformat.v4.new_markdown_cell
+        if source := re.sub(r"^!\[.*\n+", "", part, flags=re.MULTILINE).strip():
+            cells.append(new_cell(source, id=f"cell-{place}"))
+    return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+
+
+def draw_recovery(path):
+    means = recovery.generated().groupby(["data", "method", "loss"])["exact"].mean()
+    with styled():
+        figure = new_figure(8, 2.8)
+        panels = figure.subplots(1, len(recovery.SIZES), sharey=True)
+        for axes, data in zip(panels, recovery.SIZES, strict=True):
+            for method, marker in zip(recovery.METHODS, "os", strict=True):
+                axes.plot(means[data, method], marker=marker, ms=4, label=method, clip_on=False)
+            axes.set(title=data.capitalize(), xlabel="links deleted", ylim=(0, 1))
+            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        panels[0].yaxis.set_major_formatter(PercentFormatter(1))
+        panels[0].set_ylabel("true groups found exactly")
+        panels[0].legend(loc="lower left")
+    figure.savefig(path)
+
+
+def main():
+    notebook = notebook_of((DOCS / "tutorial.md").read_text(encoding="utf-8"))
+    nbformat.write(notebook, DOCS / "tutorial.ipynb")
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        names = {}
+        for cell in notebook.cells:
+            if cell.cell_type == "code" and "ol.connect" not in cell.source:
+                exec(cell.source, names)
+        ol.dependence_clusters(names["net"]).plot("clusters.png")
+        draw_recovery("recovery.png")
+        for path in Path().glob("*.png"):  # a palette makes the files a third of the size
+            small = Image.open(path).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+            small.save(DOCS / "images" / path.name, optimize=True)
+
+
+if __name__ == "__main__":
+    main()

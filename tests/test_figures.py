@@ -1,0 +1,300 @@
+"""Pictures: what they show, that labels never collide, and that names stay text."""
+
+import logging
+import subprocess
+import sys
+from functools import cache
+from itertools import combinations
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+import overlace as ol
+from overlace.analytics.analysis import analyze
+from overlace.figures.excerpts import Focus
+from overlace.figures.layers import layered
+from overlace.figures.palette import group_colours
+from overlace.figures.style import styled
+from tests.support import BUNDLED, network, random_network, shared, two_mode
+
+GROUP_VIEWS = ["affiliations", "two-mode", "lattice", "hierarchy"]
+PAPER = {"A": [1, 2, 3], "B": [2, 3, 4], "C": [3, 5]}  # Cloteaux's Figure 1
+AWKWARD = ["$x^2$", "<b>&amp;", "王小明", "_low", r"$\bad{$", "a\x00b\nc", "W" * 500, ""]
+
+
+@cache
+def groups_of(name):
+    if name == "revere":
+        return ol.read(shared("data/formats/PaulRevereAppD.csv"), two_mode=True)
+    if name == "large":
+        return ol.affiliations(ol.generate.forest_fire(3_000, seed=1))
+    return ol.affiliations(ol.read(BUNDLED / f"{name}.gml").largest_component())
+
+
+def texts(figure):
+    return [text.get_text() for text in figure.axes[0].texts]
+
+
+def depths(figure):
+    """How far down the page each text is."""
+    return {text.get_text(): text.get_position()[1] for text in figure.axes[0].texts}
+
+
+def svg_texts(content):
+    return [text.text for text in ElementTree.fromstring(content).findall(".//{*}text")]
+
+
+def assert_tidy(figure):
+    """No two labels overlap and none leaves the page, by the renderer's own measure."""
+    figure.set_dpi(150)
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    with styled():
+        boxes = [(t.get_text(), t.get_window_extent(renderer)) for t in figure.axes[0].texts]
+    boxes = [(text, box) for text, box in boxes if text.strip()]
+    assert boxes
+    assert not [(a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.overlaps(other)]
+    assert not [text for text, box in boxes if figure.bbox.count_contains(box.corners()) < 4]
+
+
+@pytest.mark.parametrize("view", GROUP_VIEWS)
+@pytest.mark.parametrize("name", ["karate", "netscience", "revere", "large"])
+def test_no_two_labels_overlap(name, view):
+    figure = groups_of(name).plot(view=view)
+    assert_tidy(figure)
+    assert max(figure.get_size_inches()) < 12
+    if name in ("large", "revere"):
+        assert ("Excerpt" in figure.get_label()) == (name == "large")
+
+
+@pytest.mark.parametrize("name", ["karate", "netscience", "large"])
+def test_clusters_have_a_look_each_and_tidy_labels(name):
+    clusters = ol.dependence_clusters(groups_of(name).network, t=1)
+    figure = clusters.plot()
+    assert_tidy(figure)
+    assert ("Excerpt" in figure.get_label()) == (name == "large")
+    looks = {
+        (tuple(colour), marks.get_paths()[0].vertices.tobytes())
+        for marks in figure.axes[0].collections
+        for colour in marks.get_facecolors()
+    }
+    if name != "large":  # past the largest 28, the rest share one look
+        assert len(looks) == min(clusters.n_clusters, 29)
+
+
+def test_a_small_network_names_everyone_and_is_coloured_by_an_attribute(karate):
+    figure = karate.plot(colour="gt")
+    assert set(karate.names) <= set(texts(figure))
+    sizes = karate.attributes["gt"].value_counts()
+    assert {f"{value} ({size})" for value, size in sizes.items()} <= set(texts(figure))
+    assert_tidy(figure)
+
+
+def test_exactly_the_papers_bridges_are_marked():
+    groups = groups_of("netscience")
+    figure, bridges = groups.plot(), groups.bridges().query("paper_bridge")["name"]
+    diamonds = [m for m in figure.axes[0].collections if len(m.get_paths()[0].vertices) == 5]
+    assert sorted(len(marks.get_offsets()) for marks in diamonds) == [1, len(bridges)]  # 1: legend
+    assert set(bridges) <= set(texts(figure))
+    assert "13 affiliations with 6 or more members" in figure.get_label()
+
+
+def test_overlapping_groups_differ_in_colour():
+    groups = groups_of("netscience")
+    focus = Focus(groups)
+    colours = group_colours(focus, focus.large)
+    for first, second in combinations(colours, 2):
+        if np.intersect1d(groups.members.row(first), groups.members.row(second)).size:
+            assert colours[first] != colours[second]
+
+
+def test_the_papers_figure_3():
+    groups = two_mode(PAPER)
+    lattice = ol.lattice(groups).plot()
+    assert [texts(lattice).count(label) for label in "ABC12345"] == [1] * 8
+    down = depths(lattice)
+    assert down["A"] < down["1"] < down["2"] < down["3"]
+    assert down["C"] < down["5"] < down["3"]
+    down = depths(groups.plot(view="hierarchy"))
+    assert down["3"] < down["2"] < down["1"] == down["4"]
+    assert down["3"] < down["5"]
+
+
+def test_an_excerpt_of_the_hierarchy_keeps_the_order_of_the_whole():
+    groups = groups_of("netscience")
+    down = depths(groups.plot(view="hierarchy", around="OLTVAI, Z"))
+    assert {"BARABASI, A", "OLTVAI, Z", "RAVASZ, E"} <= down.keys()
+    steps = [(a, b) for a, b in groups.hierarchy().to_numpy()[:, :2] if {a, b} <= down.keys()]
+    assert len(steps) > 10
+    assert all(down[above] < down[below] for above, below in steps)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_boxes_lie_apart_and_lines_go_around_them(seed):
+    rng = np.random.default_rng(seed)
+    order = random_network(seed, 30, 0.07)
+    sizes = rng.uniform([5, 5], [150, 40], (30, 2))
+    plan = layered(sizes, order.sources, order.targets)
+    apart = np.abs(plan.middles[:, None] - plan.middles) >= (sizes[:, None] + sizes) / 2
+    assert (apart.any(axis=2) | np.eye(30, dtype=bool)).all()
+    for upper, lower, route in zip(order.sources, order.targets, plan.routes, strict=True):
+        assert np.allclose([route[0], route[-1]], plan.middles[[upper, lower]])
+        assert (np.diff(np.array(route)[:, 1]) > 0).all()
+        points = np.linspace(route[:-1], route[1:], 9).reshape(-1, 1, 2)
+        crossed = (np.abs(points - plan.middles) < sizes / 2 - 1e-6).all(axis=2).any(axis=0)
+        assert set(np.flatnonzero(crossed)) == {upper, lower}
+
+
+@pytest.mark.parametrize("view", GROUP_VIEWS)
+def test_a_part_can_be_asked_for(view):
+    groups = groups_of("netscience")
+    around = groups.plot(view=view, around="NEWMAN, M")
+    assert "Excerpt" in around.get_label()
+    assert any(text.startswith("NEWMAN, M") for text in texts(around))
+    inside = groups.plot(view=view, affiliation=groups.group_ids[4])
+    assert groups.group_names[4] in inside.get_label()
+    assert any(text.startswith("LATORA, V") for text in texts(inside))
+    assert_tidy(around)
+    assert_tidy(inside)
+
+
+def test_large_lattices_give_excerpts_within_the_limit():
+    groups = groups_of("netscience")
+    iceberg = ol.lattice(groups, min_support=4)
+    assert f"largest 12 of {iceberg.n_concepts} concepts" in iceberg.plot(limit=12).get_label()
+    assert "Excerpt: the 14 concepts of 7 of 204" in ol.lattice(groups).plot().get_label()
+    chosen = groups.plot(view="lattice", entities=["JEONG, H", "OLTVAI, Z"])
+    assert "the 4 concepts of 2 of 379 entities" in chosen.get_label()
+
+
+def test_a_large_network_gives_whole_components_or_a_neighbourhood():
+    pairs = network([(2 * i, 2 * i + 1) for i in range(30)] + [(0, 100)])
+    assert "9 of 61 entities, in the largest 4 of 30" in pairs.plot(limit=10).get_label()
+    path = network([(i, i + 1) for i in range(2_000)])
+    figure = path.plot(around=700, limit=5)
+    assert {"698", "699", "700", "701", "702"} <= set(texts(figure))
+    assert "Excerpt: 200 of 2,001 entities" in path.plot().get_label()
+
+
+SHAPES = {
+    "empty": network([]),
+    "single": network([], ids=["a"]),
+    "linkless": network([], ids=range(5)),
+    "one link": network([(1, 2)]),
+    "pieces": network([(1, 2), (2, 3), (4, 5)], ids=[9]),
+    "clique": network(list(combinations(range(12), 2))),
+    "no members": two_mode({"a": [], "b": []}),
+    "no groups": two_mode({}, ids=[1, 2]),
+    "one huge group": two_mode({"all": list(range(600)), "none": []}, ids=[-1]),
+    "many small groups": two_mode({group: [0] for group in range(600)}),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_degenerate_input_is_drawn(shape):
+    given = SHAPES[shape]
+    analysis = analyze(given)
+    figures = [given.plot(), analysis.lattice.plot(), *(analysis.plot(view=v) for v in GROUP_VIEWS)]
+    if isinstance(given, ol.Network):
+        figures.append(ol.dependence_clusters(given).plot())
+    for figure in figures:
+        assert_tidy(figure)
+
+
+@pytest.mark.parametrize("view", GROUP_VIEWS)
+def test_an_entity_without_groups_can_be_asked_for(view):
+    figure = ol.affiliations(SHAPES["pieces"]).plot(view=view, around=9)
+    assert "around 9" in figure.get_label()
+
+
+@pytest.mark.parametrize("view", GROUP_VIEWS)
+def test_names_stay_text(view):
+    groups = two_mode({f"in {name}": [name, "hub"] for name in AWKWARD})
+    figure = groups.plot(view=view)
+    assert_tidy(figure)
+    assert {*AWKWARD[:5], "a b c"} <= set(svg_texts(figure.to_bytes("svg")))
+
+
+def test_the_hostile_file_stays_text():
+    net = ol.read(shared("inputs/text-stays-text.csv"))
+    content = net.plot().to_bytes("svg")
+    assert set(net.names) <= set(svg_texts(content))
+    assert b"<script" not in content
+
+
+def test_a_letter_that_no_font_has_is_reported_unless_the_viewer_draws_it(caplog):
+    figure = network([("a", "\U00012000")]).plot()  # cuneiform
+    with caplog.at_level(logging.WARNING, "overlace"):
+        figure.to_bytes("svg")
+        assert not caplog.text
+        figure.to_bytes("png")
+    assert "Save as SVG" in caplog.text
+
+
+@pytest.mark.parametrize("kind", ["svg", "png", "pdf"])
+def test_the_same_input_gives_the_same_file(karate, tmp_path, kind):
+    ol.affiliations(karate).plot(first := tmp_path / f"first.{kind}")
+    with matplotlib.rc_context({"font.size": 20, "text.usetex": True, "savefig.bbox": "tight"}):
+        ol.affiliations(karate).plot(second := tmp_path / f"second.{kind}")
+    assert first.read_bytes() == second.read_bytes()
+
+
+def test_another_process_draws_the_same_without_pyplot():
+    code = (
+        "import sys, overlace as ol; figure = ol.read(sys.argv[1]).plot(colour='gt');"
+        "assert figure._repr_png_()[0].startswith(b'\\x89PNG');"
+        "assert figure.canvas.manager is None;"
+        "sys.stdout.buffer.write(figure.to_bytes('svg'))"
+    )
+    path = BUNDLED / "karate.gml"
+    drawn = subprocess.run([sys.executable, "-c", code, path], capture_output=True, check=True)
+    assert drawn.stdout == ol.read(path).plot(colour="gt").to_bytes("svg")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"path": "picture.jpeg"}, "saved as .svg, .png or .pdf"),
+        ({"path": "nowhere/picture.svg"}, "no folder 'nowhere'"),
+        ({"view": "clusters"}, "must be one of 'affiliations', 'two-mode'"),
+        ({"colour": "gt"}, "no option 'colour'. It takes min_size, around"),
+        ({"around": "NEWMAN"}, "Did you mean 'NEWMAN, M'"),
+        ({"around": "NEWMAN, M", "affiliation": "x"}, "just one of"),
+        ({"limit": 10**6}, "limit must be a whole number from 1 to 2,000"),
+        ({"min_size": 0}, "min_size must be"),
+        ({"view": "lattice", "affiliation": "nobody"}, "no group 'nobody'"),
+    ],
+)
+def test_a_wrong_call_says_what_to_do(options, message):
+    with pytest.raises(ol.InputError, match=message):
+        groups_of("netscience").plot(**options)
+
+
+def test_draw_needs_no_database_for_a_file(cli, tmp_path):
+    path = tmp_path / "picture.svg"
+    answer = cli("draw", BUNDLED / "karate.gml", "-o", path, "--json")
+    assert answer["view"] == "affiliations"
+    assert "Large affiliations and their bridges" in svg_texts(path.read_bytes())
+    cli("draw", BUNDLED / "karate.gml", "-o", path, "--view=lattice", "--entity=0", "--entity=33")
+    assert "of 2 of 34 entities" in " ".join(svg_texts(path.read_bytes()))
+    assert "Choose one of" in cli("draw", "x", "-o", path, "--view", "pie", status=2).stderr
+    assert "saved as .svg" in cli("draw", "x", "-o", "picture.txt", status=1).stderr
+
+
+def test_draw_reaches_what_is_stored(db, cli, karate, tmp_path):
+    def drawn(name, *options):
+        cli("draw", name, "-o", tmp_path / "picture.svg", *options)
+        return " ".join(svg_texts((tmp_path / "picture.svg").read_bytes()))
+
+    db.save(karate, "karate")
+    db.save(two_mode(PAPER), "paper")
+    assert "Network" in drawn("karate")
+    assert "Hierarchy" in drawn("paper", "--view", "hierarchy")
+    refusal = cli("draw", "karate", "-o", tmp_path / "a.svg", "--view", "lattice", status=1)
+    assert "overlace analyze karate" in refusal.stderr
+    words = {"affiliations": "bridges", "clusters": "clusters", "graphlets": "Accuracy"}
+    for kind, word in {**words, "profile": "Eigenvalues"}.items():
+        db.analyze("karate", kind=kind)
+        assert word in drawn("karate", "--view", kind)
