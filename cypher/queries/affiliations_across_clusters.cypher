@@ -1,7 +1,7 @@
 // Which affiliations have members in more than one cluster, and how many in each?
 // needs: affiliations clusters
 // $network: a stored network's name
-// $limit = 1000000000: the most rows to give
+// $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
 MATCH (g:AffiliationGroup) WHERE g.run IN n.runs
 CALL (n, g) {
@@ -11,4 +11,4 @@ CALL (n, g) {
 }
 WITH g, clusters, members_in_each WHERE size(clusters) > 1
 RETURN g.id AS id, g.name AS name, g.size AS size, clusters, members_in_each
-ORDER BY size(clusters) DESC, g.size DESC, id LIMIT $limit
+ORDER BY size(clusters) DESC, g.size DESC, id LIMIT toInteger($limit)

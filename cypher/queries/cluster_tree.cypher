@@ -1,10 +1,10 @@
 // How do the clusters nest, and how much group dependence does each split gain?
 // needs: clusters
 // $network: a stored network's name
-// $limit = 1000000000: the most rows to give
+// $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
 MATCH (c:DependenceCluster) WHERE c.run IN n.runs
-WITH c ORDER BY c.depth, c.size DESC, c.cluster LIMIT $limit
+WITH c ORDER BY c.depth, c.size DESC, c.cluster LIMIT toInteger($limit)
 OPTIONAL MATCH (c)-[:SUBCLUSTER_OF]->(parent:DependenceCluster)
 RETURN c.cluster AS cluster, c.name AS name, c.size AS size, c.depth AS depth, parent.name AS parent, c.gain AS gain
 ORDER BY depth, size DESC, cluster

@@ -1,9 +1,9 @@
 // How does the network divide, largest cluster first?
 // needs: clusters
 // $network: a stored network's name
-// $limit = 1000000000: the most rows to give
+// $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
 MATCH (c:DependenceCluster {leaf: true}) WHERE c.run IN n.runs
-WITH c ORDER BY c.size DESC, c.cluster LIMIT $limit
+WITH c ORDER BY c.size DESC, c.cluster LIMIT toInteger($limit)
 RETURN c.cluster AS cluster, c.id AS id, c.name AS name, c.size AS size,
   COLLECT { MATCH (e:NetworkEntity)-[:IN_CLUSTER]->(c) RETURN e.name ORDER BY e.name } AS members

@@ -4,6 +4,7 @@
 // $entity: an entity's id or name
 MATCH (n:OverlaceNetwork {name: $network})
 MATCH (e:NetworkEntity) WHERE (e.id = $entity OR e.name = $entity) AND e.run IN n.runs
+WITH n, e ORDER BY e.id = $entity DESC, e.id LIMIT 1
 MATCH (e)-[d:DEPENDENCE]->(other:NetworkEntity)-[:IN_CLUSTER]->(c:DependenceCluster)
 WHERE d.run IN n.runs AND c.run IN n.runs
 RETURN other.id AS id, other.name AS name, d.score AS score,
