@@ -106,6 +106,7 @@ def test_the_command_says_whether_groups_are_more_than_chance(db, cli, netscienc
     ("words", "message"),
     [
         (["profile", KARATE, "--against", "grid"], "against must be one of"),
+        (["profile", KARATE, "--figure", "profile.doc"], "saved as .svg"),
         (["generate", "watts-strogatz", "--degree", 3], "must be even"),
         (["generate", "erdos-renyi", "-n", 10**6, "-p", 0.5], "the limit is"),
         (["generate", "rewired", "nowhere"], "no stored network 'nowhere'"),

@@ -46,6 +46,10 @@ def profile(
     ] = None,
 ) -> Output:
     """Measure degrees, triangles, distances and communities, and compare them with chance."""
+    if figure:
+        from ..figures import check_path
+
+        check_path(figure)
     models = [model for listed in against or () for model in listed.split(",")]
     parameters = {"against": models, "samples": samples, "large": large, "sources": sources}
     with ol.connect() as db:

@@ -35,6 +35,7 @@ def draw(result: Profile) -> Figure:
         panel(axes, result)
     if result.against:
         _models(parts[1], result)
+    figure.set_label(f"Profile. {result.summary['power_law_verdict']}")
     return figure
 
 
