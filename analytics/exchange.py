@@ -39,10 +39,18 @@ def flattened(
         return [side], network.sources, network.targets, network.link_attributes
     sides = [
         Side("entity", _without(network.attributes, reserved), network.names),
-        Side("group", _without(network.group_attributes, reserved), network.group_names),
+        Side("group", _without(_group_table(network), reserved), network.group_names),
     ]
     groups = network.members.owners() + network.n_entities
     return sides, network.members.items, groups, network.membership_attributes
+
+
+def _group_table(network: TwoModeNetwork) -> pd.DataFrame:
+    """The groups' attributes with their ids and names, which computed groups keep apart."""
+    table, names = network.group_attributes.set_axis(network.group_ids), network.group_names
+    if "name" in table or names.equals(network.group_ids.astype("str")):
+        return table
+    return table.assign(name=names.array)
 
 
 def _without(attributes: pd.DataFrame, reserved: Sequence[str]) -> pd.DataFrame:

@@ -135,15 +135,15 @@ def test_results_are_written_as_their_tables(tmp_path):
 
 
 @pytest.mark.parametrize("name", [*WHOLE, "a.cxt"])
-def test_a_two_mode_result_comes_back_as_a_network(tmp_path, name):
-    class Found(ol.TwoModeNetwork):
-        pass
-
-    plain = two_mode({"x": ["a", "b"], "y": ["b"]}, ids=["c"])
-    found = Found(
-        attributes=plain.attributes, group_attributes=plain.group_attributes, members=plain.members
-    )
-    assert content(ol.read(ol.export(found, tmp_path / name)[0])) == content(plain)
+def test_affiliations_come_back_as_a_two_mode_network(tmp_path, name):
+    found = ol.affiliations(network(["ab", "bc", "ac", "cd", "de"], ids=["z"]))
+    path = ol.export(found, tmp_path / name)[0]
+    for again in (ol.read(path), ol.read(found.to_networkx()), ol.read(found.to_igraph())):
+        assert (list(again.ids), links(again)) == (list(found.ids), links(found))
+    if name != "a.cxt":
+        columns = ["name", "members", "conductance"]
+        tables = [it.to_frame().set_index("id")[columns] for it in (ol.read(path), found)]
+        assert nodes(tables[0]) == nodes(tables[1])
 
 
 def test_spreadsheets_get_no_formulas():
