@@ -1,11 +1,18 @@
 """The search against brute force, and against the known values of public networks."""
 
+import signal
+import threading
+import time
+from contextlib import contextmanager
+from fractions import Fraction
 from itertools import combinations
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import overlace as ol
-from tests.support import random_network, shared
+from tests.support import BUNDLED, network, random_network, shared, two_mode
 
 
 def maximal_plexes(net, k):
@@ -25,13 +32,15 @@ def maximal_plexes(net, k):
             if not members or joiner > members[-1]:
                 yield from grow((*members, joiner), [each for each in joiners if each != joiner])
 
-    return grow((), range(net.n_entities))
+    return list(grow((), range(net.n_entities)))
 
 
-def brute_force(net, k=2, select="conductance"):
-    """Each link's best plex, as {(source, target): members}, by the definition."""
-    from fractions import Fraction
+def links_of(net):
+    return list(zip(net.sources.tolist(), net.targets.tolist(), strict=True))
 
+
+def ranking(net, plexes, select="conductance"):
+    """The members of the plexes, from best to worst."""
     text = [str(each) for each in net.ids]
 
     def merit(plex):
@@ -39,10 +48,12 @@ def brute_force(net, k=2, select="conductance"):
         keys = [-Fraction(inside, volume or 1), -len(members)]
         return keys[:: -1 if select == "size" else 1], sorted(text[each] for each in members)
 
-    best = dict.fromkeys(zip(net.sources.tolist(), net.targets.tolist(), strict=True))
-    for members, _, _ in sorted(maximal_plexes(net, k), key=merit, reverse=True):
-        best.update({pair: members for pair in combinations(members, 2) if pair in best})
-    return best
+    return [plex[0] for plex in sorted(plexes, key=merit)]
+
+
+def winners(net, ranked):
+    best = {pair: members for members in ranked[::-1] for pair in combinations(members, 2)}
+    return [best[link] for link in links_of(net)]
 
 
 def groups_of(result):
@@ -55,17 +66,59 @@ def chosen(result):
     return [members[group] for group in result.by_link()["affiliation"]]
 
 
-def assert_exact(net, **options):
-    result, expected = ol.affiliations(net, **options), brute_force(net, **options)
-    assert sorted(groups_of(result)) == sorted(set(expected.values()))
-    assert chosen(result) == list(expected.values())
+def assert_exact(net, k=2, select="conductance"):
+    result = ol.affiliations(net, k=k, select=select, budget=None)
+    expected = winners(net, ranking(net, maximal_plexes(net, k), select))
+    assert sorted(groups_of(result)) == sorted(set(expected))
+    assert chosen(result) == expected
+
+
+def assert_same(result, other):
+    assert groups_of(result) == groups_of(other)
+    pd.testing.assert_frame_equal(result.to_frame(), other.to_frame())
+    pd.testing.assert_frame_equal(result.by_link(), other.by_link())
+
+
+def from_ends(sources, targets):
+    n = max(np.max(sources), np.max(targets)) + 1
+    return ol.Network.from_positions(np.arange(n), np.asarray(sources), np.asarray(targets))
 
 
 @pytest.mark.parametrize("select", ["conductance", "size"])
 @pytest.mark.parametrize("k", [1, 2])
 def test_equals_brute_force(k, select):
-    for seed in range(60):
-        assert_exact(random_network(seed, 4 + seed % 11, 0.1 + seed % 7 / 8), k=k, select=select)
+    for seed in range(77):
+        assert_exact(random_network(seed, 4 + seed % 11, 0.1 + seed % 7 / 8), k, select)
+
+
+@pytest.mark.parametrize("parts", [(4, 5), (3, 3, 3, 3), (2, 2, 2, 2, 2, 2), (1, 1, 10)])
+def test_ties_go_to_the_first_ids_as_text(parts):
+    part = np.random.default_rng(1).permutation(np.repeat(np.arange(len(parts)), parts))
+    pairs = [(a + 5, b + 5) for a, b in combinations(range(len(part)), 2) if part[a] != part[b]]
+    assert_exact(network(pairs))
+    assert_exact(network([(f"n{a}", f"n{b}") for a, b in pairs]))
+
+
+@pytest.mark.parametrize("n_leaves", [70, 140, 300, 600, 9000])
+@pytest.mark.parametrize("k", [1, 2])
+def test_wide_sets_and_hubs_equal_brute_force(k, n_leaves):
+    """The leaves of one hub are alike, so brute force needs only three, and the true degrees."""
+    for seed in range(0, 6, 2):
+        rng = np.random.default_rng(seed)
+        core = random_network(seed, 11, 0.45 + seed / 15)
+        hubs = rng.choice(11, 5, replace=False)
+        leaves = 100_000 + np.arange(5 * n_leaves).reshape(5, n_leaves)
+        spokes = [[(hub, leaf) for leaf in row] for hub, row in zip(hubs, leaves, strict=True)]
+        net = network(links_of(core) + [link for row in spokes for link in row], ids=range(11))
+        few = network(links_of(core) + [link for row in spokes for link in row[:3]], ids=range(11))
+        place = net.positions(few.ids)
+        plexes = [
+            (members, inside, int(net.degrees[place[list(members)]].sum()))
+            for members, inside, _ in maximal_plexes(few, k)
+        ]
+        expected = [tuple(place[list(members)]) for members in winners(few, ranking(few, plexes))]
+        found = dict(zip(links_of(net), chosen(ol.affiliations(net, k=k)), strict=True))
+        assert [found[place[a], place[b]] for a, b in links_of(few)] == expected
 
 
 @pytest.mark.parametrize(
@@ -82,3 +135,164 @@ def test_known_values(file, total, n_groups, n_memberships):
     result = ol.affiliations(ol.read(shared(f"data/networks/{file}")))
     assert result.by_link()["conductance"].sum() == pytest.approx(total, abs=1e-6)
     assert (result.n_groups, result.n_memberships) == (n_groups, n_memberships)
+
+
+@pytest.mark.parametrize(
+    ("file", "total"),
+    [
+        ("ca-CondMat.txt.gz", 61128.001111),
+        ("Caltech36.edges.txt", 14246.259869),
+        ("email-Eu-core.txt", 13732.513690),
+        ("ca-AstroPh.mtx.gz", 138888.292265),
+    ],
+)
+def test_default_budget_proves_denser_networks(file, total):
+    links = ol.affiliations(ol.read(shared(f"data/networks/{file}"))).by_link()
+    assert links["proven"].all()
+    assert links["conductance"].sum() == pytest.approx(total, abs=1e-6)
+
+
+def test_netscience_largest_component():
+    result = ol.affiliations(ol.read(BUNDLED / "netscience.gml").largest_component())
+    assert result.by_link()["conductance"].sum() == pytest.approx(432.938542, abs=1e-6)
+    assert (result.n_groups, result.n_memberships, result.n_unproven) == (204, 822, 0)
+    assert (result.to_frame()["size"] >= 6).sum() == 13
+
+
+def test_measures_and_order_of_groups():
+    net = random_network(3, 30, 0.25)
+    result, links = ol.affiliations(net), set(links_of(net))
+    keys = []
+    for members, row in zip(groups_of(result), result.group_attributes.itertuples(), strict=True):
+        pairs = set(combinations(members, 2))
+        out = sum((a in members) != (b in members) for a, b in links)
+        inside = len(pairs & links)
+        assert row[1:] == (out / (2 * inside + out), len(pairs - links), inside, out, True)
+        keys.append((-len(members), row.conductance, sorted(map(str, members))))
+    assert keys == sorted(keys)
+
+
+@pytest.mark.parametrize(("k", "select"), [(1, "size"), (2, "conductance")])
+def test_minimal_drops_covered_groups_worst_first(k, select):
+    for seed in range(10):
+        net = random_network(seed, 12, 0.5)
+        plexes, links = maximal_plexes(net, k), set(links_of(net))
+        kept = set(winners(net, ranking(net, plexes, select)))
+        for group in ranking(net, plexes)[::-1]:
+            others = {pair for each in kept - {group} for pair in combinations(each, 2)}
+            kept -= {group} if links <= others else set()
+        result = ol.affiliations(net, k=k, select=select, minimal=True)
+        assert set(groups_of(result)) == kept
+        ranked = [group for group in ranking(net, plexes, select) if group in kept]
+        assert chosen(result) == winners(net, ranked)
+
+
+@pytest.mark.parametrize("budget", [0, 30, 100])
+def test_links_out_of_budget_keep_a_maximal_plex(budget):
+    net = random_network(5, 22, 0.6)
+    plexes, result = maximal_plexes(net, 2), ol.affiliations(net, budget=budget)
+    exact, found = winners(net, ranking(net, plexes)), chosen(result)
+    assert result.n_unproven > 0
+    assert set(found) == set(groups_of(result)) <= {plex[0] for plex in plexes}
+    assert found == winners(net, [group for group in ranking(net, plexes) if group in found])
+    assert all(found[link] == exact[link] for link in np.flatnonzero(result.link_proven))
+    doubtful = {found[link] for link in np.flatnonzero(~result.link_proven)}
+    proven = [group not in doubtful for group in groups_of(result)]
+    assert result.group_attributes["proven"].tolist() == proven
+
+
+@pytest.mark.parametrize("budget", [200, 3000, None])
+def test_threads_and_row_order_change_nothing(budget):
+    net = random_network(2, 150, 0.25)
+    pairs = np.random.default_rng(0).permutation(links_of(net))[:, ::-1].tolist()
+    result = ol.affiliations(net, budget=budget, threads=1)
+    assert_same(result, ol.affiliations(network(pairs), budget=budget, threads=3))
+
+
+@pytest.mark.parametrize("options", [{}, {"budget": 20}, {"minimal": True, "select": "size"}])
+def test_from_members_in_any_order(options):
+    result = ol.affiliations(random_network(4, 40, 0.3), **options)
+    members = result.members.take(np.random.default_rng(0).permutation(result.n_groups))
+    options = {name: getattr(result, name) for name in ["k", "select", "minimal", "budget"]}
+    rebuild = ol.Affiliations.from_members
+    assert_same(result, rebuild(result.network, members, result.link_proven, **options))
+    with pytest.raises(ol.InputError, match="do not fit the network's links"):
+        rebuild(result.network, members.take(np.arange(3)), result.link_proven, **options)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "ids", "groups"),
+    [
+        ([], [], []),
+        ([], [1], []),
+        ([], [1, 2, 3], []),
+        ([(1, 2)], [3], [[1, 2]]),
+        ([(1, 2), (3, 4), (4, 5)], [], [[3, 4, 5], [1, 2]]),
+    ],
+)
+def test_smallest_networks(pairs, ids, groups):
+    result = ol.affiliations(network(pairs, ids=ids), minimal=True)
+    assert result.to_frame()["members"].tolist() == groups
+    assert len(result.by_link()) == len(pairs)
+
+
+def test_a_large_star():
+    result = ol.affiliations(from_ends(np.zeros(200_000, int), np.arange(1, 200_001)))
+    assert (result.n_groups, result.n_unproven) == (199_999, 0)
+    assert len(result.groups.row(1)) == 199_999  # "1" is the first leaf as text
+
+
+def test_two_linked_hubs_that_share_their_neighbours():
+    leaves = np.arange(2, 20_002)
+    result = ol.affiliations(
+        from_ends(np.r_[0, 0 * leaves, 0 * leaves + 1], np.r_[1, leaves, leaves])
+    )
+    assert (result.n_groups, result.n_unproven) == (19_999, 0)
+    assert set(result.members.sizes()) == {4}
+
+
+def test_a_large_clique():
+    result = ol.affiliations(from_ends(*np.triu_indices(600, 1)))
+    assert (result.n_groups, result.n_memberships, result.n_unproven) == (1, 600, 0)
+
+
+@contextmanager
+def ctrl_c_after(seconds):
+    """Interrupt the block, which must then end at once."""
+    timer = threading.Timer(seconds, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
+    handler, start = signal.signal(signal.SIGINT, signal.default_int_handler), time.monotonic()
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            yield
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, handler)
+    assert time.monotonic() - start < seconds + 3
+
+
+def test_ctrl_c_ends_a_search_without_budget():
+    ol.affiliations(network([(1, 2)]))
+    with ctrl_c_after(0.3):
+        ol.affiliations(random_network(0, 300, 0.9), budget=None)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"k": 3}, "k must be a whole number from 1 to 2, not 3"),
+        ({"select": "best"}, "select must be one of 'conductance', 'size', not 'best'"),
+        ({"minimal": "no"}, "minimal must be one of False, True, not 'no'"),
+        ({"budget": -1}, "budget must be a whole number of at least 0, not -1"),
+        ({"threads": 0}, "threads must be a whole number of at least 1, not 0"),
+        ({"client": "scheduler"}, "client must be a distributed.Client, not 'scheduler'"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(ol.InputError, match=message):
+        ol.affiliations(network([(1, 2)]), **options)
+
+
+def test_two_mode_networks_are_refused():
+    with pytest.raises(ol.InputError, match="affiliations needs a one-mode network"):
+        ol.affiliations(two_mode({"a": [1, 2]}))

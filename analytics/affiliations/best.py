@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
-from ..jit import count_bits, inner, lowest_bit
-from .bits import ONE, at
+from typing import NamedTuple
+
+from ..arrays import Words
+from ..jit import count_bits, inlined, lowest_bit
+from .bits import ONE, at, below, short_range
 from .graph import Graph
-from .nodes import MISSING, SIZE, VOLUME, Node, Plex
+from .neighbourhood import FIRST_PIECE, NOBODY
+from .nodes import MISSING, SIZE, VOLUME, Node, admit
 from .workspace import Ego, Workspace
 
-NO_RANK = 1 << 40
+
+class Plex(NamedTuple):
+    members: Words  # besides the ego and the outsider
+    outsider: int  # or -1
+    size: int
+    inside: int  # links among the members
+    volume: int
 
 
-@inner
+@inlined
 def best_of(space: Workspace, ego: Ego, target: int) -> Plex:
     return Plex(
         at(space.best_members, (target - ego.first_target) * ego.width),
@@ -22,13 +32,13 @@ def best_of(space: Workspace, ego: Ego, target: int) -> Plex:
     )
 
 
-@inner
+@inlined
 def _first_text(graph: Graph, ego: Ego, plex: Plex, other: Plex) -> int:
     """The least text rank among the members of `plex` that `other` lacks."""
-    least = NO_RANK
+    least = NOBODY
     if plex.outsider >= 0 and plex.outsider != other.outsider:
         least = graph.text_ranks[plex.outsider]
-    for word in range(ego.width):
+    for word in short_range(ego.width):
         bits = plex.members[word] & ~other.members[word]
         while bits:
             least = min(least, graph.text_ranks[ego.neighbours[64 * word + lowest_bit(bits)]])
@@ -36,52 +46,54 @@ def _first_text(graph: Graph, ego: Ego, plex: Plex, other: Plex) -> int:
     return least
 
 
-@inner
+@inlined
 def beats(graph: Graph, ego: Ego, plex: Plex, other: Plex) -> bool:
-    """Less conductance wins, then more members, then the ids that come first as text."""
+    """Less conductance wins, then more members, then the ids that come first as text.
+
+    With `by_size`, the first two change places.
+    """
     lead = plex.inside * other.volume - other.inside * plex.volume
-    if plex.size != other.size and (ego.by_size or lead == 0):
+    if (ego.by_size or lead == 0) and plex.size != other.size:
         return plex.size > other.size
     if lead:
         return lead > 0
     return _first_text(graph, ego, plex, other) < _first_text(graph, ego, other, plex)
 
 
-@inner
-def _best_outsider(space: Workspace, ego: Ego, node: Node) -> int:
+@inlined
+def _lowest_to_join(space: Workspace, node: Node, n_outsiders: int) -> int:
     """The lowest outsider that is linked to all of the node's members, or -1."""
-    lowest = -1
-    for index in range(ego.n_outsiders):
+    lowest = NOBODY
+    for index in short_range(n_outsiders):
         outsider = space.outsiders[index]
         piece, count = space.heads[outsider], 0
-        while piece:
+        while piece >= FIRST_PIECE:
             count += count_bits(space.piece_bits[piece] & node.members[space.piece_words[piece]])
             piece = space.piece_next[piece]
-        if count == node.tally[SIZE] - 1 and (lowest < 0 or outsider < lowest):
-            lowest = outsider
-    return lowest
+        lowest = min(lowest, outsider if count == node.tally[SIZE] - 1 else NOBODY)
+    return -1 if lowest == NOBODY else lowest
 
 
-@inner
-def offer(graph: Graph, space: Workspace, ego: Ego, node: Node, outsider: int) -> None:
+@inlined
+def offer(
+    graph: Graph, space: Workspace, ego: Ego, node: Node, outsider: int, n_outsiders: int
+) -> None:
     """Offer a plex that no neighbour can join to its links, with an outsider if one can."""
-    size, missing, volume = node.tally[SIZE], node.tally[MISSING], node.tally[VOLUME]
     if outsider < 0:
-        outsider = _best_outsider(space, ego, node)
+        outsider = _lowest_to_join(space, node, n_outsiders)
         if outsider >= 0:
-            size, missing = size + 1, missing + 1
-            volume += graph.offsets[outsider + 1] - graph.offsets[outsider]
-    plex = Plex(node.members, outsider, size, size * (size - 1) // 2 - missing, volume)
-    for word in range(ego.first_target >> 6, ego.width):
-        bits = node.members[word]
+            admit(graph, node, outsider)
+    size = node.tally[SIZE]
+    inside = size * (size - 1) // 2 - node.tally[MISSING]
+    plex = Plex(node.members, outsider, size, inside, node.tally[VOLUME])
+    for word in short_range(ego.width):
+        bits = node.members[word] & ~below(ego.first_target, word)
         while bits:
             target = 64 * word + lowest_bit(bits)
             bits &= bits - ONE
-            if target < ego.first_target:
-                continue
             best = best_of(space, ego, target)
             if beats(graph, ego, plex, best):
-                for each in range(ego.width):
+                for each in short_range(ego.width):
                     best.members[each] = plex.members[each]
                 space.best_outsiders[target] = plex.outsider
                 space.best_sizes[target] = plex.size

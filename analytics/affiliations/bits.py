@@ -2,7 +2,7 @@
 
 The search passes some thirty arrays from function to function, millions of times a second. As
 arrays they take seven words each and check every index for its sign; as pointers they take one.
-A bit set is a pointer to 64-bit words, and its length in words is called its `width`.
+A bit set is a pointer to `width` 64-bit words.
 """
 
 from __future__ import annotations
@@ -15,9 +15,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from ..arrays import Words
-from ..jit import inner, lowest_bit
-
-__all__ = ["EMPTY", "ONE", "at", "bit", "clear", "first", "flip", "has", "pointers"]
+from ..jit import count_bits, inlined, lowest_bit
 
 EMPTY = np.uint64(0)
 ONE = np.uint64(1)
@@ -44,38 +42,75 @@ def _at(_: Any, pointer: Any, offset: Any) -> Any:
     return pointer(pointer, types.int64), emit
 
 
+def _short_range(_: Any, end: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.function.attributes.add("optsize")
+        return context.get_function(range, signature)(builder, values)
+
+    return types.range_state64_type(types.int64), emit
+
+
 #: Within kernels: a named tuple of contiguous arrays, with a pointer in place of each.
 pointers: Callable[[Any], Any] = intrinsic(_pointers)
 #: Within kernels: the pointer that lies `offset` items further on.
 at: Callable[[Any, Any], Any] = intrinsic(_at)
+#: Within kernels: `range(end)`, and the function that calls it has no loop unrolled or vectorised.
+#: Most sets are a word or two long, so that would only slow the search, and its compiling more.
+short_range: Callable[[int], range] = intrinsic(_short_range)
 
 
-@inner
-def bit(place: int) -> np.uint64:
-    """The bit of `place` within its word."""
-    return ONE << np.uint64(place & 63)
-
-
-@inner
+@inlined
 def has(bits: Words, place: int) -> bool:
-    return bits[place >> 6] & bit(place) != EMPTY
+    return (bits[place >> 6] >> np.uint64(place & 63)) & ONE != EMPTY
 
 
-@inner
+@inlined
 def flip(bits: Words, place: int) -> None:
-    bits[place >> 6] ^= bit(place)
+    bits[place >> 6] ^= ONE << np.uint64(place & 63)
 
 
-@inner
-def clear(bits: Words, width: int) -> None:
-    for word in range(width):
-        bits[word] = EMPTY
+@inlined
+def below(end: int, word: int) -> np.uint64:
+    """One word of the set of all places below `end`."""
+    count = end - 64 * word
+    return ~EMPTY if count >= 64 else (ONE << np.uint64(max(count, 0))) - ONE
 
 
-@inner
+@inlined
+def keep(bits: Words, other: Words, width: int) -> None:
+    for word in short_range(width):
+        bits[word] &= other[word]
+
+
+@inlined
+def drop(bits: Words, other: Words, width: int) -> None:
+    for word in short_range(width):
+        bits[word] &= ~other[word]
+
+
+@inlined
+def count_common(bits: Words, other: Words, width: int) -> int:
+    count = 0
+    for word in short_range(width):
+        count += count_bits(bits[word] & other[word])
+    return count
+
+
+@inlined
 def first(bits: Words, width: int) -> int:
-    """The lowest place in the set, or -1."""
-    for word in range(width):
-        if bits[word]:
-            return 64 * word + lowest_bit(bits[word])
-    return -1
+    """The lowest place in the set, or -1. A search that stopped early would be mispredicted."""
+    place = -1
+    for step in short_range(width):
+        word = width - 1 - step
+        place = 64 * word + lowest_bit(bits[word]) if bits[word] else place
+    return place
+
+
+@inlined
+def find(bits: Words, other: Words, shared: bool, width: int) -> int:
+    """The one place of `bits` that is in `other` or, unless `shared`, that is not."""
+    place = -1
+    for word in short_range(width):
+        found = bits[word] & (other[word] if shared else ~other[word])
+        place = 64 * word + lowest_bit(found) if found else place
+    return place

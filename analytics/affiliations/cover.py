@@ -44,6 +44,21 @@ def _claim(
                 holders[links[index]] = group
 
 
+@kernel
+def _thin(groups: Rows, order: Ints, forward: Rows, links: Ints, counts: Ints, kept: Flags) -> None:
+    for group in order:
+        for index in range(_links_in(groups, group, forward, links)):
+            counts[links[index]] += 1
+    for group in order:
+        n_inside = _links_in(groups, group, forward, links)
+        kept[group] = False
+        for index in range(n_inside):
+            kept[group] |= counts[links[index]] == 1
+        if not kept[group]:
+            for index in range(n_inside):
+                counts[links[index]] -= 1
+
+
 class Cover:
     """Groups laid over the links of a network."""
 
@@ -66,18 +81,3 @@ class Cover:
         links, counts = np.empty(self._n_links, np.int32), np.zeros(self._n_links, np.int32)
         _thin(self._groups, order.astype(np.int32), self._forward, links, counts, kept)
         return kept
-
-
-@kernel
-def _thin(groups: Rows, order: Ints, forward: Rows, links: Ints, counts: Ints, kept: Flags) -> None:
-    for group in order:
-        for index in range(_links_in(groups, group, forward, links)):
-            counts[links[index]] += 1
-    for group in order:
-        n_inside = _links_in(groups, group, forward, links)
-        kept[group] = False
-        for index in range(n_inside):
-            kept[group] |= counts[links[index]] == 1
-        if not kept[group]:
-            for index in range(n_inside):
-                counts[links[index]] -= 1

@@ -1,4 +1,4 @@
-"""The public function."""
+"""From a network and options to its affiliations."""
 
 from __future__ import annotations
 
@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Rows, pair_keys
+from ..arrays import Flags, Ints, Rows, offsets_of, pair_keys
 from ..checks import one_of, whole_number
+from ..errors import InputError
 from ..ids import text_ranks
 from ..network import Network, one_mode
 from .graph import ranked
-from .result import Affiliations, assemble
+from .result import Affiliations, from_table
 
-DEFAULT_BUDGET = 100_000
+__all__ = ["DEFAULT_BUDGET", "affiliations"]
+
+DEFAULT_BUDGET = 40_000
 
 
 def affiliations(
@@ -26,26 +29,66 @@ def affiliations(
     threads: int | None = None,
     client: Any = None,
 ) -> Affiliations:
-    """For every link, the maximal k-plex of least conductance that holds it."""
-    from .running import search
+    """For every link, the maximal k-plex of least conductance that holds both of its ends.
+
+    In a k-plex each member is linked to all but at most k - 1 of the others: `k` is 2, or 1 for
+    cliques. Conductance is the share of the members' link ends that lead outside. Ties go to the
+    larger plex, then to the one whose ids, sorted as text, come first. `select="size"` puts size
+    before conductance. `minimal=True` then drops, worst conductance first, each affiliation whose
+    links all lie in others. Weights play no part, and an entity without links is in no group.
+
+    The problem is NP-hard. A link that uses up its `budget` of search steps keeps the best maximal
+    plex found and is marked unproven; None searches to the end. The search runs on `threads`
+    (default: every core) or on the workers of a Dask `client`, with the same result.
+
+    After Cloteaux, "Extracting hierarchies with overlapping structure from network data".
+
+    >>> import overlace as ol
+    >>> bow_tie = ol.read([(1, 2), (1, 3), (2, 3), (3, 4), (3, 5), (4, 5)])
+    >>> ol.affiliations(bow_tie).to_frame()[["members", "conductance"]]
+         members  conductance
+    0  [1, 2, 3]         0.25
+    1  [3, 4, 5]         0.25
+    """
+    from ..jit import thread_count
+    from .running import Job, on_threads, search
+    from .table import tabulate
 
     network = one_mode(network, "affiliations")
     k = whole_number("k", k, least=1, most=2)
     select = one_of("select", select, ["conductance", "size"])
+    minimal = bool(one_of("minimal", minimal, [False, True]))
     budget = None if budget is None else whole_number("budget", budget)
-    options = {"k": k, "select": select, "minimal": bool(minimal), "budget": budget}
-    proven = np.ones(network.n_links, bool)
+    threads = thread_count(threads)
+    if client is not None and not hasattr(client, "register_plugin"):
+        raise InputError(f"client must be a distributed.Client, not {client!r}.")
+
     ranks = text_ranks(network.ids)
-    if not network.n_links:
-        none = np.zeros(0, np.int32)
-        return assemble(network, Rows.from_pairs(none, none, 0), none, proven, ranks, **options)
     graph, positions = ranked(network, ranks)
-    found = search(graph, k, select == "size", 1 << 62 if budget is None else budget, threads)
-    owners = np.repeat(np.arange(len(found.sizes)), found.sizes)
-    members = Rows.from_pairs(owners, positions[found.members], len(found.sizes))
-    if len(found.unproven):
-        ends = np.sort(positions[found.unproven].reshape(-1, 2))
-        proven[np.searchsorted(pair_keys(network.sources, network.targets), pair_keys(*ends.T))] = (
-            False
-        )
-    return assemble(network, members, found.inside, proven, ranks, **options)
+    job = Job(graph, k, by_size=select == "size")
+    if client is None:
+        workers = on_threads(job, threads)
+    else:
+        from .cluster import on_cluster
+
+        workers = on_cluster(job, client)
+    with workers as runner:
+        found, all_win = search(job, runner, budget)
+
+    texts = Rows(offsets_of(found.sizes), graph.text_ranks[found.members])
+    table = tabulate(network, ranks, texts, found.inside, threads)
+    if not all_win:  # a link that ran out of budget may lie in a better plex than its own
+        table = table.take(np.unique(table.winners(network, select)))
+    if minimal:
+        table = table.thinned(network)
+    options = {"k": k, "select": select, "minimal": minimal, "budget": budget}
+    return from_table(network, table, _all_but(network, positions[found.unproven]), options)
+
+
+def _all_but(network: Network, ends: Ints) -> Flags:
+    """A mask over links that leaves out those whose two ends follow each other in `ends`."""
+    mask = np.ones(network.n_links, bool)
+    if len(ends):
+        keys = pair_keys(*np.sort(ends.reshape(-1, 2)).T)
+        mask[np.searchsorted(pair_keys(network.sources, network.targets), keys)] = False
+    return mask

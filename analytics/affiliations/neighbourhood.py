@@ -6,123 +6,137 @@ linked to all of those neighbours.
 
 from __future__ import annotations
 
+import numpy as np
+
 from ..arrays import Words
-from ..jit import inner
-from .bits import EMPTY, ONE, at, bit, clear
-from .graph import Graph
+from ..jit import inlined, inner, lowest_bit
+from .bits import EMPTY, ONE, at, short_range
+from .graph import HUB_DEGREE, Graph
 from .workspace import Ego, Workspace
 
-__all__ = ["forget", "row", "spread", "survey"]
+# Chains end in one of two empty pieces. The second tells the ego and its neighbours from outsiders.
+UNSEEN, INSIDER, FIRST_PIECE = range(3)
+NOBODY = 1 << 31
 
 
 @inner
-def _gather(offsets, items, space: Workspace, neighbours, start: int, end: int) -> int:
-    """Give the bit of each place from `start` to `end` to all on that neighbour's list."""
+def _gather(graph: Graph, space: Workspace, ego: Ego, start: int, end: int, hubs: bool) -> int:
+    """Give the bits of places within one word to those whom they reach; count those touched."""
+    offsets = graph.hub_offsets if hubs else graph.offsets
+    reached = graph.hub_kinds if hubs else graph.neighbours
     n_touched = 0
     for place in range(start, end):
-        neighbour, mark = neighbours[place], bit(place)
-        for slot in range(offsets[neighbour], offsets[neighbour + 1]):
-            other = items[slot]
+        neighbour, bit = ego.neighbours[place], ONE << np.uint64(place & 63)
+        others = at(reached, offsets[neighbour])
+        for index in short_range(offsets[neighbour + 1] - offsets[neighbour]):
+            other = others[index]
+            bits = space.gathered[other]
+            space.gathered[other] = bits | bit
             space.touched[n_touched] = other
-            n_touched += space.gathered[other] == EMPTY
-            space.gathered[other] |= mark
+            n_touched += bits == EMPTY
     return n_touched
 
 
 @inner
-def _chain(graph: Graph, space: Workspace, neighbours, degree: int, first_hub: int) -> int:
-    """Build every chain of pieces, and return how many entities and kinds are in `seen`.
+def _chain(graph: Graph, space: Workspace, ego: Ego) -> tuple[int, int]:
+    """Build the chains, and list the kinds and then the outsiders in `seen`; say where each end.
 
-    Hubs come first and reach kinds. An entity's chain then ends in the chain of its kind.
+    Hubs come first, and reach kinds. An entity's chain then ends in the chain of its kind.
     """
-    n_seen, n_pieces = 0, 1
-    for of_hubs in (True, False):
-        start, end = (first_hub, degree) if of_hubs else (0, first_hub)
-        offsets = graph.hub_offsets if of_hubs else graph.offsets
-        items = graph.hub_kinds if of_hubs else graph.neighbours
+    first_hub = ego.degree
+    while first_hub and space.degrees[first_hub - 1] > HUB_DEGREE:
+        first_hub -= 1
+    n_pieces, n_seen, n_kinds = FIRST_PIECE, 0, 0
+    for hubs in (True, False):
+        start, end = (first_hub, ego.degree) if hubs else (0, first_hub)
         while start < end:
             stop = min(end, (start | 63) + 1)
-            for index in range(_gather(offsets, items, space, neighbours, start, stop)):
+            for index in short_range(_gather(graph, space, ego, start, stop, hubs)):
                 other = space.touched[index]
                 head = space.heads[other]
-                if head == 0:
-                    space.seen[n_seen] = other
-                    n_seen += 1
-                    if first_hub < degree and not of_hubs and graph.kinds[other]:
-                        head = space.heads[graph.kinds[other]]
-                space.piece_bits[n_pieces] = space.gathered[other]
+                space.seen[n_seen] = other
+                n_seen += head == UNSEEN
+                if n_kinds and head == UNSEEN:
+                    head = space.heads[graph.kinds[other]]
+                space.piece_bits[n_pieces], space.gathered[other] = space.gathered[other], EMPTY
                 space.piece_words[n_pieces] = start >> 6
-                space.piece_next[n_pieces] = head
-                space.heads[other] = n_pieces
-                space.gathered[other] = EMPTY
+                space.piece_next[n_pieces], space.heads[other] = head, n_pieces
                 n_pieces += 1
             start = stop
-    return n_seen
+        if hubs:
+            n_kinds = n_seen
+            for place in range(ego.degree + 1):
+                other = ego.neighbours[place] if place < ego.degree else ego.entity
+                inherited = space.heads[graph.kinds[other]] if n_kinds else UNSEEN
+                space.heads[other] = max(inherited, INSIDER)
+    return n_kinds, n_seen
 
 
 @inner
-def survey(graph: Graph, space: Workspace, n_entities: int, entity: int, k: int):
-    """Find what each entity near `entity` shares with it; count those seen and the outsiders."""
-    neighbours = at(graph.neighbours, graph.offsets[entity])
-    degree = first_hub = graph.offsets[entity + 1] - graph.offsets[entity]
-    while first_hub and (
-        graph.hub_offsets[neighbours[first_hub - 1] + 1]
-        > graph.hub_offsets[neighbours[first_hub - 1]]
-    ):
-        first_hub -= 1
-    n_seen = _chain(graph, space, neighbours, degree, first_hub)
+def survey(graph: Graph, space: Workspace, ego: Ego) -> tuple[int, int]:
+    """Find what all near the ego share with it. Returns the lengths of `seen` and `outsiders`.
 
-    # `gathered` is free again, and for a moment marks those who are not outsiders.
-    for place in range(degree + 1):
-        other = neighbours[place] if place < degree else entity
-        space.gathered[other] = ONE
-        if space.heads[other] == 0 and graph.kinds[other]:
-            space.heads[other] = space.heads[graph.kinds[other]]
-            space.seen[n_seen] = other
-            n_seen += 1
+    Of outsiders that are linked to the same neighbours only the lowest can be in a best plex. The
+    others are left out where that is cheap to see: within a kind, and at the ends of paths.
+    """
+    n_kinds, n_seen = _chain(graph, space, ego)
+    if ego.k == 1:
+        return n_seen, 0
+    for index in short_range(n_kinds):
+        kind = space.seen[index]
+        for slot in range(graph.kind_offsets[kind], graph.kind_offsets[kind + 1]):
+            other = graph.kind_members[slot]
+            if space.heads[other] == UNSEEN:
+                space.heads[other], space.seen[n_seen] = space.heads[kind], other
+                n_seen += 1
+                break
+    for place in range(ego.degree + 1):
+        space.path_ends[place] = NOBODY
     n_outsiders = 0
-    for index in range(n_seen if k == 2 else 0):
+    for index in range(n_kinds, n_seen):
         other = space.seen[index]
-        if other >= n_entities:  # of a kind's members that only hubs reach, the lowest is best
-            kind, other = other, -1
-            for slot in range(graph.kind_offsets[kind], graph.kind_offsets[kind + 1]):
-                if space.heads[graph.kind_members[slot]] == 0:
-                    other = space.seen[n_seen] = graph.kind_members[slot]
-                    space.heads[other] = space.heads[kind]
-                    n_seen += 1
-                    break
-        if other >= 0 and not space.gathered[other]:
-            space.outsiders[n_outsiders] = other
-            n_outsiders += 1
-    space.gathered[entity] = EMPTY
-    for place in range(degree):
-        space.gathered[neighbours[place]] = EMPTY
+        piece = space.heads[other]
+        bits = space.piece_bits[piece]
+        single = (bits & (bits - ONE) == EMPTY) & (space.piece_next[piece] == UNSEEN)
+        place = 64 * space.piece_words[piece] + lowest_bit(bits) if single else ego.degree
+        space.path_ends[place] = min(space.path_ends[place], other)
+        space.outsiders[n_outsiders] = other
+        n_outsiders += not single
+    for target in range(ego.first_target, ego.degree):
+        space.outsiders[n_outsiders] = space.path_ends[target]
+        n_outsiders += space.path_ends[target] != NOBODY
     return n_seen, n_outsiders
 
 
 @inner
-def forget(space: Workspace, n_seen: int) -> None:
+def forget(space: Workspace, ego: Ego, n_seen: int) -> None:
+    space.heads[ego.entity] = UNSEEN
+    for place in short_range(ego.degree):
+        space.heads[ego.neighbours[place]] = UNSEEN
     for index in range(n_seen):
-        space.heads[space.seen[index]] = 0
+        space.heads[space.seen[index]] = UNSEEN
 
 
-@inner
+@inlined
 def spread(space: Workspace, entity: int, bits: Words, width: int) -> None:
-    """Write the ego's neighbours that `entity` is linked to into `bits`."""
-    clear(bits, width)
+    """Write the places that `entity` is linked to into `bits`."""
+    for word in short_range(width):
+        bits[word] = EMPTY
     piece = space.heads[entity]
-    while piece:
+    while piece >= FIRST_PIECE:
         bits[space.piece_words[piece]] |= space.piece_bits[piece]
         piece = space.piece_next[piece]
 
 
-@inner
+@inlined
 def row(space: Workspace, ego: Ego, place: int) -> Words:
     """The places that `place` is linked to. The set is good until the next call.
 
-    Rows are spread out on demand, and those of a huge ego share slots, to keep memory linear.
+    The rows of a huge ego take turns in a fixed number of slots, which keeps memory linear.
     """
-    slot = place & ego.slot_mask
+    if not ego.n_slots:
+        return at(space.rows, place * ego.width)
+    slot = place & (ego.n_slots - 1)
     bits = at(space.rows, slot * ego.width)
     if space.row_places[slot] != place:
         space.row_places[slot] = place

@@ -1,55 +1,103 @@
-"""Spreading the search over threads."""
+"""Cutting the search into chunks of egos, and running them on threads."""
 
 from __future__ import annotations
 
 import threading
-from itertools import pairwise
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
-from ..jit import in_threads
+from ..arrays import Ints
 from ..progress import progress
 from .graph import Graph
 from .search import Found, solve
-from .workspace import largest_plex, workspace
+from .workspace import Workspace, workspace
+
+#: Solves chunks of egos within a budget, and yields what each found, in any order.
+Runner = Callable[[list[Ints], int], Iterable[Found]]
+
+UNLIMITED = 1 << 62
+MOST_BUDGETS = 2000  # that one link is ever given
 
 
 class Job:
-    def __init__(self, graph: Graph, k: int, by_size: bool, budget: int) -> None:
-        self.graph, self.options = graph, (k, by_size, budget)
-        self.largest = largest_plex(graph)
-        self.stop = np.zeros(1, np.int64)
-        self.spaces: dict[int, Any] = {}
+    """One search, as one process holds it: the graph, and a workspace for each thread."""
 
-    def run(self, start: int, end: int) -> Found:
+    def __init__(self, graph: Graph, k: int, by_size: bool) -> None:
+        self.graph, self.k, self.by_size = graph, k, by_size
+        self.degrees = np.diff(graph.offsets)
+        # Each of a 2-plex's s members has s - 2 links or more.
+        self._largest = int(np.count_nonzero(self.degrees[::-1] > np.arange(len(self.degrees)))) + 2
+        self._stop = np.zeros(1, np.int64)
+        self._spaces: dict[int, Workspace] = {}
+
+    def run(self, egos: Ints, budget: int) -> Found:
         thread = threading.get_ident()
-        if thread not in self.spaces:
-            self.spaces[thread] = workspace(self.graph, self.stop)
-        most = int(self.graph.offsets[end] - self.graph.offsets[start])
-        found = Found(
-            np.zeros(3, np.int64),
-            *(np.empty(size, np.int32) for size in (most * self.largest + 1, most, most, 2 * most)),
-        )
-        solve(self.graph, self.spaces[thread], found, start, end, *self.options)
-        groups, members, unproven = found.counts
-        return Found(
-            found.counts,
-            found.members[:members].copy(),
-            found.sizes[:groups].copy(),
-            found.inside[:groups].copy(),
-            found.unproven[:unproven].copy(),
-        )
+        if thread not in self._spaces:
+            self._spaces[thread] = workspace(self.graph, self._largest, self._stop)
+        # This bounds the size of an ego's plexes and, as targets have more links, their number.
+        most = np.minimum(self.degrees[egos] + 2, self._largest)
+        room = [most.sum(), most.sum(), most @ most, 2 * most.sum()]
+        found, lengths = Found(*(np.empty(size, np.int32) for size in room)), np.zeros(4, np.int64)
+        space = self._spaces[thread]
+        solve(self.graph, space, egos, self.k, self.by_size, budget, found, lengths)
+        return Found(*(part[:length].copy() for part, length in zip(found, lengths, strict=True)))
+
+    def stop(self) -> None:
+        """End the chunks that are under way, at their next node."""
+        self._stop[0] = 1
+
+    @property
+    def stopped(self) -> bool:
+        return bool(self._stop[0])
 
 
-def search(graph: Graph, k: int, by_size: bool, budget: int, threads: int | None) -> Found:
-    job = Job(graph, k, by_size, budget)
-    total = int(graph.offsets[-1])
-    cuts = np.searchsorted(graph.offsets, np.linspace(0, total, max(64, total >> 15)))
-    chunks = list(pairwise(np.unique(cuts).tolist()))[::-1]
+@contextmanager
+def on_threads(job: Job, threads: int) -> Iterator[Runner]:
+    job.run(np.arange(0), 0)  # compile on this thread, where Ctrl-C is felt
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            yield lambda chunks, budget: pool.map(partial(job.run, budget=budget), chunks)
+        finally:
+            job.stop()
+
+
+def _joined(parts: list[Found]) -> Found:
+    return Found(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _round(job: Job, runner: Runner, egos: Ints, budget: int, description: str) -> Found:
+    # Every chunk takes egos of all degrees, so that chunks last about as long as each other.
+    n_ends = int(job.degrees[egos].sum())
+    n_chunks = max(1, min(len(egos), max(n_ends >> 16, min(n_ends >> 8, 96))))
+    chunks = [egos[start::n_chunks].copy() for start in range(n_chunks)]
     parts = []
-    with progress("Finding affiliations", len(chunks)) as advance:
-        for part in in_threads(lambda chunk: job.run(*chunk), chunks, threads):
+    with progress(description, n_chunks) as advance:
+        for part in runner(chunks, min(budget, UNLIMITED)):
             parts.append(part)
             advance(1)
-    return Found(*map(np.concatenate, zip(*parts, strict=True)))
+    return _joined(parts)
+
+
+def search(job: Job, runner: Runner, budget: int | None) -> tuple[Found, bool]:
+    """Solve every link, and say whether every plex found is sure to be some link's best.
+
+    While few links run out of budget, they try again on what the others left unspent: half of all
+    links' budgets among them, if that is at least four times what each had before.
+    """
+    budget, n_links = UNLIMITED if budget is None else budget, len(job.graph.neighbours) // 2
+    found = _round(job, runner, np.flatnonzero(job.degrees), budget, "Finding affiliations")
+    all_win, n_budgets = not len(found.unproven), 1
+    while len(found.unproven):
+        links = found.unproven.view(np.int64)  # both ends in one number
+        share = min(n_links // (2 * len(links)), MOST_BUDGETS)
+        if share < 4 * n_budgets:
+            break
+        egos, n_budgets = np.unique(found.unproven[::2]).astype(np.int64), share
+        again = _round(job, runner, egos, share * budget, "Trying the hardest links again")
+        still = np.intersect1d(links, again.unproven.view(np.int64)).view(np.int32)
+        found = _joined([found, again])._replace(unproven=still)
+    return found, all_win

@@ -1,170 +1,206 @@
-"""Branch and bound over the plexes that hold one entity, for all of its links at once."""
+"""Branch and bound over the plexes that hold one entity, for all of its links at once.
+
+No ego looks at another's results, so they can be solved in any order, anywhere.
+"""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..arrays import Ints
-from ..jit import inner, kernel, lowest_bit
-from .best import beats, best_of, offer
-from .bits import EMPTY, ONE, at, bit, first, flip, has, pointers
+from ..jit import inlined, inner, kernel, lowest_bit
+from .best import Plex, beats, best_of, offer
+from .bits import (
+    EMPTY,
+    ONE,
+    at,
+    count_common,
+    drop,
+    first,
+    flip,
+    has,
+    pointers,
+    short_range,
+)
+from .bound import ideal
 from .graph import Graph
 from .neighbourhood import forget, row, spread, survey
-from .nodes import MISSING, SIZE, VOLUME, Node, ideal, join, node_at, pivot
+from .nodes import PAYER, TRIED, Node, join, node_at, pivot, start
 from .workspace import ROW_WORDS, Ego, Workspace
+
+STEPS_PER_NODE = 4  # and one for each word of a set, and for each free candidate
 
 
 class Found(NamedTuple):
-    counts: Ints
-    members: Ints
+    """The winners of some egos' links. A plex comes once for each ego whose links it wins."""
+
     sizes: Ints
-    inside: Ints
-    unproven: Ints
+    inside: Ints  # the number of links in each
+    members: Ints  # of one after another, in no order
+    unproven: Ints  # the two ends of each link that ran out of budget
 
 
-@inner
-def _start(graph: Graph, space: Workspace, ego: Ego, outsider: int) -> Node:
-    root = node_at(space, ego, 0)
-    spread(space, ego.entity if outsider < 0 else outsider, root.candidates, ego.width)
-    for word in range(ego.width):
-        root.members[word] = root.excluded[word] = EMPTY
-        root.free[word] = root.candidates[word]
-        root.targets[word] = root.candidates[word] if word >= ego.first_target >> 6 else EMPTY
-    root.targets[ego.first_target >> 6] &= ~(bit(ego.first_target) - ONE)
-    root.tally[SIZE], root.tally[MISSING], root.tally[VOLUME] = 1, 0, ego.degree
-    if outsider >= 0:
-        root.tally[SIZE], root.tally[MISSING] = 2, 1
-        root.tally[VOLUME] += graph.offsets[outsider + 1] - graph.offsets[outsider]
-    return root
-
-
-@inner
-def _guess(graph: Graph, space: Workspace, ego: Ego, target: int) -> None:
-    node = _start(graph, space, ego, -1)
-    place = target
-    while place >= 0:
-        join(space, ego, node, place, node)
-        place, _ = pivot(space, ego, node)
-        if place < 0:
-            place = first(node.candidates, ego.width)
-    offer(graph, space, ego, node, -1)
-
-
-@inner
-def _plan(graph: Graph, space: Workspace, ego: Ego, node: Node, outsider: int) -> bool:
-    hope = ideal(space, ego, node, outsider)
-    n_targets, payer = 0, -1
-    for word in range(ego.width):
-        bits = node.targets[word] & (node.members[word] | node.candidates[word])
-        node.targets[word] = EMPTY
+@inlined
+def _hopeful(graph: Graph, space: Workspace, ego: Ego, node: Node, hope: Plex) -> int:
+    """Keep the targets whose best so far `hope` would beat; name a payer, or -1 if none is left."""
+    payer = -1
+    for word in short_range(ego.width):
+        bits, kept = node.targets[word] & (node.members[word] | node.candidates[word]), EMPTY
         while bits:
-            target = 64 * word + lowest_bit(bits)
-            bits &= bits - ONE
-            if space.steps_left[target] >= 0 and beats(
-                graph, ego, hope, best_of(space, ego, target)
-            ):
-                flip(node.targets, target)
-                n_targets += 1
-                if payer < 0 or has(node.members, target):
-                    payer = target
-    if payer < 0:
-        return False
-    space.steps_left[payer] -= 1
-    chosen, n_missed = pivot(space, ego, node)
-    if first(node.candidates, ego.width) < 0:
-        if first(node.excluded, ego.width) < 0:
-            offer(graph, space, ego, node, outsider)
-        return False
-    among_members = False
-    for word in range(ego.width):
-        among_members |= node.targets[word] & node.members[word] != EMPTY
-    by_target = not among_members and n_targets <= n_missed
-    for word in range(ego.width):
+            target, bit = 64 * word + lowest_bit(bits), bits & ~(bits - ONE)
+            bits ^= bit
+            gains = beats(graph, ego, hope, best_of(space, ego, target))
+            kept |= bit if gains & (space.steps_left[target] >= 0) else EMPTY
+        node.targets[word] = kept
+        if kept & node.members[word] or (kept and payer < 0):
+            payer = 64 * word + lowest_bit(kept & node.members[word] or kept)
+    return payer
+
+
+@inlined
+def _choose_branches(space: Workspace, ego: Ego, node: Node, chosen: int, n_missed: int) -> None:
+    """A plex of use holds a target, and a candidate that the pivot misses: try the fewer."""
+    width = ego.width
+    by_target = (
+        count_common(node.targets, node.members, width) == 0
+        and count_common(node.targets, node.targets, width) <= n_missed
+    )
+    for word in short_range(width):
         node.branches[word] = node.targets[word] if by_target else node.candidates[word]
     if chosen >= 0 and not by_target:
-        linked = row(space, ego, chosen)
-        for word in range(ego.width):
-            node.branches[word] &= ~linked[word]
-    return True
+        drop(node.branches, row(space, ego, chosen), width)
+
+
+@inlined
+def _search(graph: Graph, space: Workspace, ego: Ego, n_outsiders: int) -> None:
+    """Find the best plex of each of the ego's links, as far as its budget goes."""
+    width = ego.width
+    # A greedy plex for every link gives the bound something to beat.
+    for target in range(ego.first_target, ego.degree):
+        if space.best_sizes[target] == 0 and not space.stop[0]:
+            node, place = start(graph, space, ego, np.int64(-1)), target
+            while place >= 0:
+                join(space, ego, node, place, node)
+                place, _ = pivot(space, ego, node)
+                place = place if place >= 0 else first(node.candidates, width)
+            offer(graph, space, ego, node, np.int64(-1), n_outsiders)
+
+    for index in short_range(n_outsiders + 1):
+        outsider = space.outsiders[index - 1] if index else -1
+        start(graph, space, ego, outsider)
+        level = 0
+        while level >= 0 and not space.stop[0]:
+            node, alive = node_at(space, ego, level), True
+            tried = node.tally[TRIED]
+            # A node with many branches is bounded again whenever their number has doubled.
+            if tried == 0 or (tried >= 8 and tried & (tried - 1) == 0):
+                hope = ideal(space, ego, node, outsider)
+                node.tally[PAYER] = _hopeful(graph, space, ego, node, hope)
+                alive = node.tally[PAYER] >= 0
+            if alive and tried == 0:
+                chosen, n_missed = pivot(space, ego, node)
+                _choose_branches(space, ego, node, chosen, n_missed)
+                if first(node.candidates, width) < 0 and first(node.excluded, width) < 0:
+                    offer(graph, space, ego, node, outsider, n_outsiders)
+            place = first(node.branches, width) if alive else -1
+            if place >= 0:
+                child = node_at(space, ego, level + 1)
+                join(space, ego, node, place, child)
+                flip(node.branches, place)
+                flip(node.excluded, place)
+                node.tally[TRIED] += 1
+                steps = STEPS_PER_NODE + width + count_common(child.candidates, child.free, width)
+                space.steps_left[node.tally[PAYER]] -= steps
+            level += 1 if place >= 0 else -1
 
 
 @inner
-def _explore(graph: Graph, space: Workspace, ego: Ego, outsider: int) -> None:
-    _start(graph, space, ego, outsider)
-    level, fresh = 0, True
-    while level >= 0 and not space.stop[0]:
-        node = node_at(space, ego, level)
-        alive = not fresh or _plan(graph, space, ego, node, outsider)
-        place = first(node.branches, ego.width) if alive else -1
-        fresh = place >= 0
-        if fresh:
-            join(space, ego, node, place, node_at(space, ego, level + 1))
-            flip(node.branches, place)
-            flip(node.candidates, place)
-            flip(node.excluded, place)
-        level += 1 if fresh else -1
+def _prepare(
+    graph: Graph, space: Workspace, entity: int, k: int, by_size: bool, budget: int
+) -> Ego:
+    neighbours = at(graph.neighbours, graph.offsets[entity])
+    degree = graph.offsets[entity + 1] - graph.offsets[entity]
+    first_target = 0
+    for place in short_range(degree):
+        neighbour = neighbours[place]
+        first_target += neighbour < entity
+        space.degrees[place] = graph.offsets[neighbour + 1] - graph.offsets[neighbour]
+        space.best_sizes[place], space.best_inside[place], space.best_volumes[place] = 0, 0, 1
+        space.steps_left[place], space.row_places[place] = budget, -1
+    width = (degree + 63) >> 6
+    n_slots = int(degree * width > ROW_WORDS)
+    while n_slots and 2 * n_slots * width <= ROW_WORDS:
+        n_slots *= 2
+    return Ego(width, n_slots, entity, neighbours, degree, first_target, k, by_size)
+
+
+@inlined
+def _of_width(ego: Ego, width: int) -> Ego:
+    return Ego(
+        width, 0, ego.entity, ego.neighbours, ego.degree, ego.first_target, ego.k, ego.by_size
+    )
 
 
 @inner
-def _report(space: Workspace, ego: Ego, found: Found) -> None:
+def _report(space: Workspace, ego: Ego, found: Found, lengths: Ints) -> None:
+    """Add the ego's distinct winners to `found`, whose arrays are filled as far as `lengths`."""
     for target in range(ego.first_target, ego.degree):
         if space.steps_left[target] < 0:
-            found.unproven[found.counts[2]] = ego.entity
-            found.unproven[found.counts[2] + 1] = ego.neighbours[target]
-            found.counts[2] += 2
+            ends = at(found.unproven, lengths[3])
+            ends[0], ends[1] = ego.entity, ego.neighbours[target]
+            lengths[3] += 2
         plex = best_of(space, ego, target)
-        if plex.size == 0:
+        if plex.size == 0:  # reported for an earlier target
             continue
-        found.sizes[found.counts[0]], found.inside[found.counts[0]] = plex.size, plex.inside
-        members = at(found.members, found.counts[1])
-        found.counts[0] += 1
-        found.counts[1] += plex.size
+        found.sizes[lengths[0]], found.inside[lengths[1]] = plex.size, plex.inside
+        members = at(found.members, lengths[2])
+        lengths[0] += 1
+        lengths[1] += 1
+        lengths[2] += plex.size
         members[0], members[1], count = ego.entity, plex.outsider, 1 + (plex.outsider >= 0)
-        for word in range(ego.width):
+        for word in short_range(ego.width):
             bits = plex.members[word]
             while bits:
                 place = 64 * word + lowest_bit(bits)
                 bits &= bits - ONE
                 members[count] = ego.neighbours[place]
                 count += 1
-                if place > target:
-                    other = best_of(space, ego, place)
-                    same = other.outsider == plex.outsider
-                    for each in range(ego.width):
-                        same &= other.members[each] == plex.members[each]
-                    if same:
-                        space.best_sizes[place] = 0
+                # Where two links' best plexes each hold the other link, they are one plex.
+                if place > target and has(best_of(space, ego, place).members, target):
+                    space.best_sizes[place] = 0
 
 
 @kernel
-def solve(arrays, room, output, start: int, end: int, k: int, by_size: bool, budget: int) -> None:
-    graph, space, found = pointers(arrays), pointers(room), pointers(output)
-    for entity in range(start, end):
-        neighbours = at(graph.neighbours, graph.offsets[entity])
-        degree = first_target = graph.offsets[entity + 1] - graph.offsets[entity]
-        while first_target and neighbours[first_target - 1] > entity:
-            first_target -= 1
-        if first_target == degree or space.stop[0]:
+def solve(
+    graph: Graph,
+    space: Workspace,
+    egos: Ints,
+    k: int,
+    by_size: bool,
+    budget: int,
+    found: Found,
+    lengths: Ints,
+) -> None:
+    """Solve the links of these entities, into `found`."""
+    bare_graph, bare_space = pointers(graph), pointers(space)
+    for index in short_range(len(egos)):
+        ego = _prepare(bare_graph, bare_space, egos[index], k, by_size, budget)
+        if ego.first_target == ego.degree or space.stop[0]:
             continue
-        width, n_slots = (degree + 63) >> 6, 1
-        while n_slots < degree and 2 * n_slots * width <= ROW_WORDS:
-            n_slots *= 2
-        n_seen, n_outsiders = survey(graph, space, len(arrays.kinds), entity, k)
-        ego = Ego(
-            entity, neighbours, degree, first_target, width, n_slots - 1, n_outsiders, k, by_size
-        )
-        for slot in range(n_slots):
-            space.row_places[slot] = -1
-        for place in range(degree):
-            space.degrees[place] = (
-                graph.offsets[neighbours[place] + 1] - graph.offsets[neighbours[place]]
-            )
-            space.best_sizes[place], space.best_inside[place], space.best_volumes[place] = 0, 0, 1
-            space.steps_left[place] = budget
-        for target in range(first_target, degree):
-            if space.best_sizes[target] == 0:
-                _guess(graph, space, ego, target)
-        for index in range(-1, n_outsiders):
-            _explore(graph, space, ego, space.outsiders[index] if index >= 0 else -1)
-        _report(space, ego, found)
-        forget(space, n_seen)
+        n_seen, n_outsiders = survey(bare_graph, bare_space, ego)
+        for place in range(0 if ego.n_slots else ego.degree):
+            spread(bare_space, ego.neighbours[place], row(bare_space, ego, place), ego.width)
+        # The same search, compiled for each of the usual widths and once for any.
+        if ego.width == 1:
+            _search(bare_graph, bare_space, _of_width(ego, 1), n_outsiders)
+        elif ego.width == 2:
+            _search(bare_graph, bare_space, _of_width(ego, 2), n_outsiders)
+        elif ego.width == 3:
+            _search(bare_graph, bare_space, _of_width(ego, 3), n_outsiders)
+        else:
+            _search(bare_graph, bare_space, ego, n_outsiders)
+        if not space.stop[0]:
+            _report(bare_space, ego, pointers(found), lengths)
+        forget(bare_space, ego, n_seen)

@@ -9,33 +9,30 @@ import numpy as np
 from ..arrays import Ints, Words
 from .graph import Graph
 
-__all__ = ["SETS_PER_NODE", "Ego", "Workspace", "largest_plex", "workspace"]
-
-SETS_PER_NODE = 6
-ROW_WORDS = 1 << 20
+SETS_PER_NODE, TALLIES_PER_NODE = 6, 5
+ROW_WORDS = 1 << 20  # room for every row of an ego with 8,192 neighbours
 
 
 class Workspace(NamedTuple):
-    stop: Ints  # set from another thread to end the search
+    stop: Ints  # one flag, which another thread sets to end the search
 
-    # By entity or kind. Zero between one ego and the next.
-    gathered: Words
-    heads: Ints
+    # The neighbours that an entity or kind shares with the ego are a chain of one-word pieces.
+    heads: Ints  # the first piece; zero between one ego and the next
+    gathered: Words  # the piece being made; zero between one piece and the next
+    piece_bits: Words
+    piece_words: Ints
+    piece_next: Ints
+
     # Lists of entities and kinds.
     touched: Ints
     seen: Ints
     outsiders: Ints
 
-    # The neighbours that an entity shares with the ego: a chain of pieces, one word each.
-    piece_bits: Words
-    piece_words: Ints
-    piece_next: Ints
-
     # By place among the ego's neighbours.
     degrees: Ints
+    path_ends: Ints  # the lowest outsider that is linked to this neighbour alone
     rows: Words
-    row_places: Ints
-    ideal: Ints
+    row_places: Ints  # by slot, where rows must share slots
 
     # By target: its link's best plex so far, and the steps left to improve on it.
     best_members: Words
@@ -45,7 +42,7 @@ class Workspace(NamedTuple):
     best_volumes: Ints
     steps_left: Ints
 
-    # The stack of nodes, and sets for passing use.
+    # The stack of nodes, and five sets for passing use.
     sets: Words
     tallies: Ints
     spare: Words
@@ -58,51 +55,43 @@ class Ego(NamedTuple):
     neighbours from `first_target` on.
     """
 
+    width: int
+    n_slots: int  # for rows that are spread out on demand; 0 if there is room for them all
     entity: int
     neighbours: Ints
     degree: int
     first_target: int
-    width: int
-    slot_mask: int  # a row's slot in `Workspace.rows` is its place & slot_mask
-    n_outsiders: int
     k: int
     by_size: bool
 
 
-def largest_plex(graph: Graph) -> int:
-    """A bound on the size of a 2-plex, whose s members each have s - 2 links or more."""
-    degrees = np.diff(graph.offsets)[::-1]
-    return int(np.count_nonzero(degrees > np.arange(len(degrees)))) + 2
-
-
-def workspace(graph: Graph, stop: Ints) -> Workspace:
+def workspace(graph: Graph, largest_plex: int, stop: Ints) -> Workspace:
     """Room for any ego of the graph. Most of it is never touched, and so costs nothing."""
     n_marks, n_ends = len(graph.kind_offsets), len(graph.neighbours)
-    degree = int(graph.offsets[-1] - graph.offsets[-2]) + 1
-    width, depth = degree // 64 + 1, largest_plex(graph) + 1
-    n_pieces = n_ends + 2
+    n_places = int(np.diff(graph.offsets[-2:]).sum()) + 1  # the last entity has most links
+    width, depth, n_pieces = n_places // 64 + 1, largest_plex + 1, n_ends + 2
     return Workspace(
         stop=stop,
-        gathered=np.zeros(n_marks, np.uint64),
         heads=np.zeros(n_marks, np.int32),
-        touched=np.empty(n_marks + 1, np.int32),
-        seen=np.empty(n_marks + 1, np.int32),
+        gathered=np.zeros(n_marks, np.uint64),
+        piece_bits=np.zeros(n_pieces, np.uint64),
+        piece_words=np.zeros(n_pieces, np.int32),
+        piece_next=np.zeros(n_pieces, np.int32),
+        touched=np.empty(n_marks, np.int32),
+        seen=np.empty(n_marks, np.int32),
         outsiders=np.empty(n_marks, np.int32),
-        piece_bits=np.empty(n_pieces, np.uint64),
-        piece_words=np.empty(n_pieces, np.int32),
-        piece_next=np.empty(n_pieces, np.int32),
-        degrees=np.empty(degree, np.int64),
+        degrees=np.empty(n_places, np.int64),
+        path_ends=np.empty(n_places, np.int64),
         rows=np.empty(ROW_WORDS + width, np.uint64),
-        row_places=np.empty(2 * degree, np.int32),
-        ideal=np.empty(degree, np.int64),
-        # An ego's targets each have at least its degree, so targets x degree <= n_ends.
-        best_members=np.empty(n_ends // 64 + degree, np.uint64),
-        best_outsiders=np.empty(degree, np.int64),
-        best_sizes=np.empty(degree, np.int64),
-        best_inside=np.empty(degree, np.int64),
-        best_volumes=np.empty(degree, np.int64),
-        steps_left=np.empty(degree, np.int64),
+        row_places=np.empty(n_places, np.int32),
+        # No target has fewer links than its ego, so targets x degree is at most `n_ends`.
+        best_members=np.empty(n_ends // 64 + n_places, np.uint64),
+        best_outsiders=np.empty(n_places, np.int64),
+        best_sizes=np.empty(n_places, np.int64),
+        best_inside=np.empty(n_places, np.int64),
+        best_volumes=np.empty(n_places, np.int64),
+        steps_left=np.empty(n_places, np.int64),
         sets=np.empty(depth * SETS_PER_NODE * width, np.uint64),
-        tallies=np.empty(depth * 3, np.int64),
-        spare=np.empty(3 * width, np.uint64),
+        tallies=np.empty(depth * TALLIES_PER_NODE, np.int64),
+        spare=np.empty(5 * width, np.uint64),
     )

@@ -1,0 +1,103 @@
+"""The best that could come of a node."""
+
+from __future__ import annotations
+
+from ..arrays import Words
+from ..jit import inlined, lowest_bit
+from .best import Plex
+from .bits import EMPTY, ONE, at, below, drop, find, first, flip, keep, short_range
+from .neighbourhood import row
+from .nodes import MISSING, SIZE, VOLUME, Node
+from .workspace import Ego, Workspace
+
+
+@inlined
+def _colour(space: Workspace, ego: Ego, rest: Words, lowest: int, colour: Words) -> bool:
+    """Fill `colour` from `rest` so that no k + 1 of it make a k-plex; say if it holds a link.
+
+    Three members of a 2-plex have two links among them, so in a colour nobody has two. It starts
+    as a set without links, which is all that it may be for k = 1.
+    """
+    width = ego.width
+    # The rest that are linked to nobody in the colour, and to one who has no link in it yet.
+    to_none, to_one = at(space.spare, 3 * width), at(space.spare, 4 * width)
+    for word in short_range(width):
+        colour[word], to_none[word], to_one[word] = EMPTY, rest[word], EMPTY
+    place = lowest
+    while place >= 0:
+        flip(colour, place)
+        flip(to_none, place)
+        linked = row(space, ego, place)
+        for word in short_range(width):
+            to_one[word] = (to_one[word] & ~linked[word]) | (to_none[word] & linked[word])
+            to_none[word] &= ~linked[word]
+        place = first(to_none, width)
+    place = first(to_one, width) if ego.k == 2 else -1
+    holds_link = place >= 0
+    while place >= 0:
+        linked = row(space, ego, place)
+        drop(to_one, linked, width)
+        drop(to_one, row(space, ego, find(colour, linked, True, width)), width)
+        flip(colour, place)
+        place = first(to_one, width)
+    return holds_link
+
+
+@inlined
+def _shortlist(space: Workspace, ego: Ego, node: Node, picks: Words) -> int:
+    """Split the candidates into classes, and pick the lowest of each, as many as could join.
+
+    Of those who miss the same member, one can; of a colour of free candidates, k. Returns how many
+    of the picks could join without leaving another link missing.
+    """
+    width, n_whole = ego.width, 0
+    rest, colour = at(space.spare, width), at(space.spare, 2 * width)
+    for word in short_range(width):
+        picks[word], rest[word] = EMPTY, node.candidates[word] & ~node.free[word]
+    place = first(rest, width)
+    while place >= 0:
+        flip(picks, place)
+        missed = find(node.members, row(space, ego, place), False, width)
+        keep(rest, row(space, ego, missed), width)
+        place = first(rest, width)
+    for word in short_range(width):
+        rest[word] = node.candidates[word] & node.free[word]
+    place = first(rest, width)
+    while place >= 0:
+        n_whole += 1 + _colour(space, ego, rest, place, colour)
+        drop(rest, colour, width)
+        flip(picks, place)
+        flip(colour, place)
+        second = first(colour, width)
+        if second >= 0 and ego.k == 2:
+            flip(picks, second)
+        place = first(rest, width)
+    return n_whole
+
+
+@inlined
+def ideal(space: Workspace, ego: Ego, node: Node, outsider: int) -> Plex:
+    """A set that no plex below this node can beat, even in a tie. It need not be a plex itself.
+
+    It adds the lowest of the shortlist to the members, as many as give the least conductance.
+    """
+    picks = space.spare
+    n_whole = _shortlist(space, ego, node, picks)
+    size, volume = node.tally[SIZE], node.tally[VOLUME]
+    inside = size * (size - 1) // 2 - node.tally[MISSING]
+    best_size, best_inside, best_volume, end = size, inside, volume, 0
+    for word in short_range(ego.width):
+        bits = picks[word]
+        while bits:
+            place = 64 * word + lowest_bit(bits)
+            bits &= bits - ONE
+            inside += size - (n_whole <= 0)
+            n_whole -= 1
+            size += 1
+            volume += space.degrees[place]
+            # While there is a candidate, the members alone are not maximal.
+            if (end == 0) | ego.by_size | (inside * best_volume >= best_inside * volume):
+                best_size, best_inside, best_volume, end = size, inside, volume, place + 1
+    for word in short_range(ego.width):
+        picks[word] = node.members[word] | (picks[word] & below(end, word))
+    return Plex(picks, outsider, best_size, best_inside, best_volume)

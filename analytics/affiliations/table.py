@@ -1,0 +1,96 @@
+"""Groups with their measures: put in the fixed order, thinned, and laid over the links."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Flags, Floats, Ints, Rows, inverse, offsets_of
+from ..jit import in_threads
+from ..network import Network
+from .cover import Cover
+
+
+def conductance(inside: Ints, volumes: Ints) -> Floats:
+    """One rounding of a ratio of whole numbers, so that equal ratios give equal floats."""
+    return (volumes - 2 * inside) / volumes
+
+
+class Table(NamedTuple):
+    """Distinct groups: the largest first, then by least conductance, then by their ids as text."""
+
+    members: Rows
+    inside: Ints
+    volumes: Ints
+
+    def take(self, groups: Ints) -> Table:
+        return Table(self.members.take(groups), self.inside[groups], self.volumes[groups])
+
+    def by_conductance(self) -> Ints:
+        """The groups from best to worst. The fixed order settles ties."""
+        return np.argsort(conductance(self.inside, self.volumes), kind="stable")
+
+    def winners(self, network: Network, select: str) -> Ints:
+        """Each link's best group."""
+        order = np.arange(len(self.inside)) if select == "size" else self.by_conductance()
+        return Cover(network, self.members).claim(order)[1]
+
+    def thinned(self, network: Network) -> Table:
+        """Without the groups, taken worst first, whose links all lie in others."""
+        needed = Cover(network, self.members).needed(self.by_conductance()[::-1])
+        return self.take(np.flatnonzero(needed))
+
+    def attributes(self, network: Network, select: str, link_proven: Flags) -> pd.DataFrame:
+        sizes, proven = self.members.sizes(), np.ones(len(self.inside), bool)
+        if not link_proven.all():
+            proven[self.winners(network, select)[~link_proven]] = False
+        columns = {
+            "conductance": conductance(self.inside, self.volumes),
+            "missing_links": sizes * (sizes - 1) // 2 - self.inside,
+            "links_inside": self.inside,
+            "links_out": self.volumes - 2 * self.inside,
+            "proven": proven,
+        }
+        return pd.DataFrame(columns, copy=False)
+
+
+def _of_one_size(
+    size: int, texts: Rows, sizes: Ints, inside: Ints, degrees: Ints, positions: Ints
+) -> tuple[Ints, Ints, Ints]:
+    """The members, links inside and volumes of the distinct groups of this size, in order."""
+    groups = np.flatnonzero(sizes == size)
+    members = texts.items[texts.offsets[groups, None] + np.arange(size)]
+    members.sort()
+    inside, volumes = inside[groups].astype(np.int64), degrees[members].sum(axis=1)
+    # Big-endian numbers that are not negative sort as their bytes do.
+    keys = np.empty(len(groups), [("conductance", ">f8"), ("members", ">u4", size)])
+    keys["conductance"], keys["members"] = conductance(inside, volumes), members
+    kept = np.unique(keys.view(f"S{keys.itemsize}"), return_index=True)[1]
+    return np.sort(positions[members[kept]]), inside[kept], volumes[kept]
+
+
+def tabulate(
+    network: Network, ranks: Ints, texts: Rows, inside: Ints, threads: int | None
+) -> Table:
+    """The table of groups that may repeat, given by their members' text `ranks` in any order."""
+    positions, sizes = inverse(ranks), texts.sizes()
+    distinct_sizes = np.flatnonzero(np.bincount(sizes))
+    work = partial(
+        _of_one_size,
+        texts=texts,
+        sizes=sizes,
+        inside=inside,
+        degrees=network.degrees[positions],
+        positions=positions,
+    )
+    # Small groups are the most numerous, so starting with them keeps all threads busy.
+    parts = list(in_threads(work, distinct_sizes.tolist(), threads))[::-1]
+    offsets = offsets_of(np.repeat(distinct_sizes[::-1], [len(part[1]) for part in parts]))
+    items, inside, volumes = (
+        np.concatenate([np.zeros(0, np.int32), *(part[column].ravel() for part in parts)])
+        for column in range(3)
+    )
+    return Table(Rows(offsets, items), inside, volumes)
