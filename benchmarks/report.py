@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import overlace as ol
@@ -34,10 +35,9 @@ def main():
                         db.analyze(ol.read(DATA / "networks" / file).largest_component(), name)
             for name in NETWORKS:
                 page = Path(folder, f"{name}.html")
-                seconds, _ = timed(
-                    lambda name=name, page=page: overlace("report", name, "-o", page)
-                )
-                rows.append({"network": name, "seconds": seconds, "MB": page.stat().st_size / 1e6})
+                run = partial(overlace, "report", name, "-o", page)
+                times = {"first, s": timed(run)[0], "again, s": timed(run)[0]}
+                rows.append({"network": name, **times, "MB": page.stat().st_size / 1e6})
         finally:
             if not kept:
                 ol.LocalServer().stop()

@@ -59,6 +59,9 @@ def main():
         draw_recovery("recovery.png")
         for path in Path().glob("*.png"):  # a palette makes the files a third of the size
             small = Image.open(path).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+            palette, paper = small.getpalette(), 3 * small.getpixel((0, 0))
+            palette[paper : paper + 3] = 255, 255, 255
+            small.putpalette(palette)
             small.save(DOCS / "images" / path.name, optimize=True)
 
 

@@ -131,6 +131,17 @@ def test_an_excerpt_of_the_hierarchy_keeps_the_order_of_the_whole():
     assert all(down[above] < down[below] for above, below in steps)
 
 
+def test_the_hierarchy_is_drawn_around_someone_who_has_others_below():
+    ring = {f"g{i}": [i, (i + 1) % 50, (i + 7) % 50] for i in range(50)}  # nobody is above anyone
+    figure = two_mode({**ring, "x": ["boss", "aide"], "y": ["boss"]}).plot(view="hierarchy")
+    assert depths(figure)["boss"] < depths(figure)["aide"]
+
+
+def test_a_long_name_of_a_group_takes_two_lines():
+    figure = two_mode({"needs chlorophyll to make food": [1]}).plot(view="lattice")
+    assert "needs chlorophyll to make food" in " ".join(texts(figure))
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_boxes_lie_apart_and_lines_go_around_them(seed):
     rng = np.random.default_rng(seed)

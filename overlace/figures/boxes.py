@@ -43,16 +43,17 @@ def entity_line(name: str, fill: Any, mark: Key | None) -> Line:
 
 
 def group_lines(name: str, fill: Any) -> list[Line]:
-    """A group's name, on two lines if it is a long list."""
-    first, separator, rest = name.partition("; ")
-    if not separator or width_of(fitted(name, 2 * NAME_ROOM)) <= NAME_ROOM:
-        return [Line(fitted(name, NAME_ROOM), fill, ruled=True)]
-    if "; " in rest and fitted(rest, NAME_ROOM) != rest:
-        rest = f"…; {rest.rpartition('; ')[2]}"
-    return [
-        Line(f"{fitted(first, NAME_ROOM)};", fill, ruled=True),
-        Line(fitted(rest, NAME_ROOM), fill),
-    ]
+    """A group's name, on two lines if it is long. A list keeps its first and its last name."""
+    lines = [name]
+    if fitted(name, NAME_ROOM).endswith("…"):
+        first, separator, rest = name.partition("; ")
+        if "; " in rest and fitted(rest, NAME_ROOM) != rest:
+            rest = f"…; {rest.rpartition('; ')[2]}"
+        if separator:
+            lines = [f"{first};", rest]
+        elif (start := fitted(name, NAME_ROOM).rpartition(" ")[0]) and name.startswith(start):
+            lines = [start, name.removeprefix(start).lstrip()]
+    return [Line(fitted(text, NAME_ROOM), fill, ruled=not row) for row, text in enumerate(lines)]
 
 
 def more_line(count: int, fill: Any, what: str = "") -> list[Line]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -157,13 +158,16 @@ def _relatives(focus: Focus, limit: int) -> tuple[Ints, str]:
     groups, order = focus.groups, focus.groups.order
     if focus.around is None and order.roles.n_rows <= limit:
         return np.arange(groups.n_entities), "those in a group"
+    count = limit if focus.asked else min(limit, EXCERPT_BOXES)
     own = order.entity_roles[focus.centre]
+    if not focus.asked and len(order.above.items) and own not in order.above.items:
+        own = np.bincount(order.above.items).argmax()  # nobody is below the top bridge
+        focus = replace(focus, around=groups.ids[order.entities.row(own)].tolist()[0])
     below = order.above.owners()[order.above.items == own]
     others, shared = np.unique(order.above.take(below).items, return_counts=True)
     others = others[np.argsort(-shared, kind="stable")]
     # Roles are numbered from the most groups down, so a cut takes the lowest of those below.
     roles = pd.unique(np.concatenate([[own], order.above.row(own), below, others]))
-    count = limit if focus.asked else min(limit, EXCERPT_BOXES)
     return order.entities.take(roles[:count]).items, f"around {focus.where}"
 
 

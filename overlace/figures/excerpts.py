@@ -200,7 +200,7 @@ class Focus:
     def _spreading(self) -> Iterator[int]:
         """Large groups, outwards from the centre. Near-copies of earlier ones come last."""
         groups, reached = self.groups, np.zeros(self.groups.n_entities, bool)
-        seen, copies, turns = self.sizes < self.least, [], deque([self.centre])
+        seen, copies, turns = self.sizes < self.least, list[int](), deque([self.centre])
         while turns and len(copies) < MOST_EXAMINED:
             own = groups.groups.row(entity := turns.popleft())
             taken = 0

@@ -150,8 +150,9 @@ def _some_members(focus: Focus, limit: int) -> tuple[Flags, Ints, str]:
     """The members of as many groups as fit, or the foremost of the first if even that does not."""
     groups = focus.groups
     wanted, how = focus.some_groups(limit if focus.asked else EXCERPT_GROUPS)
-    kept, shown = np.zeros(groups.n_entities, bool), []
-    kept[focus.centre] = focus.around is not None
+    kept, shown = np.zeros(groups.n_entities, bool), list[int]()
+    if focus.around is not None:
+        kept[focus.centre] = True
     for group in wanted:
         members = groups.members.row(group)
         new, room = members[~kept[members]], limit - int(kept.sum())

@@ -26,6 +26,7 @@ BORDER = np.array([34.0, 20.0])  # around the nodes, for labels
 HULL_PAD = 3.5
 WIDEST, TALLEST = 580.0, 460.0
 REACHES = (1.0, 7.0, 15.0, 26.0)  # how far from its node a label may go
+POINTER_DOTS, DOT = 14, np.array([1.5, 1.5])  # a line to a label takes room as a row of dots
 _turns = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 COMPASS = np.column_stack([np.cos(_turns), np.sin(_turns)])
 
@@ -90,8 +91,8 @@ class Scene:
         reach = (self.radii[patch.nodes] + HULL_PAD)[:, None, None] * COMPASS
         around = (points[patch.nodes, None] + reach).reshape(-1, 2)
         hull = around[igraph.convex_hull(around.tolist())]
-        style = {"facecolor": to_rgba(patch.colour, 0.22), "edgecolor": patch.colour}
-        sheet.axes.add_artist(Polygon(hull, linewidth=0.7, zorder=0.5, **style))
+        fill = to_rgba(patch.colour, 0.22)
+        sheet.axes.add_artist(Polygon(hull, fc=fill, ec=patch.colour, lw=0.7, zorder=0.5))
         size = np.array([width_of(patch.tag, bold=True) + 5, LINE + 2])
         middle = points[patch.nodes].mean(axis=0)
         outwards = (hull - middle) / np.linalg.norm(hull - middle, axis=1, keepdims=True)
@@ -99,24 +100,26 @@ class Scene:
         distances = np.linalg.norm(spots - home, axis=1)
         if (best := room.take(spots, size, 4 * distances / distances.max(), [])) is not None:
             box = {"boxstyle": "round,pad=0.2", "fc": tint(patch.colour, 0.35), "ec": patch.colour}
-            sheet.write(
-                *spots[best], patch.tag, ha="center", weight="bold", bbox={**box, "lw": 0.7}
-            )
+            x, y = spots[best]
+            sheet.write(x, y, patch.tag, ha="center", weight="bold", bbox={**box, "lw": 0.7})
 
     def _name(self, sheet: Sheet, room: _Room, point: Floats, label: Label) -> None:
         text, radius = fitted(label.text, LABEL_ROOM), self.radii[label.node]
-        size = np.array([width_of(text, bold=label.bold) + 2, LINE])
+        size = np.array([width_of(text, bold=label.bold) + 4, LINE])
         reaches, ways = np.repeat(REACHES, len(COMPASS)), np.tile(COMPASS, (len(REACHES), 1))
         tips = point + (radius + reaches)[:, None] * ways
         spots = tips + np.clip(2 * ways, -1, 1) * size / 2
         costs = reaches / 9 + 0.1 * np.abs(ways[:, 1]) - 0.02 * ways[:, 0]
+        pointers = np.linspace(point + radius * ways, tips, POINTER_DOTS, axis=1)
+        costs[room.taken(pointers, DOT).any(axis=1) & (reaches > REACHES[0])] = np.inf
         if (best := room.take(spots, size, costs, [label.node])) is None:
             return
         if reaches[best] > REACHES[0]:
-            sheet.stroke([Path([point + radius * ways[best], tips[best]])], INK, 0.5, z=4)
+            sheet.stroke([Path(pointers[best, [0, -1]])], INK, 0.5, z=4)
+            room.claim(pointers[best], DOT)
         box = {"boxstyle": "round,pad=0.08", "fc": (1, 1, 1, 0.8), "ec": "none"}
         weight = "bold" if label.bold else "normal"
-        sheet.write(*spots[best], text, ha="center", weight=weight, bbox=box)
+        sheet.write(spots[best, 0], spots[best, 1], text, ha="center", weight=weight, bbox=box)
 
 
 class _Room:
@@ -128,19 +131,26 @@ class _Room:
         self.frame, self.points, self.radii = frame, points, radii
         self.middles, self.sizes = np.zeros((0, 2)), np.zeros((0, 2))
 
+    def taken(self, spots: Floats, size: Floats) -> Any:
+        """Whether a box of this size at each of these spots would overlap one that is claimed."""
+        within = np.abs(spots[..., None, :] - self.middles) < (size + self.sizes) / 2
+        return np.any(within[..., 0] & within[..., 1], axis=-1)
+
+    def claim(self, spots: Floats, size: Floats) -> None:
+        self.middles = np.vstack([self.middles, spots])
+        self.sizes = np.vstack([self.sizes, np.broadcast_to(size, spots.shape)])
+
     def take(self, spots: Floats, size: Floats, costs: Floats, owner: list[int]) -> int | None:
         """Claim a box of this size at the cheapest of these spots, if any will do."""
         outside = ((spots < size / 2) | (spots > self.frame - size / 2)).any(axis=1)
-        apart = np.abs(spots[:, None] - self.middles) >= (size + self.sizes) / 2
         gaps = np.maximum(np.abs(spots[:, None] - self.points) - size / 2, 0)
         clear = np.linalg.norm(gaps, axis=2) - self.radii
         clear[:, owner] = np.inf
         # A label that all but touches another node might be read as that node's.
         hidden = (clear < -0.3) @ (self.radii**2 / 3) + (clear < 4) @ (self.radii**2 / 14)
-        costs = np.where(outside | ~apart.any(axis=2).all(axis=1), np.inf, costs + hidden)
+        costs = np.where(outside | self.taken(spots, size), np.inf, costs + hidden)
         best = int(costs.argmin())
         if costs[best] > self.MOST_COST:
             return None
-        self.middles = np.vstack([self.middles, spots[best]])
-        self.sizes = np.vstack([self.sizes, size])
+        self.claim(spots[[best]], size)
         return best

@@ -126,7 +126,7 @@ class Sheet:
     def mark(self, points: Any, radii: Any, colours: Any, marker: str = "o", z: float = 3) -> None:
         x, y = zip(*points, strict=True)
         size = (2 * radii) ** 2 * (1 if marker in "o^v" else 0.75)
-        style = {"edgecolors": "#444444", "linewidths": 0.4, "zorder": z}
+        style: dict[str, Any] = {"edgecolors": "#444444", "linewidths": 0.4, "zorder": z}
         self.axes.scatter(x, y, size, facecolors=colours, marker=marker, **style)
 
     def stroke(self, paths: Sequence[Path], colours: Any, width: float, z: float = 1) -> None:

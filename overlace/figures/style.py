@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
-from matplotlib import cycler
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from matplotlib.rcsetup import cycler
 
 from ..analytics.progress import log
 

@@ -14,10 +14,9 @@ import jinja2
 from .. import __version__
 from ..analytics.errors import InputError
 from ..analytics.progress import progress
-from ..store.catalog import Stored
+from ..store.catalog import Stored, find, steadily
 from .explorer import explorer_of, packed
-from .sections import sections_of
-from .tables import Table, entity_queries, read_tables
+from .tables import entity_queries, profile_tables, read_tables
 
 if TYPE_CHECKING:
     from ..database import Database
@@ -36,15 +35,9 @@ def write_report(db: Database, name: str, path: str | Path) -> Path:
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {str(path.parent)!r} to save the report in.")
 
-    def read(_: object, stored: Stored) -> tuple[Stored, dict[str, Any], dict[str, Table]]:
-        with ThreadPoolExecutor(1) as pool:  # Neo4j sorts for the tables while we read the rest
-            answers = pool.submit(read_tables, db, stored)
-            return stored, db.results(name), answers.result()
-
-    stored, results, answers = db.reading(name, read)
-    with progress("Drawing"):
-        parts = sections_of(results, answers)
-    shown = [table for part in parts for table in part.tables]
+    db.stored(name)
+    connection = db.endpoint.connection
+    content = steadily(connection, [name], lambda now: _content(db, find(connection, now, name)))
     script = _text("report.js")
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -52,17 +45,36 @@ def write_report(db: Database, name: str, path: str | Path) -> Path:
     page = environment.from_string(_text("report.html")).render(
         name=name,
         version=__version__,
-        created=max(part.properties["created"] for part in stored.parts.values()).iso_format()[:10],
-        sections=parts,
-        tables=packed({table.key: table.data() for table in shown}),
-        explorer=explorer_of(results),
-        entity_queries=entity_queries(stored),
         style=_text("report.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **content,
     )
     path.write_bytes(page.encode())
     return path
+
+
+def _content(db: Database, stored: Stored) -> dict[str, Any]:
+    """What the template shows of a network."""
+    with ThreadPoolExecutor(1) as pool:  # Neo4j works on the tables while we do the rest
+        answers = pool.submit(read_tables, db, stored)
+        from .sections import sections_of
+
+        results = db.results(stored.name)
+        with progress("Drawing"):
+            sections, explorer = sections_of(results), explorer_of(results)
+        tables = answers.result()
+    if "profile" in results:
+        tables |= profile_tables(db, stored.name, results["profile"])
+    created = max(part.properties["created"] for part in stored.parts.values())
+    return {
+        "created": created.iso_format()[:10],
+        "sections": sections,
+        "tables": tables,
+        "rows": packed({key: table.data() for key, table in tables.items()}),
+        "explorer": explorer,
+        "entity_queries": entity_queries(stored),
+    }
 
 
 def _text(name: str) -> str:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -15,7 +14,6 @@ from ..analytics.two_mode import TwoModeNetwork
 from ..figures import draw
 from ..findings import LARGE, sentences
 from .explorer import groups_in
-from .tables import Table
 
 if TYPE_CHECKING:
     from ..analytics.analysis import Analysis
@@ -40,29 +38,22 @@ class Section(NamedTuple):
     findings: list[str]
     meaning: str  # for a reader who has not met the method
     images: list[Image]
-    tables: list[Table]
+    tables: list[str]  # by key; those that the stored analyses do not allow are left out
 
 
-def sections_of(results: dict[str, Any], tables: dict[str, Table]) -> list[Section]:
-    def chosen(*keys: str) -> list[Table]:
-        return [tables[key] for key in keys if key in tables]
-
+def sections_of(results: dict[str, Any]) -> list[Section]:
     groups, analysis = groups_in(results), results.get("affiliations")
     pictured = groups is not None or "clusters" in results
     parts = [_network(results["network"], pictured, analysed=len(results) > 1)]
     if groups is not None:
-        parts.append(_groups(groups, analysis, chosen("affiliations")))
-        parts.append(_bridges(groups, chosen("paper_bridges", "bridges")))
-        parts.append(_hierarchy(groups, chosen("leaders", "hierarchy")))
-    if analysis is not None:
-        parts.append(_lattice(analysis, chosen("concepts")))
-    if "clusters" in results:
-        parts.append(_clusters(results["clusters"], chosen("clusters", "cluster_tree")))
-    if "graphlets" in results:
-        parts.append(_graphlets(results["graphlets"], chosen("graphlets")))
-    if "profile" in results:
-        parts.append(_profile(results["profile"], tables["measures"]))
-    return parts
+        parts += [_groups(groups, analysis), _bridges(groups), _hierarchy(groups)]
+    others: dict[str, Callable[[Any], Section]] = {
+        "affiliations": _lattice,
+        "clusters": _clusters,
+        "graphlets": _graphlets,
+        "profile": _profile,
+    }
+    return parts + [section(results[kind]) for kind, section in others.items() if kind in results]
 
 
 def _image(result: Result, view: str) -> Image:
@@ -103,14 +94,14 @@ def _network(network: Network | TwoModeNetwork, pictured: bool, analysed: bool) 
     return Section("Network", said, "", [] if pictured else [_image(network, "network")], [])
 
 
-def _groups(groups: TwoModeNetwork, analysis: Analysis | None, tables: list[Table]) -> Section:
+def _groups(groups: TwoModeNetwork, analysis: Analysis | None) -> Section:
     sizes = groups.members.sizes()
     said = sentences(analysis)[:-1] if analysis else [f"{counted(groups.n_groups, 'group')}."]
     if groups.n_groups:
         name, size = groups.group_names[sizes.argmax()], counted(int(sizes.max()), "member")
         several = _are(int((groups.groups.sizes() > 1).sum()))
         said.insert(1, f"The largest is “{name}”, with {size}. {several} in more than one.")
-    images = [_image(groups, "affiliations")]
+    images, tables = [_image(groups, "affiliations")], ["affiliations"]
     if (k := getattr(groups, "k", None)) is None:
         return Section("Groups", said, "These groups came with the data.", images, tables)
     slack = " but at most one" * (k > 1)
@@ -122,7 +113,7 @@ def _groups(groups: TwoModeNetwork, analysis: Analysis | None, tables: list[Tabl
     return Section("Affiliations", said, meaning, images, tables)
 
 
-def _bridges(groups: TwoModeNetwork, tables: list[Table]) -> Section:
+def _bridges(groups: TwoModeNetwork) -> Section:
     bridges = groups.bridges(LARGE)
     said = [f"{_are(bridges['paper_bridge'].sum())} in two or more groups of at least {LARGE}."]
     if len(top := bridges.head(NAMED)):
@@ -132,10 +123,12 @@ def _bridges(groups: TwoModeNetwork, tables: list[Table]) -> Section:
         "A bridge belongs to groups that are otherwise apart. The bridge score counts an entity's "
         "separate groups: disjoint groups count 1 each, and near-copies count 1 together."
     )
-    return Section("Bridges", said, meaning, [_image(groups, "two-mode")], tables)
+    return Section(
+        "Bridges", said, meaning, [_image(groups, "two-mode")], ["paper_bridges", "bridges"]
+    )
 
 
-def _hierarchy(groups: TwoModeNetwork, tables: list[Table]) -> Section:
+def _hierarchy(groups: TwoModeNetwork) -> Section:
     order, kinds = groups.order, groups.lead_kinds
     single, tied, shared = (int((kinds == kind).sum()) for kind in ("single", "tied", "shared"))
     said = [
@@ -152,19 +145,21 @@ def _hierarchy(groups: TwoModeNetwork, tables: list[Table]) -> Section:
         "leaders are the members with nobody above them. This is a place in the network, and need "
         "not be a rank in life."
     )
-    return Section("Hierarchy", said, meaning, [_image(groups, "hierarchy")], tables)
+    return Section(
+        "Hierarchy", said, meaning, [_image(groups, "hierarchy")], ["leaders", "hierarchy"]
+    )
 
 
-def _lattice(analysis: Analysis, tables: list[Table]) -> Section:
+def _lattice(analysis: Analysis) -> Section:
     meaning = (
         "A concept is a set of entities (its extent) together with all the groups that they share "
         "(its intent). The lattice orders concepts by inclusion; a cover is one step in that order."
     )
     images = [_image(analysis.groups, "lattice")]
-    return Section("Lattice", sentences(analysis)[-1:], meaning, images, tables)
+    return Section("Lattice", sentences(analysis)[-1:], meaning, images, ["concepts"])
 
 
-def _clusters(clusters: Clusters, tables: list[Table]) -> Section:
+def _clusters(clusters: Clusters) -> Section:
     largest = int(np.bincount(clusters.nesting.leaves, minlength=1).max())
     said = [
         f"The network divides into {counted(clusters.n_clusters, 'cluster')}, and the largest has "
@@ -176,10 +171,12 @@ def _clusters(clusters: Clusters, tables: list[Table]) -> Section:
         "Clusters do not overlap. In each, a short random walk reaches other members more often "
         f"than by chance. How the scale was chosen: {clusters.reason}"
     )
-    return Section("Clusters", said, meaning, [_image(clusters, "clusters")], tables)
+    return Section(
+        "Clusters", said, meaning, [_image(clusters, "clusters")], ["clusters", "cluster_tree"]
+    )
 
 
-def _graphlets(graphlets: Graphlets, tables: list[Table]) -> Section:
+def _graphlets(graphlets: Graphlets) -> Section:
     said = [
         f"The links' weights are explained by {counted(graphlets.n_groups, 'weighted group')}, "
         f"with an error of {graphlets.error:.1%}."
@@ -190,24 +187,16 @@ def _graphlets(graphlets: Graphlets, tables: list[Table]) -> Section:
         "Each graphlet is a group with a weight, and a link's weight is fitted by the sum over the "
         "groups that hold both of its ends. Mass is a group's size times its weight."
     )
-    return Section("Graphlets", said, meaning, [_image(graphlets, "graphlets")], tables)
+    return Section("Graphlets", said, meaning, [_image(graphlets, "graphlets")], ["graphlets"])
 
 
-def _profile(profile: Profile, measures: Table) -> Section:
-    found, notes = profile.summary, profile.notes()
+def _profile(profile: Profile) -> Section:
+    found = profile.summary
     said = [
         f"Two links that meet are part of a triangle in {found['transitivity']:.0%} of cases.",
         f"In the largest component, two entities are {'' if found['distances_exact'] else 'about '}"
         f"{found['mean_distance']:.1f} links apart on average.",
         found["power_law_verdict"],
     ]
-    names = measures.frame["measure"]
-    frame = measures.frame.assign(note=[notes.get(name, "") for name in names])
-    tables = [replace(measures, frame=frame.assign(measure=names.str.replace("_", " ")))]
-    if profile.against:
-        question = "How does the network compare with samples of random models?"
-        source = f"db.result({profile.network.name!r}, 'profile').comparison()"
-        frame = profile.comparison()
-        tables.append(Table("models", "Beside chance", question, frame, source, "Python"))
     meaning = "The profile measures the shape of the whole network."
-    return Section("Profile", said, meaning, [_image(profile, "profile")], tables)
+    return Section("Profile", said, meaning, [_image(profile, "profile")], ["measures", "models"])

@@ -13,9 +13,10 @@ from ..cypher import saved_queries
 from ..store.catalog import Stored
 
 if TYPE_CHECKING:
+    from ..analytics.profile import Profile
     from ..database import Database
 
-__all__ = ["Table", "entity_queries", "read_tables"]
+__all__ = ["Table", "entity_queries", "profile_tables", "read_tables"]
 
 MOST_ROWS = 5_000
 MOST_NAMES = 100_000  # in all the lists of a table, unless that leaves a list under LEAST_NAMES
@@ -51,7 +52,6 @@ RETURN measure, value
 
 @dataclass(frozen=True)
 class Table:
-    key: str
     title: str
     question: str
     frame: pd.DataFrame
@@ -113,7 +113,6 @@ def read_tables(db: Database, stored: Stored) -> dict[str, Table]:
             frame = db.query(key, parameters, limit=MOST_ROWS + 1)
             shown = frame.head(MOST_ROWS).drop(columns="id", errors="ignore")
             found[key] = Table(
-                key,
                 plan.title,
                 query.question,
                 shown.dropna(axis="columns", how="all") if len(shown) else shown,
@@ -121,11 +120,20 @@ def read_tables(db: Database, stored: Stored) -> dict[str, Table]:
                 entities=plan.entities,
                 cut=len(frame) > MOST_ROWS,
             )
-    if "profile" in stored.analyses:
-        measures = list(stored.parts["profile"].details["summary"])
-        parameters = {"network": stored.name, "measures": measures}
-        frame, source = db.query(MEASURES, parameters), _for_browser(MEASURES, parameters)
-        found["measures"] = Table("measures", "Measures", "What was measured?", frame, source)
+    return found
+
+
+def profile_tables(db: Database, name: str, profile: Profile) -> dict[str, Table]:
+    """The measures with their notes, and the comparison, which is stored only in packed form."""
+    parameters, notes = {"network": name, "measures": list(profile.summary)}, profile.notes()
+    frame, source = db.query(MEASURES, parameters), _for_browser(MEASURES, parameters)
+    frame["note"] = [notes.get(measure, "") for measure in frame["measure"]]
+    frame["measure"] = frame["measure"].str.replace("_", " ")
+    found = {"measures": Table("Measures", "What was measured?", frame, source)}
+    if profile.against:
+        question = "How does the network compare with samples of random models?"
+        source = f"db.result({name!r}, 'profile').comparison()"
+        found["models"] = Table("Beside chance", question, profile.comparison(), source, "Python")
     return found
 
 
