@@ -49,7 +49,11 @@ def sorted_ids(values: Any) -> tuple[pd.Index, Ints]:
 
 
 def text_ranks(ids: pd.Index) -> Ints:
-    """Each id's place when all are sorted as text, which is how ties are broken."""
+    """For ids in their fixed order, each one's place when sorted as text, which breaks ties."""
+    if ids.dtype == np.int64 and len(ids) and ids[0] >= 0 and ids[-1] < 10**18:
+        # Padded with zeros on the right, ascending numbers sort as their text does.
+        digits = np.searchsorted(10 ** np.arange(1, 19), ids, "right")
+        return inverse(np.argsort(ids.to_numpy() * 10 ** (17 - digits), kind="stable"))
     return inverse(pc.sort_indices(as_text(ids)).to_numpy())
 
 

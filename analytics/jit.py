@@ -15,11 +15,18 @@ from numba.extending import intrinsic
 from .checks import whole_number
 from .progress import log
 
-__all__ = ["count_bits", "in_threads", "inner", "kernel", "lowest_bit", "thread_count"]
+__all__ = ["count_bits", "in_threads", "inlined", "inner", "kernel", "lowest_bit", "thread_count"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+
+INNER = {
+    "error_model": "numpy",
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 
 
 class _FirstRun(event.Listener):  # type: ignore[misc]
@@ -51,8 +58,12 @@ def inner(function: Function) -> Function:
     It gets no Python wrapper, which shortens compiling, and does not count references, which
     would otherwise cost two atomic operations for every array that it is passed.
     """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    return cast(Function, numba.njit(**INNER)(function))
+
+
+def inlined(function: Function) -> Function:
+    """As `inner`, for a small function that must leave no call in a hot loop."""
+    return cast(Function, numba.njit(**INNER, forceinline=True)(function))
 
 
 def _count_bits(_: Any, word: Any) -> Any:

@@ -102,6 +102,7 @@ def test_names_come_back_unchanged_and_cannot_steer_a_terminal(db, cli):
         (["analyze", "empty.csv"], "empty"),
         (["analyze", "nowhere.csv"], "nowhere.csv"),
         (["load", "bad.csv"], "n/a"),
+        (["load", "unsure.csv"], "Give --header or --no-header."),
         (["analyze", "karat"], "no stored network 'karat'. Did you mean 'karate'?"),
         (["analyze", "karate", "--k", "3"], "k must be a whole number from 1 to 2"),
         (["drop", "karate", "--analysis", "groups", "--yes"], "must be one of 'affiliations'"),
@@ -111,6 +112,7 @@ def test_names_come_back_unchanged_and_cannot_steer_a_terminal(db, cli):
 )
 def test_a_failure_gives_one_line_and_changes_nothing(db, cli, write, karate, arguments, message):
     write("empty.csv", "")
+    write("unsure.csv", "ann,bo\ncy,di\n")
     write("bad.csv", "source,target,weight\na,b,1\nb,c,n/a\n")
     db.save(karate, "karate")
     before = graph_of(db, ignoring=())

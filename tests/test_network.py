@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import overlace as ol
+from overlace.analytics.ids import text_ranks
 from tests.support import network, two_mode
 
 
@@ -64,3 +65,8 @@ def test_the_two_modes_have_separate_ids():
     net = two_mode({1: [1, 2, 2], 3: [2]})
     assert repr(net) == "<TwoModeNetwork: 2 entities, 2 groups, 3 memberships>"
     assert net.of(2)["members"].tolist() == [[1, 2], [2]]
+
+
+def test_ties_are_broken_by_ids_as_text():
+    ids = pd.Index([0, 1, 2, 9, 10, 11, 100, 101, 110, 10**17, 10**18 - 1])
+    assert ids[np.argsort(text_ranks(ids))].tolist() == sorted(ids, key=str)

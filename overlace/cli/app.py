@@ -7,6 +7,7 @@ import functools
 import inspect
 import json
 import logging
+import re
 import sys
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
@@ -64,7 +65,20 @@ class _Notices(logging.Handler):
         print(printable(record.getMessage(), lines=True), file=sys.stderr)
 
 
-def _run(work: Callable[[], Output], as_json: bool) -> None:
+def _in_options(message: str, names: Iterable[str]) -> str:
+    """A message that advises Python's keywords, such as header=True, with options instead."""
+
+    def option(found: re.Match[str]) -> str:
+        name, value = found[1].replace("_", "-"), found[2] or ""
+        if value == "False":
+            return "--one-mode" if name == "two-mode" else f"--no-{name}"
+        return f"--{name}" if value in ("", "True") else f"--{name} {value}"
+
+    keyword = rf"(?<= )(?<!-p )({'|'.join(names)})=(True|False|'[^']*')?(?=[ .,;]|$)"
+    return re.sub(keyword, option, message)
+
+
+def _run(work: Callable[[], Output], as_json: bool, names: Iterable[str]) -> None:
     log = logging.getLogger("overlace")
     log.handlers, log.level = [_Notices()], logging.INFO
     try:
@@ -73,18 +87,20 @@ def _run(work: Callable[[], Output], as_json: bool) -> None:
         raise  # typer ends quietly
     except (OverlaceError, OSError, MemoryError) as error:
         cause = "There is not enough memory for this." if isinstance(error, MemoryError) else error
-        log.error("Error: %s", cause)
+        log.error("Error: %s", _in_options(str(cause), names))
         raise typer.Exit(1) from None
 
 
 def command(
-    name: str | None = None, *, of: typer.Typer = app
+    name: str | None = None, *, of: typer.Typer = app, cls: Any = None
 ) -> Callable[[Callable[..., Output]], None]:
     """Register a command. A parameter whose type is a dataclass stands for its fields."""
 
     def register(function: Callable[..., Output]) -> None:
         own = inspect.signature(function, eval_str=True).parameters.values()
-        groups: dict[str, Any] = {p.name: p.annotation for p in own if dataclasses.is_dataclass(p.annotation)}
+        groups: dict[str, Any] = {
+            p.name: p.annotation for p in own if dataclasses.is_dataclass(p.annotation)
+        }
         # A command's own parameter hides a field of the same name.
         fields = {
             key: [field for field in _fields(group) if field.name not in {p.name for p in own}]
@@ -97,11 +113,11 @@ def command(
         def run(as_json: bool, **values: Any) -> None:
             for key, group in groups.items():
                 values[key] = group(**{f.name: values.pop(f.name) for f in fields[key]})
-            _run(lambda: function(**values), as_json)
+            _run(lambda: function(**values), as_json, [p.name for p in flat])
 
         run.__signature__ = inspect.Signature([p.replace(kind=KEYWORD) for p in flat])  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-        of.command(name)(run)
+        of.command(name, cls=cls)(run)
 
     return register
 

@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 
 import overlace as ol
 
-from .app import app, command
+from .app import command
 from .output import Output
 from .sources import Input, Target, store
 
@@ -29,7 +29,25 @@ MODELS_HELP = (
 )
 
 
-@command()
+class _ManyModels(TyperCommand):
+    """Reads `--against a b` as `--against a --against b`, since an option takes one value."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words: list[str] = []
+        for word in args:
+            if words[-2:-1] == ["--against"] and _is_model(word):
+                words.append("--against")
+            words.append(word)
+        return super().parse_args(ctx, words)
+
+
+def _is_model(word: str) -> bool:
+    from ..analytics.profile.comparison import MODELS
+
+    return word.replace("-", "_") in MODELS
+
+
+@command(cls=_ManyModels)
 def profile(
     given: Input,
     target: Target,
@@ -80,24 +98,3 @@ def _against_chance(comparison: DataFrame, large: int) -> str:
         f"{row['high']:,.0f} with the same degrees and random links. That is "
         f"{verdicts[row['verdict']]} chance."
     )
-
-
-class _ManyModels(TyperCommand):
-    """Reads `--against a b` as `--against a --against b`, since an option takes one value."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        words: list[str] = []
-        for word in args:
-            if words[-2:-1] == ["--against"] and _is_model(word):
-                words.append("--against")
-            words.append(word)
-        return super().parse_args(ctx, words)
-
-
-def _is_model(word: str) -> bool:
-    from ..analytics.profile.comparison import MODELS
-
-    return word.replace("-", "_") in MODELS
-
-
-app.registered_commands[-1].cls = _ManyModels

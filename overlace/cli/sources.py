@@ -12,7 +12,7 @@ from typer import Option
 
 import overlace as ol
 
-from ..analytics.progress import log, progress
+from ..analytics.progress import log
 from .app import Force, key_values
 
 if TYPE_CHECKING:
@@ -117,8 +117,7 @@ class Input:
         path = Path(self.origin or "")
         options = self._given(FILE_OPTIONS + COLUMN_OPTIONS)
         options |= {role: False for role in ("weight", "time") if options.get(role) == "none"}
-        with progress(f"Reading {path.name}"):
-            network = ol.read(path, **options)
+        network = ol.read(path, **options)
         log.info("Read %s: %s", path.name, network.report)
         return self.shaping(network)
 

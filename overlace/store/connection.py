@@ -45,6 +45,10 @@ def _meaning(error: Exception) -> OverlaceError:
         return InputError("This query writes, and Overlace runs read queries only; see db.driver.")
     if code.startswith(("Neo.ClientError.Statement", "Neo.ClientError.Procedure")):
         return InputError(f"Neo4j refused the query: {message}")
+    if code.startswith("Neo.DatabaseError.Transaction"):
+        return ServerError(
+            f"Neo4j cannot write; if its disk is full, make room and restart it. {message}"
+        )
     return ServerError(f"Neo4j failed: {message} ({code})")
 
 
@@ -65,7 +69,12 @@ def open_driver(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
         )
     try:
         driver = neo4j.GraphDatabase.driver(
-            uri, auth=auth, telemetry_disabled=True, connection_timeout=10, initial_retry_delay=0.1
+            uri,
+            auth=auth,
+            telemetry_disabled=True,
+            connection_timeout=10,
+            initial_retry_delay=0.1,
+            retry_delay_multiplier=1.3,
         )
     except (exceptions.ConfigurationError, ValueError):
         raise InputError(f"{uri!r} is not a Neo4j address such as bolt://localhost:7687.") from None

@@ -234,6 +234,8 @@ def read_network(connection: Connection, stored: Stored) -> AnyNetwork:
         network = Network.from_positions(
             ids, sources, targets, attributes=attributes, link_attributes=data
         )
+        # Links with times alone have just been counted, as a file's repeats are; these had none.
+        network = replace(network, link_attributes=network.link_attributes[list(data)])
     return replace(network, name=stored.name, report=replace(network.report, format="Neo4j"))
 
 

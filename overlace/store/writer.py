@@ -13,7 +13,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..analytics.errors import OverlaceError, StoreError
+from ..analytics.errors import LimitError, OverlaceError, StoreError
 from ..analytics.progress import log, progress
 from ..analytics.result import counted
 from . import schema
@@ -153,7 +153,7 @@ class _Write:
                 self._send(journal, advance)
                 self._tie(journal.step)
             journal.step(lambda tx: self._switch(tx, self._annotations(tx)))
-        except OverlaceError:  # after Ctrl-C, the next write tidies up instead
+        except (StoreError, LimitError):  # after Ctrl-C or a server failure, the next write does it
             with suppress(OverlaceError), progress("Removing the unfinished write") as advance:
                 _finish(self.connection, self.name, journal, advance)
             raise

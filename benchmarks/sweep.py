@@ -1,0 +1,194 @@
+"""Time every public function and command on networks of five awkward kinds and three sizes.
+
+python -m benchmarks.sweep [--parts functions commands cold] [--sizes ...] [--kinds ...]
+"""
+
+import argparse
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import chdir
+from functools import partial
+
+import numpy as np
+
+import overlace as ol
+from benchmarks.database import new_home
+from benchmarks.timing import show, timed
+
+SIZES = {"tiny": 100, "middling": 30_000, "million": 1_000_000}  # links
+
+
+def from_ends(n, sources, targets):
+    return ol.Network.from_positions(np.arange(n), sources, targets)
+
+
+def clique(links):
+    n = int((2 * links) ** 0.5)
+    return from_ends(n, *np.triu_indices(n, 1))
+
+
+def components(links):
+    """Separate groups of six, each pair linked with probability 2/3."""
+    pairs = np.array(np.triu_indices(6, 1))
+    ends = (pairs[:, None, :] + 6 * np.arange(links // 10)[:, None]).reshape(2, -1)
+    kept = np.random.default_rng(0).random(ends.shape[1]) < 2 / 3
+    return from_ends(6 * (links // 10), *ends[:, kept])
+
+
+KINDS = {
+    "hubs": lambda links: ol.generate.preferential_attachment(links // 4, 4, seed=0),
+    "clique": clique,
+    "path": lambda links: from_ends(links + 1, np.arange(links), np.arange(links) + 1),
+    "components": components,
+    "dense": lambda links: ol.generate.erdos_renyi(int((20 * links) ** 0.5), p=0.1, seed=0),
+}
+OF_NETWORK = {
+    "affiliations": ol.affiliations,
+    "dependence": lambda net: ol.dependence(net, t=2).to_frame(),
+    "dependence_clusters": ol.dependence_clusters,
+    "graphlets": ol.graphlets,
+    "profile": ol.profile,
+    "generate.rewired": lambda net: ol.generate.rewired(net, seed=0),
+    "export, read CSV": lambda net: ol.read(ol.export(net, "net.csv")[0]),
+    "export, read GraphML": lambda net: ol.read(ol.export(net, "net.graphml")[0]),
+    "network.plot": lambda net: net.plot("net.png"),
+}
+OF_AFFILIATIONS = {
+    "to_frame, by_link": lambda groups: (groups.to_frame(), groups.by_link()),
+    "leaders, bridges": lambda groups: (groups.leaders(), groups.bridges()),
+    "hierarchy": lambda groups: groups.hierarchy(),
+    "project": lambda groups: groups.project(),
+    "lattice": lambda groups: ol.lattice(groups, kind="auto").to_frame(),
+    "affiliations.plot": lambda groups: groups.plot("groups.png"),
+}
+COMMANDS = [
+    "--help",
+    "load net.csv",
+    "analyze net",
+    "cluster net",
+    "graphlets net",
+    "profile net",
+    "query bridges -p network=net -p limit=20",
+    "lattice net -e 1 -e 2",
+    "draw net -o net.svg",
+    "report net",
+    "export net -o out.parquet",
+    "list",
+    "drop net --yes",
+]
+
+
+def forked(limit, work):
+    """The seconds that `work` takes in a copy of this process, or why there is no figure."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+
+    def measure():
+        seconds, refusal = timed(lambda: refused(work))
+        sender.send(f"refused in {seconds:.2f}" if refusal else f"{seconds:.2f}")
+
+    child = multiprocessing.get_context("fork").Process(target=measure)
+    child.start()
+    child.join(limit)
+    late = child.is_alive()
+    child.kill()
+    return receiver.recv() if receiver.poll() else f"over {limit}" if late else "failed"
+
+
+def refused(work):
+    try:
+        work()
+    except ol.OverlaceError:
+        return True
+    return False
+
+
+def picked(names, only):
+    return [name for name in names if not only or any(word in name for word in only)]
+
+
+def functions(net, only, limit):
+    times = {
+        name: forked(limit, partial(OF_NETWORK[name], net)) for name in picked(OF_NETWORK, only)
+    }
+    if (later := picked(OF_AFFILIATIONS, only)) and "over" not in times.get("affiliations", ""):
+        groups = ol.affiliations(net)
+        times |= {name: forked(limit, partial(OF_AFFILIATIONS[name], groups)) for name in later}
+    return times
+
+
+def commands(net, only, limit, server, cold=False):
+    """Each command in turn, on a running server. A cold one has no compiled code."""
+    ol.export(net, "net.csv")
+    settings = {key: value for key, value in os.environ.items() if key != "NEO4J_URI"}
+    settings["OVERLACE_HOME"] = str(server.home)
+    times = {}
+    for line in picked(COMMANDS, only and [*only, "load", "drop"]):
+        if cold:
+            settings["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(dir=".")
+        words = [sys.executable, "-m", "overlace", *line.split()]
+        try:
+            seconds, done = timed(
+                partial(subprocess.run, words, env=settings, capture_output=True, timeout=limit)
+            )
+            times[line.split()[0]] = (
+                f"refused in {seconds:.2f}" if done.returncode else f"{seconds:.2f}"
+            )
+        except subprocess.TimeoutExpired:
+            times[line.split()[0]] = f"over {limit}"
+    return times
+
+
+def table(title, columns):
+    names = dict.fromkeys(name for times in columns.values() for name in times)
+    show(
+        title,
+        [{"seconds": name, **{key: columns[key].get(name) for key in columns}} for name in names],
+    )
+
+
+def main(parts, sizes, kinds, only, limit):
+    tiny = KINDS["hubs"](SIZES["tiny"])
+    if "functions" in parts:
+        for name in picked(
+            [*OF_NETWORK, *OF_AFFILIATIONS], only
+        ):  # compiles, and loads the kernels
+            OF_NETWORK[name](tiny) if name in OF_NETWORK else OF_AFFILIATIONS[name](
+                ol.affiliations(tiny)
+            )
+        for size in sizes:
+            table(
+                f"Functions, {size}",
+                {kind: functions(KINDS[kind](SIZES[size]), only, limit) for kind in kinds},
+            )
+    if {"commands", "cold"} & set(parts):
+        with new_home() as server:
+            server.start()
+            first = {"new server": commands(tiny, only, limit, server)}
+            if "cold" in parts:
+                first["nothing compiled"] = commands(tiny, only, limit, server, cold=True)
+            table("Commands, cold, tiny", first)
+            for size in sizes if "commands" in parts else ():
+                table(
+                    f"Commands, {size}",
+                    {
+                        kind: commands(KINDS[kind](SIZES[size]), only, limit, server)
+                        for kind in kinds
+                    },
+                )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for option, choices in {
+        "parts": ["functions", "commands", "cold"],
+        "sizes": SIZES,
+        "kinds": KINDS,
+    }.items():
+        parser.add_argument(f"--{option}", nargs="+", choices=choices, default=list(choices))
+    parser.add_argument("--only", nargs="+", help="words in the names of what to time")
+    parser.add_argument("--limit", type=int, default=300, help="seconds after which to stop each")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        main(**vars(parser.parse_args()))
