@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..arrays import Words
 from ..jit import inlined, lowest_bit
 from .best import Plex
-from .bits import EMPTY, ONE, at, below, drop, find, first, flip, keep, short_range
+from .bits import EMPTY, ONE, at, below, count_common, drop, find, first, flip, keep, short_range
 from .neighbourhood import row
 from .nodes import MISSING, SIZE, VOLUME, Node
 from .workspace import Ego, Workspace
@@ -101,3 +101,24 @@ def ideal(space: Workspace, ego: Ego, node: Node, outsider: int) -> Plex:
     for word in short_range(ego.width):
         picks[word] = node.members[word] | (picks[word] & below(end, word))
     return Plex(picks, outsider, best_size, best_inside, best_volume)
+
+
+@inlined
+def hopeless(space: Workspace, ego: Ego, root: Node) -> bool:
+    """Whether no link would gain even if all of a root's candidates joined, at the lowest degree.
+
+    Most outsiders share two or three neighbours with the ego, and this spares them the colouring.
+    """
+    n_candidates = count_common(root.candidates, root.candidates, ego.width)
+    size = root.tally[SIZE] + n_candidates
+    inside = size * (size - 1) // 2 - root.tally[MISSING]
+    others = (n_candidates - 1) * space.degrees[first(root.candidates, ego.width)]
+    for word in short_range(ego.width):
+        bits = root.targets[word]
+        while bits:
+            target = 64 * word + lowest_bit(bits)
+            bits &= bits - ONE
+            volume = root.tally[VOLUME] + space.degrees[target] + others
+            if inside * space.best_volumes[target] >= space.best_inside[target] * volume:
+                return False
+    return not ego.by_size

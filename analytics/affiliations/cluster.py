@@ -37,13 +37,13 @@ def on_cluster(job: Job, client: Any) -> Iterator[Runner]:
     plugin = f"overlace-{uuid.uuid4().hex}"
     futures: list[Any] = []
 
-    def runner(chunks: list[Ints], budget: int) -> Iterator[Found]:
+    def submit(chunks: list[Ints], budget: int) -> Iterator[Found]:
         futures[:] = client.map(_run, chunks, plugin=plugin, budget=budget, pure=False)
         return (found for _, found in as_completed(futures, with_results=True, loop=client.loop))
 
     client.register_plugin(_Holder(job), name=plugin)
     try:
-        yield runner
+        yield Runner(max(1, sum(client.nthreads().values())), submit)
     finally:
         client.cancel(futures)
         client.unregister_worker_plugin(plugin)

@@ -16,7 +16,7 @@ from .result import Affiliations, from_table
 
 __all__ = ["DEFAULT_BUDGET", "affiliations"]
 
-DEFAULT_BUDGET = 40_000
+DEFAULT_BUDGET = 80_000
 
 
 def affiliations(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints, Rows, inverse
+from ..arrays import Ints, Rows, inverse, offsets_of, pair_keys
 from ..network import Network
 
 HUB_DEGREE = 512  # a hub has more links than this
@@ -55,6 +55,8 @@ def ranked(network: Network, text_ranks: Ints) -> tuple[Graph, Ints]:
     positions = inverse(text_ranks)[texts]
     ranks = inverse(positions)
     sources, targets = ranks[network.sources], ranks[network.targets]
-    neighbours = Rows.from_pairs(np.r_[sources, targets], np.r_[targets, sources], len(ranks))
-    kinds, hub_kinds, members = _kinds(neighbours, np.count_nonzero(degrees <= HUB_DEGREE))
+    ends = np.concatenate([pair_keys(sources, targets), pair_keys(targets, sources)])
+    ends.sort()
+    neighbours = Rows(offsets_of(degrees), ends.astype(np.int32))
+    kinds, hub_kinds, members = _kinds(neighbours, int(np.sum(degrees <= HUB_DEGREE)))
     return Graph(*neighbours, texts, kinds, *hub_kinds, *members), positions

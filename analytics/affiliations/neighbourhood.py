@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Words
 from ..jit import inlined, inner, lowest_bit
-from .bits import EMPTY, ONE, at, short_range
+from .bits import EMPTY, ONE, at, below, short_range
 from .graph import HUB_DEGREE, Graph
 from .workspace import Ego, Workspace
 
@@ -19,7 +19,7 @@ UNSEEN, INSIDER, FIRST_PIECE = range(3)
 NOBODY = 1 << 31
 
 
-@inner
+@inlined
 def _gather(graph: Graph, space: Workspace, ego: Ego, start: int, end: int, hubs: bool) -> int:
     """Give the bits of places within one word to those whom they reach; count those touched."""
     offsets = graph.hub_offsets if hubs else graph.offsets
@@ -28,7 +28,7 @@ def _gather(graph: Graph, space: Workspace, ego: Ego, start: int, end: int, hubs
     for place in range(start, end):
         neighbour, bit = ego.neighbours[place], ONE << np.uint64(place & 63)
         others = at(reached, offsets[neighbour])
-        for index in short_range(offsets[neighbour + 1] - offsets[neighbour]):
+        for index in range(offsets[neighbour + 1] - offsets[neighbour]):
             other = others[index]
             bits = space.gathered[other]
             space.gathered[other] = bits | bit
@@ -37,7 +37,7 @@ def _gather(graph: Graph, space: Workspace, ego: Ego, start: int, end: int, hubs
     return n_touched
 
 
-@inner
+@inlined
 def _chain(graph: Graph, space: Workspace, ego: Ego) -> tuple[int, int]:
     """Build the chains, and list the kinds and then the outsiders in `seen`; say where each end.
 
@@ -51,7 +51,7 @@ def _chain(graph: Graph, space: Workspace, ego: Ego) -> tuple[int, int]:
         start, end = (first_hub, ego.degree) if hubs else (0, first_hub)
         while start < end:
             stop = min(end, (start | 63) + 1)
-            for index in short_range(_gather(graph, space, ego, start, stop, hubs)):
+            for index in range(_gather(graph, space, ego, start, stop, hubs)):
                 other = space.touched[index]
                 head = space.heads[other]
                 space.seen[n_seen] = other
@@ -82,7 +82,7 @@ def survey(graph: Graph, space: Workspace, ego: Ego) -> tuple[int, int]:
     n_kinds, n_seen = _chain(graph, space, ego)
     if ego.k == 1:
         return n_seen, 0
-    for index in short_range(n_kinds):
+    for index in range(n_kinds):
         kind = space.seen[index]
         for slot in range(graph.kind_offsets[kind], graph.kind_offsets[kind + 1]):
             other = graph.kind_members[slot]
@@ -97,18 +97,20 @@ def survey(graph: Graph, space: Workspace, ego: Ego) -> tuple[int, int]:
         other = space.seen[index]
         piece = space.heads[other]
         bits = space.piece_bits[piece]
-        single = (bits & (bits - ONE) == EMPTY) & (space.piece_next[piece] == UNSEEN)
-        place = 64 * space.piece_words[piece] + lowest_bit(bits) if single else ego.degree
+        word, whole = space.piece_words[piece], space.piece_next[piece] == UNSEEN
+        single = whole & (bits & (bits - ONE) == EMPTY)
+        targetless = whole & (bits & ~below(ego.first_target, word) == EMPTY)
+        place = 64 * word + lowest_bit(bits) if single else ego.degree
         space.path_ends[place] = min(space.path_ends[place], other)
         space.outsiders[n_outsiders] = other
-        n_outsiders += not single
+        n_outsiders += not (single | targetless)
     for target in range(ego.first_target, ego.degree):
         space.outsiders[n_outsiders] = space.path_ends[target]
         n_outsiders += space.path_ends[target] != NOBODY
     return n_seen, n_outsiders
 
 
-@inner
+@inlined
 def forget(space: Workspace, ego: Ego, n_seen: int) -> None:
     space.heads[ego.entity] = UNSEEN
     for place in short_range(ego.degree):

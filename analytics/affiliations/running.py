@@ -6,7 +6,8 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +17,15 @@ from .graph import Graph
 from .search import Found, solve
 from .workspace import Workspace, workspace
 
-#: Solves chunks of egos within a budget, and yields what each found, in any order.
-Runner = Callable[[list[Ints], int], Iterable[Found]]
-
 UNLIMITED = 1 << 62
 MOST_BUDGETS = 2000  # that one link is ever given
+
+
+class Runner(NamedTuple):
+    """Whatever runs the chunks: threads here, or a cluster."""
+
+    n_threads: int
+    map: Callable[[list[Ints], int], Iterable[Found]]  # chunks and a budget to results in any order
 
 
 class Job:
@@ -60,7 +65,7 @@ def on_threads(job: Job, threads: int) -> Iterator[Runner]:
     job.run(np.arange(0), 0)  # compile on this thread, where Ctrl-C is felt
     with ThreadPoolExecutor(threads) as pool:
         try:
-            yield lambda chunks, budget: pool.map(partial(job.run, budget=budget), chunks)
+            yield Runner(threads, lambda chunks, budget: pool.map(job.run, chunks, repeat(budget)))
         finally:
             job.stop()
 
@@ -69,14 +74,20 @@ def _joined(parts: list[Found]) -> Found:
     return Found(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+def _chunks(egos: Ints, degrees: Ints, n_threads: int) -> list[Ints]:
+    """Chunks that last about as long as each other: each has runs of low and of high degree."""
+    ends = np.cumsum(degrees[egos])
+    n_ends = int(ends[-1:].sum())
+    n_chunks = max(1, n_ends >> 16, min(len(egos), n_ends >> 8, 24 * n_threads))
+    runs = np.split(egos, np.searchsorted(ends, np.linspace(0, n_ends, 4 * n_chunks + 1)[1:-1]))
+    return [np.concatenate(runs[start::n_chunks]) for start in range(n_chunks)][::-1]
+
+
 def _round(job: Job, runner: Runner, egos: Ints, budget: int, description: str) -> Found:
-    # Every chunk takes egos of all degrees, so that chunks last about as long as each other.
-    n_ends = int(job.degrees[egos].sum())
-    n_chunks = max(1, min(len(egos), max(n_ends >> 16, min(n_ends >> 8, 96))))
-    chunks = [egos[start::n_chunks].copy() for start in range(n_chunks)]
+    chunks = _chunks(egos, job.degrees, runner.n_threads)
     parts = []
-    with progress(description, n_chunks) as advance:
-        for part in runner(chunks, min(budget, UNLIMITED)):
+    with progress(description, len(chunks)) as advance:
+        for part in runner.map(chunks, min(budget, UNLIMITED)):
             parts.append(part)
             advance(1)
     return _joined(parts)

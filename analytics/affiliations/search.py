@@ -5,7 +5,7 @@ No ego looks at another's results, so they can be solved in any order, anywhere.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,13 +24,14 @@ from .bits import (
     pointers,
     short_range,
 )
-from .bound import ideal
+from .bound import hopeless, ideal
 from .graph import Graph
 from .neighbourhood import forget, row, spread, survey
 from .nodes import PAYER, TRIED, Node, join, node_at, pivot, start
 from .workspace import ROW_WORDS, Ego, Workspace
 
 STEPS_PER_NODE = 4  # and one for each word of a set, and for each free candidate
+NO_OUTSIDER: Any = np.int64(-1)  # numba would compile each callee again for a plain -1
 
 
 class Found(NamedTuple):
@@ -80,17 +81,16 @@ def _search(graph: Graph, space: Workspace, ego: Ego, n_outsiders: int) -> None:
     # A greedy plex for every link gives the bound something to beat.
     for target in range(ego.first_target, ego.degree):
         if space.best_sizes[target] == 0 and not space.stop[0]:
-            node, place = start(graph, space, ego, np.int64(-1)), target
+            node, place = start(graph, space, ego, NO_OUTSIDER), target
             while place >= 0:
                 join(space, ego, node, place, node)
                 place, _ = pivot(space, ego, node)
                 place = place if place >= 0 else first(node.candidates, width)
-            offer(graph, space, ego, node, np.int64(-1), n_outsiders)
+            offer(graph, space, ego, node, NO_OUTSIDER, n_outsiders)
 
     for index in short_range(n_outsiders + 1):
-        outsider = space.outsiders[index - 1] if index else -1
-        start(graph, space, ego, outsider)
-        level = 0
+        outsider = space.outsiders[index - 1] if index else NO_OUTSIDER
+        level = -1 if hopeless(space, ego, start(graph, space, ego, outsider)) else 0
         while level >= 0 and not space.stop[0]:
             node, alive = node_at(space, ego, level), True
             tried = node.tally[TRIED]
@@ -144,6 +144,17 @@ def _of_width(ego: Ego, width: int) -> Ego:
 
 
 @inner
+def _search_narrow(graph: Graph, space: Workspace, ego: Ego, n_outsiders: int) -> None:
+    """The same search, compiled for each of the usual widths with its loops over words unrolled."""
+    if ego.width == 1:
+        _search(graph, space, _of_width(ego, 1), n_outsiders)
+    elif ego.width == 2:
+        _search(graph, space, _of_width(ego, 2), n_outsiders)
+    else:
+        _search(graph, space, _of_width(ego, 3), n_outsiders)
+
+
+@inner
 def _report(space: Workspace, ego: Ego, found: Found, lengths: Ints) -> None:
     """Add the ego's distinct winners to `found`, whose arrays are filled as far as `lengths`."""
     for target in range(ego.first_target, ego.degree):
@@ -192,13 +203,8 @@ def solve(
         n_seen, n_outsiders = survey(bare_graph, bare_space, ego)
         for place in range(0 if ego.n_slots else ego.degree):
             spread(bare_space, ego.neighbours[place], row(bare_space, ego, place), ego.width)
-        # The same search, compiled for each of the usual widths and once for any.
-        if ego.width == 1:
-            _search(bare_graph, bare_space, _of_width(ego, 1), n_outsiders)
-        elif ego.width == 2:
-            _search(bare_graph, bare_space, _of_width(ego, 2), n_outsiders)
-        elif ego.width == 3:
-            _search(bare_graph, bare_space, _of_width(ego, 3), n_outsiders)
+        if ego.width <= 3:
+            _search_narrow(bare_graph, bare_space, ego, n_outsiders)
         else:
             _search(bare_graph, bare_space, ego, n_outsiders)
         if not space.stop[0]:

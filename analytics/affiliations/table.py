@@ -68,7 +68,9 @@ def _of_one_size(
     # Big-endian numbers that are not negative sort as their bytes do.
     keys = np.empty(len(groups), [("conductance", ">f8"), ("members", ">u4", size)])
     keys["conductance"], keys["members"] = conductance(inside, volumes), members
-    kept = np.unique(keys.view(f"S{keys.itemsize}"), return_index=True)[1]
+    # A quick sort by the leading numbers leaves the slower sort of bytes little to do.
+    near = np.argsort(conductance(inside, volumes) + members[:, 0] * 2.0**-52)
+    kept = near[np.unique(keys.view(f"S{keys.itemsize}")[near], return_index=True)[1]]
     return np.sort(positions[members[kept]]), inside[kept], volumes[kept]
 
 
