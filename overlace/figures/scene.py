@@ -133,8 +133,9 @@ class _Room:
 
     def taken(self, spots: Floats, size: Floats) -> Any:
         """Whether a box of this size at each of these spots would overlap one that is claimed."""
-        within = np.abs(spots[..., None, :] - self.middles) < (size + self.sizes) / 2
-        return np.any(within[..., 0] & within[..., 1], axis=-1)
+        (x, y), (across, down) = self.middles.T, (size + self.sizes).T / 2
+        within = (np.abs(spots[..., :1] - x) < across) & (np.abs(spots[..., 1:] - y) < down)
+        return np.any(within, axis=-1)
 
     def claim(self, spots: Floats, size: Floats) -> None:
         self.middles = np.vstack([self.middles, spots])

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache
 from typing import Any, NamedTuple
 
 from matplotlib.collections import PathCollection
@@ -38,10 +38,17 @@ class Key(NamedTuple):
     marker: str = "o"
 
 
-@lru_cache(maxsize=4096)
+@cache
+def _outline_width(text: str, bold: bool) -> float:
+    font = FontProperties(size=1, weight="bold" if bold else "normal")
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+
+
 def width_of(text: str, size: float = SIZE, bold: bool = False) -> float:
-    font = FontProperties(size=size, weight="bold" if bold else "normal")
-    return SLACK * text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+    """The sum of the letters' widths, which is much quicker to find than that of the text."""
+    # Between two bars, a letter shows the room that it takes and not only its ink.
+    letters = sum(_outline_width(f"|{letter}|", bold) for letter in text)
+    return SLACK * size * (letters - len(text) * _outline_width("||", bold))
 
 
 def fitted(name: str, room: float, size: float = SIZE) -> str:

@@ -17,6 +17,7 @@ COMPONENT_GAP = 1.2  # in link lengths
 LONGEST_LINK = 45.0  # points, in a small network with room to spare
 CLEARANCE = 1.6
 NUDGES = 40
+MOVES = 30  # for each node; the start is good, so few are needed
 
 
 def spring_layout(
@@ -40,15 +41,17 @@ def _component(graph: igraph.Graph) -> Floats:
     if n < 3:
         return np.eye(2)[::-1][:n] * [1, 0]
     distances = graph.distances(weights="length")
+    diameter = max(map(max, distances))
     # Twins start at one point, and a path on one line, unless they are moved a little.
     turns = GOLDEN_ANGLE * np.arange(n)
     start = np.array(graph.layout_mds(distances).coords)
     start += 0.2 * np.column_stack([np.cos(turns), np.sin(turns)])
-    start *= math.sqrt(n) / np.max(distances)  # the scale that igraph works at
-    points = np.array(graph.layout_kamada_kawai(seed=start.tolist(), weights="length").coords)
+    start *= math.sqrt(n) / diameter  # the scale that igraph works at
+    layout = graph.layout_kamada_kawai(maxiter=MOVES * n, seed=start.tolist(), weights="length")
+    points = np.array(layout.coords)
     points -= points.mean(axis=0)
     points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]
-    points *= np.where(points[0] > 0, -1, 1) * np.max(distances) / math.sqrt(n)
+    points *= np.where(points[0] > 0, -1, 1) * diameter / math.sqrt(n)
     return points - points.min(axis=0)
 
 
