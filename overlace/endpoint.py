@@ -15,6 +15,7 @@ from .server import LocalServer
 from .store import schema
 from .store.connection import Connection, open_driver
 from .store.import_files import NotImportable, write_import_files
+from .store.rehearsal import rehearse
 from .store.tables import Part
 
 __all__ = ["Endpoint"]
@@ -49,8 +50,12 @@ class Endpoint:
 
     @cached_property
     def connection(self) -> Connection:
-        assert self.local  # any other server was connected to at once
+        # Any server but the local one was connected to at once.
         self._await_warming()
+        return self._connect_locally()
+
+    def _connect_locally(self) -> Connection:
+        assert self.local
         address = self.local.start()
         return Connection(self._open(address.uri, ("neo4j", address.password)), "neo4j")
 
@@ -66,11 +71,15 @@ class Endpoint:
         """
         if not self.local or "connection" in vars(self) or self.local.process():
             return False
-        work = self.local.start if start else self.local.prepare
+        work = self.start if start else self.local.prepare
         self._warming = Future()
         # A daemon, so that Ctrl-C does not wait for it.
         threading.Thread(target=_fulfil, args=(self._warming, work), daemon=True).start()
         return True
+
+    def start(self) -> None:
+        """Start the local server and get it ready to answer quickly."""
+        rehearse(self._connect_locally())
 
     def _await_warming(self) -> None:
         warming, self._warming = self._warming, None

@@ -11,9 +11,12 @@ import pytest
 
 import overlace as ol
 from overlace import jobs
+from overlace.cypher import schema_statements
+from overlace.store import schema
 from overlace.store.journal import Journal
+from overlace.store.rehearsal import rehearse
 from tests.faults import before_commit, end_locks, losing_answers
-from tests.servers import count, graph_of, wipe
+from tests.servers import count, cypher, graph_of, wipe
 from tests.support import network, random_network
 
 OLD, NEW = random_network(1, 9, 0.4), random_network(2, 10, 0.4)
@@ -199,3 +202,17 @@ def test_readers_during_writes_see_one_result_whole(db, either_way):
     assert [reader.result() for reader in readers] == [None, None]
     assert len(seen) > 2
     assert seen <= whole
+
+
+def test_first_writers_at_once_both_find_the_indexes(db):
+    db.save(OLD, "n")
+    for name, text in schema_statements().items():
+        cypher(db, f"DROP {text.split()[1]} {name}")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(schema.prepare, [db.endpoint.connection] * 4))
+    assert schema_statements().keys() <= dict(cypher(db, "SHOW INDEXES YIELD name, state")).keys()
+
+
+def test_warming_the_server_leaves_nothing(db):
+    rehearse(db.endpoint.connection)
+    assert count(db, "()") == 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from importlib import import_module
 
 from .app import app
@@ -17,4 +18,9 @@ for _module in MODULES:
 
 
 def main() -> None:
-    app(prog_name="overlace")
+    # Imports and the driver make millions of objects that are no garbage; look at them less often.
+    gc.set_threshold(200_000)
+    try:
+        app(prog_name="overlace")
+    finally:
+        gc.freeze()  # which spares the collection at exit

@@ -32,7 +32,8 @@ def _status(local: ol.LocalServer) -> Output:
 def start() -> Output:
     """Start the server, downloading it the first time."""
     local = ol.LocalServer()
-    local.start()
+    with ol.connect(local) as db:
+        db.endpoint.start()
     return _status(local)
 
 

@@ -16,7 +16,7 @@ from .connection import Connection, Transaction
 from .schema import FORMAT, NETWORK, TIE
 from .tables import Part
 
-__all__ = ["Catalog", "Pattern", "Stored", "StoredPart", "find", "look", "record", "steadily"]
+__all__ = ["Catalog", "Pattern", "Stored", "StoredPart", "find", "look", "look_within", "record", "steadily"]
 
 Outcome = TypeVar("Outcome")
 PATIENCE = 100  # times that a read starts again because a write overtook it
@@ -130,7 +130,8 @@ def record(name: str, part: Part) -> dict[str, Any]:
     return {**properties, "layout": json.dumps(layout)}
 
 
-def _look(tx: Transaction, names: Collection[str] | None) -> Catalog | None:
+def look_within(tx: Transaction, names: Collection[str] | None) -> Catalog | None:
+    """What a transaction sees, or None if that is half of a commit."""
     catalog = {}
     for network, analyses in tx.run(LOOK, names=None if names is None else list(names)):
         if network.get("format", 0) > FORMAT:
@@ -157,8 +158,7 @@ def _look(tx: Transaction, names: Collection[str] | None) -> Catalog | None:
 def look(connection: Connection, names: Collection[str] | None = None) -> Catalog:
     """What is stored under these names, or under all."""
     for _ in range(PATIENCE):
-        # Neo4j has no snapshots, so a look during a commit can show half of it.
-        if (catalog := connection.reading(lambda tx: _look(tx, names))) is not None:
+        if (catalog := connection.reading(lambda tx: look_within(tx, names))) is not None:
             return catalog
     raise StoreError(
         "Overlace's own properties on an OverlaceNetwork or its analyses were changed."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..analytics.errors import StoreError
+from ..analytics.errors import ServerError, StoreError
 from ..analytics.progress import progress
 from ..cypher import schema_statements
 from .connection import Connection, Transaction
@@ -46,7 +46,12 @@ def prepare(connection: Connection) -> None:
     missing = [text for name, text in statements.items() if name not in online]
     if missing:
         with progress("Building indexes"):
-            connection.writing(lambda tx: [tx.run(text).consume() for text in missing])
+            try:
+                connection.writing(lambda tx: [tx.run(text).consume() for text in missing])
+            except ServerError as error:
+                if "AlreadyExists" not in str(error):
+                    raise
+                prepare(connection)  # another writer was creating them too
             for name in statements:
                 connection.rows("CALL db.awaitIndex($name, 86400)", {"name": name})
 

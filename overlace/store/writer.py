@@ -106,6 +106,10 @@ class Writer:
         else:
             write.in_steps()
 
+    def write_within(self, tx: Transaction, change: Change) -> None:
+        """Make a small change in the caller's transaction."""
+        _Write(self, change, {}).in_one_commit(tx)
+
 
 class _Write:
     def __init__(
