@@ -16,7 +16,7 @@ from ..analytics.two_mode import TwoModeNetwork
 
 __all__ = ["Explorer", "explorer_of", "groups_in", "packed"]
 
-MOST_BYTES = 7_000_000
+MOST_BYTES = 6_000_000
 
 
 class Explorer(NamedTuple):
