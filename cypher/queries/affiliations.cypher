@@ -3,7 +3,7 @@
 // $network: a stored network's name
 // $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
-MATCH (g:AffiliationGroup) WHERE g.run IN n.runs
+MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN n.runs
 WITH g ORDER BY g.size DESC, g.conductance, g.id LIMIT toInteger($limit)
 RETURN g.id AS id, g.name AS name, g.size AS size, g.conductance AS conductance,
   COLLECT { MATCH (e:NetworkEntity)-[:IN_AFFILIATION]->(g) RETURN e.name ORDER BY e.name } AS members

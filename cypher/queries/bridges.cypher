@@ -6,7 +6,7 @@
 // $min_size = 6: the least size of a large group
 // $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
-MATCH (e:NetworkEntity)-[at:AT_CONCEPT]->(c:FormalConcept)
+MATCH (e:NetworkEntity)-[at:AT_CONCEPT]->(c:FormalConcept) USING INDEX e:NetworkEntity(run)
 WHERE e.run IN n.runs AND at.affiliations > 1 AND c.run IN n.runs
 WITH n, e, at
 ORDER BY at.bridge_score DESC, CASE WHEN e.id =~ '[0-9]+' THEN size(e.id) END, e.id LIMIT toInteger($limit)

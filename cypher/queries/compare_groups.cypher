@@ -7,7 +7,7 @@
 MATCH (first:OverlaceNetwork {name: $network}), (second:OverlaceNetwork {name: $other_network})
 UNWIND [0, 1] AS side
 WITH side, [first, second][side] AS here, [second, first][side] AS there
-MATCH (g:AffiliationGroup) WHERE g.run IN here.runs
+MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN here.runs
 WITH COLLECT { MATCH (e)-[:IN_AFFILIATION]->(g) RETURN toString(e.id) AS id ORDER BY id } AS ids,
   collect({g: g, side: side, there: there}) AS alike, count(DISTINCT side) AS sides WHERE sides = 1
 UNWIND alike AS one

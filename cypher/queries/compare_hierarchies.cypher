@@ -7,7 +7,7 @@
 MATCH (first:OverlaceNetwork {name: $network}), (second:OverlaceNetwork {name: $other_network})
 UNWIND [0, 1] AS side
 WITH side, [first, second][side] AS here, [second, first][side] AS there
-MATCH (upper:FormalConcept) WHERE upper.run IN here.runs
+MATCH (upper:FormalConcept) USING INDEX upper:FormalConcept(run) WHERE upper.run IN here.runs
 MATCH (a)-[:AT_CONCEPT]->(upper)-[:DOMINATES]->()<-[:AT_CONCEPT]-(b)
 CALL (a, b, there) {
   UNWIND [toString(a.id), toString(b.id)] AS id

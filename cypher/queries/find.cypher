@@ -3,6 +3,6 @@
 // $text: part of a name, in upper or lower case
 // $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
-MATCH (e:NetworkEntity) WHERE e.run IN n.runs AND toLower(e.name) CONTAINS toLower(toString($text))
+MATCH (e:NetworkEntity) USING INDEX e:NetworkEntity(run) WHERE e.run IN n.runs AND toLower(e.name) CONTAINS toLower(toString($text))
 RETURN e.id AS id, e.name AS name
 ORDER BY name, id LIMIT toInteger($limit)

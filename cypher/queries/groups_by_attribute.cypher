@@ -5,7 +5,7 @@
 // $attribute: a property of the entities, or of the nodes that they were pulled from
 // $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
-MATCH (g:AffiliationGroup) WHERE g.run IN n.runs
+MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN n.runs
 WITH g ORDER BY g.size DESC, g.conductance, g.id LIMIT toInteger($limit)
 CALL (g) {
   MATCH (e:NetworkEntity)-[:IN_AFFILIATION]->(g)

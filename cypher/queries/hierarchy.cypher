@@ -4,7 +4,7 @@
 // $network: a stored network's name
 // $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
-MATCH (upper:FormalConcept) WHERE upper.run IN n.runs
+MATCH (upper:FormalConcept) USING INDEX upper:FormalConcept(run) WHERE upper.run IN n.runs
 MATCH (a:NetworkEntity)-[:AT_CONCEPT]->(upper)-[:DOMINATES]->(lower)<-[:AT_CONCEPT]-(b:NetworkEntity)
 RETURN a.name AS above, b.name AS below, upper.intent_size AS above_affiliations, lower.intent_size AS below_affiliations
 ORDER BY above_affiliations DESC, a.id, below_affiliations DESC, b.id LIMIT toInteger($limit)

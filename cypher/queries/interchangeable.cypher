@@ -3,7 +3,7 @@
 // $network: a stored network's name
 // $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
-MATCH (c:FormalConcept) WHERE c.run IN n.runs AND c.intent_size > 0
+MATCH (c:FormalConcept) USING INDEX c:FormalConcept(run) WHERE c.run IN n.runs AND c.intent_size > 0
 WITH c, COUNT { ()-[:AT_CONCEPT]->(c) } AS size WHERE size > 1
 WITH c, size ORDER BY size DESC, c.intent_size DESC, c.id LIMIT toInteger($limit)
 RETURN c.id AS concept, size, c.intent_size AS affiliations,

@@ -4,7 +4,7 @@
 // $min_size = 6: the least size of a large group
 // $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
-MATCH (g:AffiliationGroup) WHERE g.run IN n.runs AND g.size >= $min_size
+MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN n.runs AND g.size >= $min_size
 MATCH (e:NetworkEntity)-[:IN_AFFILIATION]->(g)
 WITH e, g ORDER BY g.size DESC, g.id
 WITH e, collect(g.name) AS groups WHERE size(groups) > 1

@@ -5,7 +5,7 @@
 // $min_size = 6: the least size of a large group
 // $limit = null: the most rows to give
 MATCH (n:OverlaceNetwork {name: $network})
-MATCH (g:AffiliationGroup) WHERE g.run IN n.runs AND g.size >= $min_size
+MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN n.runs AND g.size >= $min_size
 WITH g ORDER BY g.conductance, g.size DESC, g.id LIMIT toInteger($limit)
 RETURN g.id AS id, g.name AS name, g.size AS size, g.conductance AS conductance,
   COLLECT { MATCH (e:NetworkEntity)-[:IN_AFFILIATION]->(g) RETURN e.name ORDER BY e.name } AS members

@@ -46,7 +46,7 @@ def query(
     if show:
         from ..store.queries import saved_query
 
-        if output or not (saved := text and saved_query(text)):
+        if output or not text or not (saved := saved_query(text)):
             raise typer.BadParameter(
                 "It takes a saved query's name, and no -o.", param_hint="--show"
             )

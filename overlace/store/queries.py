@@ -40,17 +40,20 @@ class Route(list[dict[str, Any]]):
 
 def _plain(value: Any) -> Any:
     """A value without the driver's types. Our nodes lose their bookkeeping."""
+    if type(value) is Node:
+        properties = dict(value.items())
+        for key in INTERNAL if "Overlace" in value.labels else ():
+            properties.pop(key, None)
+        value = properties
+    if isinstance(value, dict):
+        simple = SCALARS.issuperset(map(type, value.values()))
+        return value if simple else {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list):
         return value if SCALARS.issuperset(map(type, value)) else list(map(_plain, value))
     if isinstance(value, Path):
         return Route(value)
-    if isinstance(value, Node | Relationship | dict):
-        plain = dict(value.items())
-        if isinstance(value, Node) and "Overlace" in value.labels:
-            plain = {key: item for key, item in plain.items() if key not in INTERNAL}
-        if not SCALARS.issuperset(map(type, plain.values())):
-            plain = {key: _plain(item) for key, item in plain.items()}
-        return {"type": value.type, **plain} if isinstance(value, Relationship) else plain
+    if isinstance(value, Relationship):
+        return _plain({"type": value.type, **value})
     return value.to_native() if hasattr(value, "to_native") else value
 
 
