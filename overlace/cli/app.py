@@ -80,7 +80,8 @@ def _in_options(message: str, names: Iterable[str]) -> str:
 
 def _run(work: Callable[[], Output], as_json: bool, names: Iterable[str]) -> None:
     log = logging.getLogger("overlace")
-    log.handlers, log.level = [_Notices()], logging.INFO
+    log.handlers = [_Notices()]
+    log.setLevel(logging.INFO)
     try:
         show(work(), as_json)
     except BrokenPipeError:

@@ -54,7 +54,8 @@ def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"
     if isinstance(value, list):
-        return "; ".join(map(_cell, value))
+        items = list(map(_cell, value))  # a group's name is a list of people itself
+        return (" | " if any("; " in item for item in items) else "; ").join(items)
     if isinstance(value, dict):
         return _cell(
             value.get("name") or value.get("type") or json.dumps(value, ensure_ascii=False)

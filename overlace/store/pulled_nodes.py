@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -40,9 +41,10 @@ def values_at(
         "UNWIND $keys AS key OPTIONAL MATCH (n) WHERE elementId(n) = key "
         f"WITH collect([n]) AS boxes WITH [box IN boxes | box[0]] AS nodes RETURN {lists}"
     )
-    chunks = (list(element_ids[at : at + 50_000]) for at in range(0, len(element_ids), 50_000))
-    records = (connection.rows(query, {"keys": chunk})[0] for chunk in chunks)
-    return joined(records, len(expressions))
+    chunks = (list(element_ids[at : at + 20_000]) for at in range(0, len(element_ids), 20_000))
+    with ThreadPoolExecutor(3) as pool:  # so that neither side waits for the other
+        records = pool.map(lambda chunk: connection.rows(query, {"keys": chunk})[0], chunks)
+        return joined(records, len(expressions))
 
 
 def _fault(values: list[Any]) -> str | None:
@@ -78,12 +80,12 @@ def own_nodes(
         key = next((name for name in candidates if not _fault(column(name))), None)
     elif fault := _fault(column(key)):
         raise InputError(f"The property {key!r} cannot be the key: it {fault}. Name another key.")
-    if label is not None and not any(value is not None for value in column(label)):
+    if label is not None and column(label).count(None) == len(nodes):
         raise InputError(f"None of the nodes has the property {label!r} to be named by.")
     ids = pd.Index(column(key)) if key else pd.Index(pd.Series(nodes).rank().astype(int))
     shown = pd.Series(None, pd.RangeIndex(len(nodes)), "str")
     for name in [label] if label else USUAL_LABELS:
-        if shown.hasnans:
+        if shown.hasnans and column(name).count(None) < len(nodes):
             shown = shown.fillna(pd.Series(column(name), dtype=object).astype("str"))
     if shown.isna().all():
         return Side(ids, None, nodes, key, numbered=key is None)

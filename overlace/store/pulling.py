@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -62,14 +62,15 @@ def _plain_id(value: Any) -> int | str | None:
 
 
 def _ends(connection: Connection, columns: list[list[Any]], of_nodes: bool) -> _Ends:
-    values = [value for column in columns for value in column]
-    if of_nodes and list in set(map(type, values)):
+    values = list(chain.from_iterable(columns))
+    kinds = set(map(type, values))
+    if of_nodes and list in kinds:
         if any(type(value) is list and value != [False] for value in values):
             raise InputError(f"The query returns both nodes and other values as ends. {EXAMPLE}")
         values = [None if type(value) is list else value for value in values]
-    elif not of_nodes and not set(map(type, values)) <= {int, str}:
+    elif not of_nodes and not kinds <= {int, str}:
         values = list(map(_plain_id, values))
-    codes, things = pd.factorize(np.fromiter(values, object, len(values)))
+    codes, things = pd.factorize(pd.Series(values, dtype="str" if kinds == {str} else object))
     ends = _Ends(np.split(codes, len(columns)), things.tolist())
     if of_nodes:
         wanted = [RUN, *(value_of("n", key) for key in ("id", "name", "title"))]
