@@ -159,9 +159,9 @@ def _relatives(focus: Focus, limit: int) -> tuple[Ints, str]:
     if focus.around is None and order.roles.n_rows <= limit:
         return np.arange(groups.n_entities), "those in a group"
     count = limit if focus.asked else min(limit, EXCERPT_BOXES)
-    own = order.entity_roles[focus.centre]
+    own = int(order.entity_roles[focus.centre])
     if not focus.asked and len(order.above.items) and own not in order.above.items:
-        own = np.bincount(order.above.items).argmax()  # nobody is below the top bridge
+        own = int(np.bincount(order.above.items).argmax())  # nobody is below the top bridge
         focus = replace(focus, around=groups.ids[order.entities.row(own)].tolist()[0])
     below = order.above.owners()[order.above.items == own]
     others, shared = np.unique(order.above.take(below).items, return_counts=True)

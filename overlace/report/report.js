@@ -25,7 +25,9 @@ async function unpacked(holder) {
 
 // The first few items, and a button for more. `absent` counts those that the page does not hold.
 function list(items, show, absent = 0, count = LISTED) {
-  const line = element("span", {}, items.slice(0, count).flatMap((item) => ["; ", show(item)]).slice(1));
+  const entries = items.slice(0, count).map((item, at, all) =>
+    element("span", { className: "entry" }, show(item), at + 1 < all.length ? ";" : ""));
+  const line = element("span", {}, entries.flatMap((entry) => [" ", entry]).slice(1));
   const rest = `and ${whole(Math.max(items.length - count, 0) + absent)} more`;
   const longer = () => line.replaceWith(list(items, show, absent, count + LISTED_NEXT));
   if (items.length > count) line.append(" ", button(rest, longer, "more"));

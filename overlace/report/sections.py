@@ -130,11 +130,12 @@ def _bridges(groups: TwoModeNetwork) -> Section:
 
 def _hierarchy(groups: TwoModeNetwork) -> Section:
     order, kinds = groups.order, groups.lead_kinds
-    single, tied, shared = (int((kinds == kind).sum()) for kind in ("single", "tied", "shared"))
+    leads = {"single": "held by one member", "tied": "tied between equals", "shared": "shared"}
     said = [
-        f"The lead is held by one member in {counted(single, 'group')}, tied between equals in "
-        f"{tied:,} and shared in {shared:,}."
-    ]
+        f"The lead is {words} in {counted(count, 'group')}."
+        for kind, words in leads.items()
+        if (count := int((kinds == kind).sum()))
+    ] or ["No group has a leader."]
     beneath = order.entities.sizes()[order.above.owners()]
     below = np.bincount(order.above.items, beneath, order.roles.n_rows)[order.entity_roles]
     if len(top := _top(below)):
