@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import Page, expect
 
 import overlace as ol
-from overlace.browser import ROWS, examples_command, pasteable
+from overlace.browser import ROWS, pasteable
 from overlace.cypher import saved_queries
 from tests.chromium import new_page
 from tests.servers import cypher
@@ -50,6 +50,14 @@ class Browser:
     def play(self, question, sign):
         button = self.page.locator("details pre.runnable", has_text=question).locator("i")
         return self.frame_after(lambda: button.dispatch_event("click"), sign)
+
+    def take_examples(self, network=""):
+        box = self.page.get_by_placeholder("its name")
+        if not box.is_visible():
+            self.page.get_by_text("Ask about someone else").click()
+        box.fill(network)
+        box.press("End")  # Browser reads the box when a key is released
+        self.play("Take examples from that network", "Successfully set")
 
     def parameters(self):
         frame = self.frame_after(lambda: self.type(":params"), "network")
@@ -109,7 +117,7 @@ def test_each_question_of_the_guide_is_answered(browser, stored):
         if frame.get_by_test_id("cypherFrameSidebarVisualization").count():
             frame.get_by_test_id("cypherFrameSidebarTable").click()
         status = f"Started streaming {min(expected, ROWS)} records" if expected else "no records"
-        expect(frame).to_contain_text(status)
+        expect(frame).to_contain_text(status, timeout=PATIENCE)
         empty |= set() if expected else {query.name}
     # The example is a hub, and the groups are too small for the paper's bridges.
     assert empty <= {"above", "interchangeable_with", "paper_bridges"}
@@ -117,19 +125,17 @@ def test_each_question_of_the_guide_is_answered(browser, stored):
 
 def test_results_are_drawn_in_our_style(browser):
     frame = browser.play(saved_queries()["draw_groups"].question, "Overview")
+    expect(frame.locator("g.node text", has_text="Member").first).to_be_visible(timeout=PATIENCE)
     fills = frame.locator("g.node circle.b-outline").evaluate_all(
         "circles => circles.map(circle => circle.getAttribute('fill'))"
     )
     assert set(fills) == {"#0072B2", "#E69F00"}
-    expect(frame.locator("g.node text", has_text="Member").first).to_be_visible()
 
 
 def test_the_guide_turns_to_another_network(browser):
-    browser.page.get_by_text("Ask about someone else").click()
-    browser.page.get_by_placeholder("its name").press_sequentially("secret-club")
-    browser.play("Take examples from that network", "Successfully set")
+    browser.take_examples("secret-club")
     assert browser.parameters()["network"] == "secret-club"
-    browser.frame_after(lambda: browser.type(examples_command()), "Successfully set")
+    browser.take_examples()
 
 
 def test_a_shown_query_can_be_pasted(browser):
@@ -144,7 +150,7 @@ def test_a_shown_query_can_be_pasted(browser):
     expect(frame.locator("td").last).to_have_text(str(len(odd) + 2))
     browser.frame_after(lambda: browser.type(":param text => 1"), "Successfully set")
     browser.frame_after(lambda: browser.type(query), "Started streaming 2 records")
-    browser.frame_after(lambda: browser.type(examples_command()), "Successfully set")
+    browser.take_examples()
 
 
 def test_the_files_for_another_server_can_be_dropped_on_browser(browser, cli, tmp_path):
