@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeVar
+from weakref import WeakKeyDictionary
 
 import neo4j
 import pandas as pd
@@ -58,6 +59,7 @@ class Database:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
+        self._last_names: WeakKeyDictionary[AnyNetwork, str] = WeakKeyDictionary()
 
     @property
     def driver(self) -> neo4j.Driver:
@@ -71,14 +73,11 @@ class Database:
 
         Saving the same network again changes nothing; other data needs `replace`, which drops the
         old network's analyses. A result replaces the analysis of its kind. It needs a `name` only
-        if its network is not stored yet, or is stored more than once.
+        if its network is not stored yet, or if it is unclear which of several copies is meant.
         """
         began = time.perf_counter()
         if not (kind := kind_of(thing)):
-            network = _as_network(thing)
-            return Job(self.endpoint, _given(name or network.name), {}, (), replace, force).load(
-                network
-            )
+            return self._load(thing, name, {}, replace, force)
         ready = analysed(kind, thing, began)
         network = ready.result.network
         name = name or network.name or self._name_of(network)
@@ -139,9 +138,7 @@ class Database:
         """
         kind_named(kind)
         if not isinstance(network, str):
-            network = _as_network(network)
-            name = _given(name or network.name)
-            return Job(self.endpoint, name, {kind: parameters}, (), replace, force).load(network)
+            return self._load(network, name, {kind: parameters}, replace, force)
         self.stored(network)
         job = Job(self.endpoint, name or network, {kind: parameters}, (), replace, force)
         return job.analyse_stored() if job.name == network else job.copy(network, Shaping())
@@ -236,9 +233,25 @@ class Database:
                 connection, [name], lambda now: read(connection, find(connection, now, name))
             )
 
+    def _load(
+        self, thing: Any, name: str | None, analyses: Mapping[str, Any], replace: bool, force: bool
+    ) -> Written:
+        from .loaders.reading import read
+
+        if isinstance(thing, Result) and not hasattr(thing, "ids"):
+            raise InputError(f"A {type(thing).__name__} cannot be stored, only exported to a file.")
+        network = read(thing)
+        if (name := name or network.name) is None:
+            raise InputError("Give the network a name to store it under: db.save(net, 'calls').")
+        written = Job(self.endpoint, name, analyses, (), replace, force).load(network)
+        self._last_names[network] = name
+        return written
+
     def _name_of(self, network: AnyNetwork) -> str:
         shape = shape_of(network)
         names = [name for name, stored in self.catalog().items() if stored.shape == shape]
+        if self._last_names.get(network) in names:
+            return self._last_names[network]
         if len(names) != 1:
             where = (
                 f"is stored as {' and as '.join(map(repr, names))}" if names else "is not stored"
@@ -255,19 +268,3 @@ class Database:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _as_network(thing: Any) -> AnyNetwork:
-    from .loaders.reading import read
-
-    if isinstance(thing, Result) and not hasattr(thing, "ids"):
-        raise InputError(
-            f"A {type(thing).__name__} cannot be stored; ol.export writes it to a file."
-        )
-    return read(thing)
-
-
-def _given(name: str | None) -> str:
-    if name is None:
-        raise InputError("Give the network a name to be stored under, as in db.save(net, 'calls').")
-    return name

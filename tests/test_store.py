@@ -92,7 +92,7 @@ def test_networks_live_side_by_side(db, karate):
     ]
     assert (db.result("cliques").k, db.result("club").k) == (1, 2)
     with pytest.raises(ol.StoreError, match="is stored as 'cliques' and as 'club'"):
-        db.save(ol.affiliations(karate))
+        ol.connect(db.driver).save(ol.affiliations(karate))
     db.drop("cliques", "affiliations")
     with pytest.raises(ol.StoreError, match=r"no affiliations yet\. Run: overlace analyze cliques"):
         db.result("cliques")

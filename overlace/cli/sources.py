@@ -62,7 +62,9 @@ class Input:
     project: Annotated[
         Text, Option(metavar="entities|groups", help="Project a two-mode network onto a side.")
     ] = None
-    min_weight: Annotated[float, Option(help="Leave out lighter links of a projection or graphlets.")] = 0
+    min_weight: Annotated[
+        float, Option(help="Leave out lighter links of a projection or graphlets.")
+    ] = 0
     largest_component: Annotated[
         bool, Option("--largest-component", help="Keep only the largest component.")
     ] = False

@@ -16,7 +16,17 @@ from .connection import Connection, Transaction
 from .schema import FORMAT, NETWORK, TIE
 from .tables import Part
 
-__all__ = ["Catalog", "Pattern", "Stored", "StoredPart", "find", "look", "look_within", "record", "steadily"]
+__all__ = [
+    "Catalog",
+    "Pattern",
+    "Stored",
+    "StoredPart",
+    "find",
+    "look",
+    "look_within",
+    "record",
+    "steadily",
+]
 
 Outcome = TypeVar("Outcome")
 PATIENCE = 100  # times that a read starts again because a write overtook it

@@ -19,8 +19,7 @@ UNWIND nodes AS n WITH n WHERE COUNT {{ (n)--() }} = 0 DELETE n
 """
 # Dependences join the network's own entities, which stay.
 DEPENDENT = f"""
-MATCH (network:OverlaceNetwork {{name: $name}}) WHERE NOT network.run IN $runs
-MATCH (n:{ENTITY} {{run: network.run}})
+MATCH (n:{ENTITY} {{run: $staying}})
 WHERE EXISTS {{ (n)-[r:DEPENDENCE]->() WHERE r.run IN $runs }}
 RETURN collect(elementId(n))
 """
@@ -35,21 +34,26 @@ def _delete(query: str, parameters: dict[str, Any], tx: Transaction) -> int:
     return counters.nodes_deleted + counters.relationships_deleted
 
 
-def _survey(name: str, runs: Sequence[str], tx: Transaction) -> tuple[list[str], list[str]]:
+def _survey(
+    staying: str | None, runs: Sequence[str], tx: Transaction
+) -> tuple[list[str], list[str]]:
     """The labels that these runs have nodes of, and the entities that have their dependences."""
     tests = [f"EXISTS {{ (n:{label}) WHERE n.run IN $runs }}" for label in RUN_LABELS]
     tests.append("COUNT { ()-[:DEPENDENCE]->() } > 0")
     *used, any_dependence = tx.run(f"RETURN [{', '.join(tests)}]", runs=runs).value()[0]
-    dependent = tx.run(DEPENDENT, name=name, runs=runs).value()[0] if any_dependence else []
+    dependent = []
+    if staying and any_dependence:
+        dependent = tx.run(DEPENDENT, staying=staying, runs=runs).value()[0]
     return [label for label, there in zip(RUN_LABELS, used, strict=True) if there], dependent
 
 
 def delete_runs(
-    step: Step, name: str, runs: Sequence[str], advance: Callable[[float], None]
+    step: Step, runs: Sequence[str], staying: str | None, advance: Callable[[float], None]
 ) -> None:
+    """Delete these runs. `staying` is the run of their network's entities, if those stay."""
     if not runs:
         return
-    labels, dependent = step(partial(_survey, name, runs))
+    labels, dependent = step(partial(_survey, staying, runs))
     jobs = [(DEPENDENCES, dependent[at : at + 5000]) for at in range(0, len(dependent), 5000)]
     jobs += [(NODES.format(label=label), []) for label in labels]
     for query, nodes in jobs:

@@ -124,7 +124,11 @@ def describe_network(source: Source) -> Part:
     frames = [*(table.properties for table in nodes), links.properties]
     values = [np.array(sorted(frame), object) for frame in frames]
     values += [frame[key] for frame in frames for key in sorted(frame) if key != "id"]
-    details: dict[str, Any] = {"columns": columns, "shape": shape_of(network), "values": _digest(values)}
+    details: dict[str, Any] = {
+        "columns": columns,
+        "shape": shape_of(network),
+        "values": _digest(values),
+    }
     ties = []
     for label, ids in zip((ENTITY, GROUP), _id_spaces(network), strict=False):
         if label in source.ties:

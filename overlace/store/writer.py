@@ -86,7 +86,7 @@ def _finish(
     """Delete the journal's runs that are not current, and then the journal."""
     stored = look(connection, [name]).get(name)
     unused = [run for run in journal.runs if not stored or run not in stored.runs]
-    delete_runs(journal.step, name, unused, advance)
+    delete_runs(journal.step, unused, stored.network.run if stored else None, advance)
     journal.close()
 
 
@@ -146,7 +146,8 @@ class _Write:
             self.batches.write(tx, batch)
         self._tie(step)
         self._switch(tx, annotations)
-        delete_runs(step, self.name, self.old_runs, lambda _: None)
+        staying = self.stored.network.run if self.stored and NETWORK not in self.going else None
+        delete_runs(step, self.old_runs, staying, lambda _: None)
 
     def in_steps(self) -> None:
         if self.new_runs:

@@ -1,0 +1,28 @@
+"""Print a small database of today's format, as a fixture that later versions must open.
+
+Run it once for each new format, on an empty database:
+python -m scripts.freeze_format > tests/formats/format-1.json
+"""
+
+import json
+
+import overlace as ol
+from tests.servers import cypher
+from tests.test_formats import fill
+
+
+def main() -> None:
+    with ol.connect() as db:
+        assert not cypher(db, "MATCH (n) RETURN n LIMIT 1"), "the database must be empty"
+        fill(db)
+        nodes = [node for (node,) in cypher(db, "MATCH (n) RETURN n")]
+        links = [link for (link,) in cypher(db, "MATCH ()-[r]->() RETURN r")]
+    number = {node.element_id: place for place, node in enumerate(nodes)}
+    rows = [[sorted(node.labels), dict(node)] for node in nodes]
+    rows += [[r.type, dict(r), *(number[end.element_id] for end in r.nodes)] for r in links]
+    lines = (json.dumps(row, default=str, sort_keys=True) for row in rows)
+    print("[\n" + ",\n".join(lines) + "\n]")
+
+
+if __name__ == "__main__":
+    main()
