@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -46,8 +49,18 @@ class _FirstRun(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _FirstRun())
 
 
+@cache
+def _checksum(folder: Path) -> int:
+    """Of the files that a kernel in `folder` may call into: its neighbours, and this one's."""
+    files = [*sorted(folder.glob("*.py")), *sorted(Path(__file__).parent.glob("*.py"))]
+    return zlib.crc32(b"".join(path.read_bytes() for path in files))
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls: cached on disk, and releasing the GIL."""
+    # numba would keep stale code after a change to a file that the kernel calls into. Its cache
+    # goes by this name.
+    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):x}"
     options = {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
 

@@ -6,7 +6,6 @@ python -m benchmarks.database [--only running|new|million|large] [--network FILE
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time

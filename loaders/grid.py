@@ -139,8 +139,10 @@ def _split_regular(lines: pa.Array, kept: Flags, separator: str) -> Grid | None:
     kept = kept & (pc.binary_length(lines).to_numpy() > 0)
     lines = lines.filter(kept)
     field = f'("([^"]|"")*"|[^"{separator}]*)'
+    if separator == " ":  # runs of spaces are one separator, so only quoted values are plain
+        field = '"([^"\t]|"")*"'
     pattern = f"^{field}([{separator}]{field})*$"
-    if separator == " " or not pc.all(pc.match_substring_regex(lines, pattern)).as_py():
+    if not pc.all(pc.match_substring_regex(lines, pattern)).as_py():
         return None
     text = "\n".join(lines.to_pylist()).encode()
     names = [str(name) for name in range(len(_fields(lines[0].as_py(), separator)))]

@@ -325,3 +325,17 @@ def test_a_random_network_is_within_chance():
 def test_bad_calls(karate, call, message):
     with pytest.raises(ol.InputError, match=message):
         call(karate)
+
+
+def test_distances_along_a_long_path():
+    n = 700
+    summary = ol.profile(network([(i, i + 1) for i in range(n - 1)])).to_dict()
+    assert (summary["diameter"], summary["distances_exact"]) == (n - 1, True)
+    assert summary["mean_distance"] == pytest.approx((n + 1) / 3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_eigenvalues_of_many_components(seed):
+    net = ol.generate.erdos_renyi(300, m=120 + 20 * seed, seed=seed)
+    expected = np.linalg.eigvalsh(net.to_scipy().toarray())[::-1][:10]
+    assert ol.profile(net).curves["eigenvalues"]["eigenvalue"].to_numpy() == pytest.approx(expected)

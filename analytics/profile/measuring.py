@@ -113,11 +113,26 @@ def _degrees(network: Network, rng: Generator) -> Part:
     return summary, {"degrees": curve}
 
 
+def _contenders(network: Network) -> Network:
+    """The components that may hold the leading eigenvalues.
+
+    That of a component is at least its mean degree, and at most sqrt(2m - n + 1) (Hong's bound).
+    """
+    sizes = np.bincount(network.components)
+    if len(sizes) <= EIGENVALUES:
+        return network
+    volumes = np.bincount(network.components, network.degrees)
+    sure = np.argsort(-volumes / sizes, kind="stable")[:EIGENVALUES]
+    kept = np.sqrt(volumes - sizes + 1) > (volumes / sizes)[sure[-1]]
+    kept[sure] = True
+    return network.keeping(kept[network.components])
+
+
 def _eigenvalues(network: Network, rng: Generator) -> Part:
     from ..spectrum import adjacency, leading_eigenpairs
 
     with progress("Finding eigenvalues"):
-        values, _, exact = leading_eigenpairs(adjacency(network), EIGENVALUES, rng)
+        values, _, exact = leading_eigenpairs(adjacency(_contenders(network)), EIGENVALUES, rng)
     curve = pd.DataFrame({"rank": np.arange(len(values)) + 1, "eigenvalue": values})
     summary = {"top_eigenvalue": float(values.max(initial=0)), "eigenvalues_exact": exact}
     return summary, {"eigenvalues": curve}

@@ -43,7 +43,34 @@ def _search_one(neighbours: Rows, source: int, distances: Ints, queue: Ints) -> 
 
 
 def search(neighbours: Rows, sources: Ints) -> Pass:
-    """Search from all these sources at once, with one bit for each."""
+    """Count the entities at each distance from these sources, in a connected network."""
+    return (_one_by_one if _is_deep(neighbours) else _all_at_once)(neighbours, sources)
+
+
+def _is_deep(neighbours: Rows) -> bool:
+    """Whether searches would reach an entity at so many different levels as to share no work.
+
+    Entities are numbered outwards, so the lowest neighbour of each is one step further in.
+    """
+    entity = neighbours.n_rows - 1
+    for _ in range(2 * SOURCES_A_PASS):
+        if entity <= 0:
+            return False
+        entity = int(neighbours.row(entity)[0])
+    return True
+
+
+def _one_by_one(neighbours: Rows, sources: Ints) -> Pass:
+    n = neighbours.n_rows
+    pairs, levels = np.zeros((WORDS, n), np.int64), 1
+    for number, source in enumerate(sources.tolist()):
+        counts = np.bincount(distances_from(neighbours, source, n)[0])
+        pairs[number >> 6, 1 : len(counts)] += counts[1:]
+        levels = max(levels, len(counts))
+    return Pass(pairs.T[:levels], len(sources) * (len(neighbours.items) + STEPS_AN_ENTITY * n))
+
+
+def _all_at_once(neighbours: Rows, sources: Ints) -> Pass:
     n, bits = neighbours.n_rows, np.arange(len(sources))
     seen, grown = np.zeros((2, n, WORDS), np.uint64)
     seen[sources, bits >> 6] = np.uint64(1) << (bits & 63).astype(np.uint64)

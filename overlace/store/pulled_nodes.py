@@ -16,7 +16,7 @@ from .reader import joined, value_of
 from .schema import ENTITY, TIE
 from .values import decode, temporal_type
 
-__all__ = ["Side", "own_nodes", "stored_nodes", "values_at"]
+__all__ = ["USUAL_KEYS", "Side", "own_nodes", "stored_nodes", "values_at"]
 
 USUAL_KEYS = ("id", "name", "title")
 USUAL_LABELS = ("name", "title", "label")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
-from itertools import chain, compress
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,8 @@ from ..analytics.result import counted
 from ..analytics.two_mode import TwoModeNetwork
 from .catalog import Catalog, Stored, steadily
 from .connection import Connection
-from .gathering import EXAMPLE, gather
-from .pulled_nodes import Side, own_nodes, stored_nodes, values_at
+from .gathering import EXAMPLE, Gathered, gather
+from .pulled_nodes import USUAL_KEYS, Side, own_nodes, stored_nodes, values_at
 from .reader import value_of
 from .schema import ENTITY, GROUP, LABELS
 from .source import AnyNetwork, Pull, Source
@@ -41,11 +41,25 @@ class _Ends:
     codes: list[Ints]
     things: list[Any]
     runs: Any = None  # an array of RUN, if the things are nodes
-    usual: list[list[Any]] | None = None  # their id, name and title
+    known: dict[str, list[Any]] = field(default_factory=dict)  # some of the nodes' properties
 
     def flags(self, marked: Flags) -> Flags:
         """The rows that hold a marked thing."""
         return np.logical_or.reduce([np.append(marked, False)[codes] for codes in self.codes])
+
+    def within(self, rows: Flags) -> _Ends:
+        """Only these rows, and the things in them."""
+        if rows.all():
+            return self
+        codes = [column[rows] for column in self.codes]
+        used = np.bincount(np.concatenate(codes) + 1, minlength=len(self.things) + 1)[1:] > 0
+        places = np.append(np.cumsum(used) - 1, -1)
+        return _Ends(
+            [places[column] for column in codes],
+            list(compress(self.things, used)),
+            None if self.runs is None else self.runs[used],
+            {key: list(compress(values, used)) for key, values in self.known.items()},
+        )
 
 
 def _plain_id(value: Any) -> int | str | None:
@@ -61,8 +75,12 @@ def _plain_id(value: Any) -> int | str | None:
     return value if type(value) in (int, str) else str(value)
 
 
-def _ends(connection: Connection, columns: list[list[Any]], of_nodes: bool) -> _Ends:
-    values = list(chain.from_iterable(columns))
+def _ends(connection: Connection, rows: Gathered, roles: list[str]) -> _Ends:
+    of_nodes = any(rows.of_nodes[role] for role in roles)
+    values: list[Any] = []
+    for role in roles:
+        column = rows.columns.pop(role)
+        values += column if rows.of_nodes[role] == of_nodes else ([value] for value in column)
     kinds = set(map(type, values))
     if of_nodes and list in kinds:
         if any(type(value) is list and value != [False] for value in values):
@@ -71,11 +89,11 @@ def _ends(connection: Connection, columns: list[list[Any]], of_nodes: bool) -> _
     elif not of_nodes and not kinds <= {int, str}:
         values = list(map(_plain_id, values))
     codes, things = pd.factorize(pd.Series(values, dtype="str" if kinds == {str} else object))
-    ends = _Ends(np.split(codes, len(columns)), things.tolist())
+    ends = _Ends(np.split(codes, len(roles)), things.tolist())
     if of_nodes:
-        wanted = [RUN, *(value_of("n", key) for key in ("id", "name", "title"))]
-        runs, *ends.usual = values_at(connection, ends.things, wanted)
-        ends.runs = np.array(runs, object)
+        wanted = [RUN, *(value_of("n", key) for key in USUAL_KEYS)]
+        runs, *usual = values_at(connection, ends.things, wanted)
+        ends.runs, ends.known = np.array(runs, object), dict(zip(USUAL_KEYS, usual, strict=True))
     return ends
 
 
@@ -133,65 +151,45 @@ def _link_attributes(columns: dict[str, list[Any]], kept: Flags, notes: list[str
 
 
 def _side(
-    connection: Connection,
-    ends: _Ends,
-    kept: Flags,
-    naming: tuple[str | None, str | None],
-    stored: Stored | None,
-) -> tuple[Side, Ints]:
-    """The things in the rows that are kept, and where each of all the things went."""
-    used = np.zeros(len(ends.things) + 1, bool)
-    for codes in ends.codes:
-        used[codes[kept]] = True
-    used = used[:-1]
-    things = list(compress(ends.things, used))
-    if ends.usual is None or not things:
-        side = Side(pd.Index(things))
-    elif stored:
-        side = stored_nodes(connection, things, stored)
-    else:
-        usual = [list(compress(column, used)) for column in ends.usual]
-        side = own_nodes(
-            connection, things, *naming, dict(zip(("id", "name", "title"), usual, strict=True))
-        )
-    return side, np.cumsum(used) - 1
+    connection: Connection, ends: _Ends, key: str | None, label: str | None, stored: Stored | None
+) -> Side:
+    if ends.runs is None or not ends.things:
+        return Side(pd.Index(ends.things))
+    if stored:
+        return stored_nodes(connection, ends.things, stored)
+    return own_nodes(connection, ends.things, key, label, ends.known)
 
 
-def _pull(connection: Connection, pull: Pull, catalog: Catalog) -> Source:
-    columns, of_nodes = gather(connection, pull.query, pull.parameters)
-    spaces = [["entity"], ["group"]] if "entity" in columns else [["source", "target"]]
-    if "source" in columns and len(set(of_nodes.values())) > 1:
-        plain = next(role for role, nodes in of_nodes.items() if not nodes)
-        columns[plain] = [[value] for value in columns[plain]]
-    ends = [
-        _ends(connection, [columns.pop(role) for role in roles], any(map(of_nodes.get, roles)))
-        for roles in spaces
-    ]
-    kept, stored = _choose_rows(pull, ends, catalog)
-    namings = [(pull.key, pull.label), (pull.group_key, pull.group_label)]
-    found = [
-        _side(connection, *pair[:1], kept, pair[1], stored)
-        for pair in zip(ends, namings, strict=False)
-    ]
-    sides = [side for side, _ in found]
-    if not len(sides[0].ids):
-        why = (
-            "only rows with Overlace's own nodes" if len(kept) and not kept.any() else "no entities"
-        )
-        raise InputError(f"The query returns {why}, so there is no network to store.")
-    codes = [(codes, place) for e, (_, place) in zip(ends, found, strict=True) for codes in e.codes]
-    whole = kept & (codes[0][0] >= 0) & (codes[1][0] >= 0)
-    first, second = (place[column[whole]] for column, place in codes)
+def _notes(sides: list[Side], kept: Flags, whole: Flags) -> list[str]:
     notes = [f"ids from the property {side.key}" for side in sides if side.key]
     if any(side.numbered for side in sides):
         notes.append("no property tells the nodes apart, so they are numbered (see key=)")
-    for rows, why in (
-        (~kept, "with Overlace's own or deleted nodes"),
-        (kept & ~whole, "with a null end"),
-    ):
+    for rows, why in ((~kept, "Overlace's own or deleted nodes"), (~whole, "a null end")):
         if rows.any():
-            notes.append(f"{counted(int(rows.sum()), 'row')} {why} gave no link")
-    network = _network(sides, first, second, _link_attributes(columns, whole, notes))
+            notes.append(f"{counted(int(rows.sum()), 'row')} with {why} gave no link")
+    return notes
+
+
+def _pull(connection: Connection, pull: Pull, catalog: Catalog) -> Source:
+    rows = gather(connection, pull.query, pull.parameters)
+    spaces = [["entity"], ["group"]] if "entity" in rows.columns else [["source", "target"]]
+    ends = [_ends(connection, rows, roles) for roles in spaces]
+    kept, stored = _choose_rows(pull, ends, catalog)
+    ends = [space.within(kept) for space in ends]
+    if not ends[0].things:
+        ours = len(kept) and not kept.any()
+        why = "only rows with Overlace's own nodes" if ours else "no entities"
+        raise InputError(f"The query returns {why}, so there is no network to store.")
+    sides = [_side(connection, ends[0], pull.key, pull.label, stored)]
+    sides += [_side(connection, e, pull.group_key, pull.group_label, stored) for e in ends[1:]]
+
+    first, second = (codes for space in ends for codes in space.codes)
+    whole = (first >= 0) & (second >= 0)
+    notes = _notes(sides, kept, whole)
+    linking = kept.copy()
+    linking[kept] = whole
+    data = _link_attributes(rows.columns, linking, notes)
+    network = _network(sides, first[whole], second[whole], data)
     report = replace(network.report, format="Cypher", rows_read=len(kept), notes=tuple(notes))
     ties = {
         label: (pd.Series(side.element_ids, side.ids, object), side.key)
@@ -199,8 +197,8 @@ def _pull(connection: Connection, pull: Pull, catalog: Catalog) -> Source:
         if pull.attach and side.element_ids is not None
     }
     # The keys are kept, so that ids mean the same after a refresh.
-    keys = dict(zip(("key", "group_key"), (side.key for side in sides), strict=False))
-    settled = replace(pull, of_stored=stored is not None, **keys)  # type: ignore[arg-type]
+    group_key = sides[1].key if sides[1:] else None
+    settled = replace(pull, of_stored=stored is not None, key=sides[0].key, group_key=group_key)
     return Source(replace(network, report=report), settled, ties, any(s.numbered for s in sides))
 
 
