@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -93,9 +94,12 @@ def on_a_running_server(path):
     with new_home() as server, ol.connect(server) as db:
         db.analyze(ol.read(WARM_UP), "warm")
         write_with_py2neo(server, ol.read(WARM_UP), "Warm")
-        theirs, _ = timed(lambda: write_with_py2neo(server, net, "Person"))
-        ours, _ = timed(lambda: db.save(net, "stored"))
-        rows = [row("storing", ours, "py2neo's bulk functions", theirs)]
+        rows = []
+        # Java is still compiling its hot paths during a server's first large write.
+        for when, label, name in [("first", "Author", "first"), ("second", "Person", "stored")]:
+            theirs, _ = timed(partial(write_with_py2neo, server, net, label))
+            ours, _ = timed(partial(db.save, net, name))
+            rows.append(row(f"storing, the {when} time", ours, "py2neo's bulk functions", theirs))
         ids = "MATCH (a:NetworkEntity {network: 'stored'})-[:LINKED]->(b) RETURN a.id, b.id"
         nodes = "MATCH (a:Person)-[:KNOWS]->(b) RETURN a AS source, b AS target"
         for work, query, read in [
@@ -106,7 +110,7 @@ def on_a_running_server(path):
                 lambda: pull_network(db.endpoint.connection, Pull(nodes)),
             ),
         ]:
-            plain, _ = timed(lambda query=query: record_by_record(db, query))
+            plain, _ = timed(partial(record_by_record, db, query))
             rows.append(row(work, timed(read, 3)[0], "the driver, record by record", plain))
         rate = (net.n_entities + net.n_links) / theirs
         rows.append(analyze_row(server, "analyze, on a running server", path, rate))

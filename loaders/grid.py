@@ -139,8 +139,8 @@ def _split_regular(lines: pa.Array, kept: Flags, separator: str) -> Grid | None:
     kept = kept & (pc.binary_length(lines).to_numpy() > 0)
     lines = lines.filter(kept)
     field = f'("([^"]|"")*"|[^"{separator}]*)'
-    if separator == " ":  # runs of spaces are one separator, so only quoted values are plain
-        field = '"([^"\t]|"")*"'
+    if separator == " ":  # runs of spaces are one separator, so no bare value is empty
+        field = '("([^"\t]|"")*"|[^" \t]+)'
     pattern = f"^{field}([{separator}]{field})*$"
     if not pc.all(pc.match_substring_regex(lines, pattern)).as_py():
         return None
