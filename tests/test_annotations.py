@@ -88,6 +88,16 @@ def test_a_link_added_by_hand_stops_a_drop(db):
         db.drop("n")
 
 
+@pytest.mark.parametrize(("origin", "type_"), [("other", "LINKED"), ("n", "DEPENDENCE")])
+def test_any_relationship_that_looks_like_ours_stops_a_drop(db, origin, type_):
+    db.analyze(network(TRIANGLES), "n", kind="clusters")
+    db.save(network(["ab"]), "other")
+    ends = "MATCH (a {network: $origin, id: 'a'}), (e {network: 'n', id: 'e'})"
+    cypher(db, f"{ends} CREATE (a)-[:{type_}]->(e)", origin=origin)
+    with pytest.raises(ol.StoreError, match="own types that were added by hand"):
+        db.drop("n")
+
+
 def test_a_gap_that_an_analyst_filled_is_theirs(db):
     def with_teams(*teams):
         net = network(["ab"])

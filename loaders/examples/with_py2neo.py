@@ -34,6 +34,7 @@ def main() -> None:
         db.analyze("colleagues")
 
     print(graph.run(GROUPS_OF_EACH).to_data_frame())
+    graph.service.connector.close()
 
 
 if __name__ == "__main__":

@@ -238,6 +238,11 @@ def _alive(process: psutil.Process) -> bool:
 
 def _cause(output: str) -> str:
     """The line of a Java program's output that best says why it failed."""
-    causes = re.findall(r"Caused by:\s*(.+)", output) or re.findall(r"ERROR\s+(.+)", output)
-    lines = causes or output.strip().splitlines() or ["it gave no reason"]
+    causes = re.findall(r'(?:Caused by:|in thread "main")\s*(.+)', output)
+    lines = (
+        causes
+        or re.findall(r"ERROR\s+(.+)", output)
+        or output.strip().splitlines()
+        or ["it gave no reason"]
+    )
     return lines[-1].strip()[:300].rstrip(".") + "."

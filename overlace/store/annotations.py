@@ -184,4 +184,8 @@ def find_annotations(
             for note in _foreign(tx, label, patterns, {**shared, "run": part.run})
         }
         found.relationships += foreign.values()
+        for note in foreign.values():
+            unexplained -= len({end.element_id for end in (note.start, note.end) if end.label})
+        if unexplained > 0:
+            found.immovable.append("relationships of Overlace's own types that were added by hand")
     return found
