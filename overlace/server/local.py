@@ -193,7 +193,7 @@ class LocalServer:
             self._set_password()
         folders = [f"--home-dir={self.folder}", f"--config-dir={self.folder / 'conf'}"]
         with self.log_file.open("wb") as output:
-            return psutil.Popen(
+            server = subprocess.Popen(
                 self._command(main_class, *folders, "--console-mode"),
                 cwd=self.folder,
                 env=java.environment(self.folder),
@@ -204,6 +204,8 @@ class LocalServer:
                 start_new_session=True,
                 creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
             )
+        server.returncode = 0  # it is meant to outlive this object, so Python need not warn
+        return psutil.Process(server.pid)
 
     def _set_password(self) -> None:
         self.password_file.touch(mode=0o600)
