@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_task_stream
 
 import overlace as ol
 from tests.support import random_network
@@ -41,6 +41,15 @@ def test_equals_the_result_on_threads(client, options):
     net = random_network(1, 150, 0.25)
     assert_same(ol.affiliations(net, client=client, **options), ol.affiliations(net, **options))
     assert jobs_held(client) == []
+
+
+def test_the_command_searches_on_the_cluster(client, db, cli):
+    net = random_network(1, 60, 0.25)
+    db.save(net, "n")
+    with get_task_stream(client) as stream:
+        cli("analyze", "n", "--scheduler", client.scheduler.address)
+    assert stream.data
+    assert_same(db.result("n"), ol.affiliations(net))
 
 
 def test_ctrl_c_frees_the_workers(client):
