@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -32,6 +31,7 @@ __all__ = ["Change", "Writer", "writer_of"]
 
 ONE_COMMIT = 100_000  # nodes and relationships, the old ones included
 
+JOURNALS = "MATCH (w:OverlaceWrite {network: $name}) RETURN 1"
 CURRENT_RUNS = """
 MATCH (n:OverlaceNetwork {name: $name}) SET n.name = n.name RETURN n.runs
 """
@@ -75,7 +75,7 @@ def writer_of(connection: Connection, name: str) -> Iterator[Writer]:
 
 
 def _clear_leftovers(connection: Connection, name: str) -> None:
-    if connection.rows("MATCH (w:OverlaceWrite {network: $name}) RETURN 1", {"name": name}):
+    if connection.rows(JOURNALS, {"name": name}):
         with progress(f"Removing what an unfinished write of {name} left") as advance:
             _finish(connection, name, Journal(connection, name, []), advance)
 
@@ -115,20 +115,18 @@ class _Write:
     def __init__(
         self, writer: Writer, change: Change, present: Mapping[str, Sequence[str]]
     ) -> None:
-        self.began = time.perf_counter()
         self.connection, self.lock, self.stored = writer.connection, writer.lock, writer.stored
         self.name, self.change = writer.lock.name, change
         self.old = writer.stored.parts if writer.stored else {}
         self.coming = [part.kind for part in change.parts]
         touched = {*self.coming, *change.dropped}
         self.going = [kind for kind in self.old if touched & {kind, NETWORK}]
-        self.old_runs = [self.old[kind].run for kind in self.going]
         self.new_runs = [part.run for part in change.parts]
         self.runs_before = writer.stored.runs if writer.stored else []
         self.runs_after = [part.run for kind, part in self.old.items() if kind not in self.going]
         self.runs_after += self.new_runs
-        # An analysis whose node was deleted by hand has left a run that nothing stands for.
-        self.old_runs += set(self.runs_before) - {part.run for part in self.old.values()}
+        # These include the run of any analysis whose node was deleted by hand.
+        self.old_runs = [run for run in self.runs_before if run not in self.runs_after]
         self.old_size = sum(self.old[kind].size for kind in self.going)
         self.new_size = sum(part.n_nodes + part.n_relationships for part in change.parts)
         self.batches = Batches(self.name, change.parts, present)
@@ -139,7 +137,7 @@ class _Write:
 
         if self._current_runs(tx) == self.runs_after:  # a repeat, after a commit's answer was lost
             return
-        if tx.run("MATCH (w:OverlaceWrite {network: $name}) RETURN 1", name=self.name).peek():
+        if tx.run(JOURNALS, name=self.name).peek():
             raise overtaken(self.name)
         annotations = self._annotations(tx)
         for batch in range(len(self.batches.sizes)):
