@@ -13,9 +13,8 @@ from .checks import one_of
 from .errors import InputError
 from .lattice import Lattice
 from .lattice import lattice as lattice_of
-from .network import Network
 from .result import Result, counted
-from .two_mode import TwoModeNetwork
+from .two_mode import AnyNetwork, TwoModeNetwork
 
 __all__ = ["Analysis", "analyze"]
 
@@ -38,7 +37,7 @@ class Analysis(Result):
         return result if isinstance(result, Analysis) else Analysis(groups=result)
 
     @property
-    def network(self) -> Network | TwoModeNetwork:
+    def network(self) -> AnyNetwork:
         return self.groups.network if isinstance(self.groups, Affiliations) else self.groups
 
     @cached_property
@@ -53,7 +52,7 @@ class Analysis(Result):
         return f"<Analysis: {counted(self.groups.n_groups, 'group')}, {concepts}>"
 
 
-def analyze(network: Network | TwoModeNetwork, *, lattice: str = "auto", **search: Any) -> Analysis:
+def analyze(network: AnyNetwork, *, lattice: str = "auto", **search: Any) -> Analysis:
     """Find a network's affiliations, or take a two-mode network's groups, and build the lattice.
 
     `lattice` is the `kind` of `ol.lattice`. The other options are those of `ol.affiliations`.

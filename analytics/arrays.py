@@ -8,7 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["Flags", "Floats", "Ints", "Rows", "Words", "inverse", "offsets_of", "pair_keys"]
+__all__ = [
+    "Flags",
+    "Floats",
+    "Ints",
+    "Rows",
+    "Words",
+    "inverse",
+    "link_keys",
+    "marked",
+    "offsets_of",
+    "pair_keys",
+]
 
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
@@ -19,6 +30,16 @@ Words = NDArray[np.uint64]
 def pair_keys(first: Ints, second: Ints) -> Ints:
     """One int64 for each pair of positions, which sorts as the pairs do."""
     return (first.astype(np.int64) << 32) | second
+
+
+def link_keys(first: Ints, second: Ints) -> Ints:
+    """`pair_keys` of links whose ends come in either order."""
+    return pair_keys(np.minimum(first, second), np.maximum(first, second))
+
+
+def marked(positions: Ints, n: int) -> Flags:
+    """A mask over n positions that marks these."""
+    return np.bincount(positions, minlength=n) > 0
 
 
 def offsets_of(sizes: Ints | Flags) -> Ints:
@@ -50,6 +71,11 @@ class Rows(NamedTuple):
         keys = pair_keys(owners, items)
         keys.sort()
         return Rows(offsets_of(np.bincount(owners, minlength=n_rows)), keys.astype(np.int32))
+
+    @staticmethod
+    def from_owners(owners: Ints, n_rows: int) -> Rows:
+        """Put each position in the row that `owners` gives for it."""
+        return Rows.from_pairs(owners, np.arange(len(owners)), n_rows)
 
     @property
     def n_rows(self) -> int:

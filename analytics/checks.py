@@ -7,9 +7,11 @@ from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
+import numpy as np
+
 from .errors import InputError
 
-__all__ = ["number", "one_of", "whole_number"]
+__all__ = ["generator", "number", "one_of", "whole_number"]
 
 Choice = TypeVar("Choice")
 
@@ -40,3 +42,8 @@ def one_of(name: str, value: Choice, choices: Collection[Any]) -> Choice:
     if value not in list(choices):
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
     return value
+
+
+def generator(seed: int | None, *stream: int) -> np.random.Generator:
+    """A generator of its own for each seed and stream; with no seed, an unpredictable one."""
+    return np.random.default_rng(None if seed is None else [whole_number("seed", seed), *stream])

@@ -11,7 +11,7 @@ import pandas as pd
 from .arrays import Ints
 from .entities import beside
 from .network import Network
-from .two_mode import TwoModeNetwork
+from .two_mode import AnyNetwork, TwoModeNetwork
 
 if TYPE_CHECKING:
     import igraph
@@ -27,7 +27,7 @@ class Side(NamedTuple):
 
 
 def flattened(
-    network: Network | TwoModeNetwork, reserved: Sequence[str]
+    network: AnyNetwork, reserved: Sequence[str]
 ) -> tuple[list[Side], Ints, Ints, pd.DataFrame]:
     """A network as one graph: its sides, the ends of its links, and their attributes.
 
@@ -75,7 +75,7 @@ def _records(table: pd.DataFrame, count: int) -> list[dict[str, Any]]:
     return records
 
 
-def to_networkx(network: Network | TwoModeNetwork) -> networkx.Graph:
+def to_networkx(network: AnyNetwork) -> networkx.Graph:
     """A graph keyed by id, with every attribute.
 
     In a two-mode network, `bipartite` is 0 for entities and 1 for groups. If an entity and a
@@ -98,7 +98,7 @@ def to_networkx(network: Network | TwoModeNetwork) -> networkx.Graph:
     return graph
 
 
-def to_igraph(network: Network | TwoModeNetwork) -> igraph.Graph:
+def to_igraph(network: AnyNetwork) -> igraph.Graph:
     """A graph with the vertex attributes `id`, `name` and all others, in the order of `ids`.
 
     In a two-mode network the groups follow the entities, and have `type` True.

@@ -8,8 +8,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from .arrays import Flags, Ints, Rows
 from .containment import Inclusions, distinct_rows, inclusions
 from .errors import LimitError
@@ -35,8 +33,7 @@ class Hierarchy:
     @cached_property
     def entities(self) -> Rows:
         """For each role, the entities that have it."""
-        everyone = np.arange(len(self.entity_roles))
-        return Rows.from_pairs(self.entity_roles, everyone, self.roles.n_rows)
+        return Rows.from_owners(self.entity_roles, self.roles.n_rows)
 
     @cached_property
     def _inclusions(self) -> Inclusions:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from .arrays import Flags, Ints, pair_keys
+from .arrays import Flags, Ints, link_keys
 from .errors import InputError
 from .result import counted
 
@@ -86,9 +86,9 @@ def merge_repeats(keys: Ints, data: pd.DataFrame) -> tuple[Ints, pd.DataFrame]:
 def simple_links(
     sources: Ints, targets: Ints, data: pd.DataFrame
 ) -> tuple[Ints, pd.DataFrame, LoadReport]:
-    """Drop loops and direction, and merge repeats. Returns `pair_keys` of (lower, higher) ends."""
+    """Drop loops and direction, and merge repeats. The links come back as their `link_keys`."""
     proper = sources != targets
-    keys = pair_keys(np.minimum(sources, targets), np.maximum(sources, targets))[proper]
+    keys = link_keys(sources, targets)[proper]
     forward, data = (sources < targets)[proper], data.loc[proper]
     mirrored = _mirrored(keys, forward, data)
     if mirrored:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from .arrays import Flags, Floats, Ints, Rows
+from .arrays import Flags, Floats, Ints, Rows, offsets_of
 from .entities import Entities, beside, labelled_rows
 from .errors import InputError
 from .ids import Id
@@ -88,6 +88,11 @@ class Network(Entities):
         return Rows.from_pairs(np.concatenate(ends), np.concatenate(ends[::-1]), self.n_entities)
 
     @cached_property
+    def forward(self) -> Rows:
+        """For each entity, the targets of its links. A link's position is its place in `items`."""
+        return Rows(offsets_of(np.bincount(self.sources, minlength=self.n_entities)), self.targets)
+
+    @cached_property
     def components(self) -> Ints:
         """Each entity's connected component, numbered in the order of their first entities."""
         from scipy.sparse.csgraph import connected_components
@@ -128,7 +133,7 @@ class Network(Entities):
     def _upper_triangle(self, values: Floats) -> csr_array:
         from scipy.sparse import csr_array
 
-        offsets = np.searchsorted(self.sources, np.arange(self.n_entities + 1)).astype(np.int32)
+        offsets = self.forward.offsets.astype(np.int32)
         return csr_array((values, self.targets, offsets), shape=(self.n_entities,) * 2)
 
     def to_scipy(self) -> csr_array:
@@ -148,9 +153,13 @@ class Network(Entities):
 
         return to_networkx(self)
 
-    def __repr__(self) -> str:
+    @property
+    def size_in_words(self) -> str:
         links = counted(self.n_links, "weighted link" if self.weighted else "link")
-        return f"<Network: {counted(self.n_entities, 'entity')}, {links}>"
+        return f"{counted(self.n_entities, 'entity')}, {links}"
+
+    def __repr__(self) -> str:
+        return f"<Network: {self.size_in_words}>"
 
 
 def one_mode(network: Any, method: str) -> Network:

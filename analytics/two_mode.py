@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 
     from .hierarchy import Hierarchy
 
-__all__ = ["TwoModeNetwork"]
+__all__ = ["LARGE", "AnyNetwork", "TwoModeNetwork"]
+
+LARGE = 6  # the default `min_size`: from this many members, Cloteaux calls a group large
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -167,7 +169,7 @@ class TwoModeNetwork(Entities):
         leaders = pd.Series(self._leaders.to_lists(self.ids), dtype=object)
         return pd.DataFrame({**columns, "lead": self.lead_kinds, "leaders": leaders})
 
-    def bridges(self, min_size: int = 6) -> pd.DataFrame:
+    def bridges(self, min_size: int = LARGE) -> pd.DataFrame:
         """The entities in two or more groups, by falling bridge score and then by id.
 
         In the score, disjoint groups count 1 each and near-copies count 1 together. The columns
@@ -292,7 +294,17 @@ class TwoModeNetwork(Entities):
 
         return to_networkx(self)
 
+    @property
+    def size_in_words(self) -> str:
+        counts = {
+            "entity": self.n_entities,
+            "group": self.n_groups,
+            "membership": self.n_memberships,
+        }
+        return ", ".join(counted(count, noun) for noun, count in counts.items())
+
     def __repr__(self) -> str:
-        counts = [(self.n_entities, "entity"), (self.n_groups, "group")]
-        counts.append((self.n_memberships, "membership"))
-        return f"<{type(self).__name__}: {', '.join(counted(*count) for count in counts)}>"
+        return f"<{type(self).__name__}: {self.size_in_words}>"
+
+
+AnyNetwork = Network | TwoModeNetwork

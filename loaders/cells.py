@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 from typing import IO, Any
 
@@ -14,7 +13,7 @@ import pyarrow.compute as pc
 from .grid import FORMULA
 from .values import tidy
 
-__all__ = ["as_arrow", "as_text", "csv_text", "write_csv"]
+__all__ = ["as_arrow", "as_text", "write_csv"]
 
 
 def _plain(value: Any) -> Any:
@@ -85,15 +84,3 @@ def write_csv(frame: pd.DataFrame, file: IO[bytes]) -> None:
     ]
     headings = _guarded(pa.array([str(name) for name in frame.columns], pa.large_string()))
     csv.write_csv(pa.Table.from_arrays(arrays, headings.to_pylist()), file)
-
-
-def csv_text(frame: pd.DataFrame) -> str:
-    """What `write_csv` writes, as a string.
-
-    >>> print(csv_text(pd.DataFrame({"name": ["=1+1"], "size": [-3]})), end="")
-    "name","size"
-    "'=1+1",-3
-    """
-    file = io.BytesIO()
-    write_csv(frame, file)
-    return file.getvalue().decode()

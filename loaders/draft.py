@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analytics.arrays import Flags, Ints
+from ..analytics.arrays import Flags, Ints, marked
 from ..analytics.errors import InputError
 from ..analytics.network import Network
-from ..analytics.two_mode import TwoModeNetwork
+from ..analytics.two_mode import AnyNetwork, TwoModeNetwork
 from .values import coded_ids, shown, tidy
 
 __all__ = ["Column", "Draft", "Options", "bare", "between", "from_ends", "numbered", "weighing"]
@@ -89,7 +89,7 @@ class Draft:
     def in_mode(self, two_mode: bool | None) -> Draft:
         """Follow the user's choice of mode, where the reader has not already done so."""
         if two_mode and self.groups is None:
-            return self.split(np.bincount(self.targets, minlength=len(self.entities)) > 0)
+            return self.split(marked(self.targets, len(self.entities)))
         if two_mode is not False or self.groups is None:
             return self
         nodes = pd.concat([self.entities, self.groups])
@@ -100,9 +100,9 @@ class Draft:
             )
         return replace(self, entities=nodes, groups=None, targets=self.targets + len(self.entities))
 
-    def build(self, format: str) -> Network | TwoModeNetwork:
+    def build(self, format: str) -> AnyNetwork:
         links = _attributes(self.links) if len(self.links.columns) else None
-        network: Network | TwoModeNetwork
+        network: AnyNetwork
         if self.groups is None:
             network = Network.from_positions(
                 self.entities.index,

@@ -9,8 +9,7 @@ import pyarrow as pa
 
 from ..analytics.errors import InputError
 from ..analytics.exchange import flattened
-from ..analytics.network import Network
-from ..analytics.two_mode import TwoModeNetwork
+from ..analytics.two_mode import AnyNetwork, TwoModeNetwork
 from .cells import as_arrow, as_text
 from .columns import listed
 from .values import cleaned, inferred, shown, tidy
@@ -27,7 +26,7 @@ def _as_read(text: pd.Series, kind: str) -> pd.Series:
     return cleaned(text.str.replace("\r\n?", "\n", regex=True) if kind == "csv" else text)
 
 
-def check_ids(network: Network | TwoModeNetwork, kind: str) -> None:
+def check_ids(network: AnyNetwork, kind: str) -> None:
     """Refuse ids that would not come back as the same number of nodes."""
     for side in flattened(network, ())[0]:
         ids = side.attributes.index
@@ -56,7 +55,7 @@ def _survives(name: str, column: pd.Series, kind: str) -> bool:
     return bool(back.dropna().tolist() == column.dropna().tolist())
 
 
-def losses(network: Network | TwoModeNetwork, kind: str) -> Iterator[str]:
+def losses(network: AnyNetwork, kind: str) -> Iterator[str]:
     """A sentence for each thing that `read` will not give back as it is."""
     sides, _, _, links = flattened(network, ())
     ids = [side.attributes.index.to_series() for side in sides]

@@ -14,9 +14,8 @@ import pandas as pd
 
 from ..analytics.checks import one_of
 from ..analytics.errors import InputError, LimitError
-from ..analytics.network import Network
 from ..analytics.progress import progress
-from ..analytics.two_mode import TwoModeNetwork
+from ..analytics.two_mode import AnyNetwork, TwoModeNetwork
 from .columns import named_ends
 from .draft import Column, Draft, Options
 from .files import bytes_of, companion, path_of, plain_name, text_of
@@ -136,7 +135,7 @@ def read(
         decimal=one_of("decimal", decimal, (None, ".", ",")),
         sheet=sheet,
     )
-    if isinstance(data, Network | TwoModeNetwork):
+    if isinstance(data, AnyNetwork):
         mode = isinstance(data, TwoModeNetwork)
         if options not in (Options(), Options(two_mode=mode)) or not (nodes is groups is None):
             raise InputError("A network that is already read takes no options. Read its source.")

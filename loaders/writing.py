@@ -23,14 +23,14 @@ from ..analytics.exchange import flattened
 from ..analytics.network import Network
 from ..analytics.progress import log, progress
 from ..analytics.result import Result
-from ..analytics.two_mode import TwoModeNetwork
-from .cells import as_arrow, as_text, csv_text, write_csv
+from ..analytics.two_mode import AnyNetwork, TwoModeNetwork
+from .cells import as_arrow, as_text, write_csv
 from .columns import TIMES, WEIGHTS, first_of
 from .files import MAX_BYTES, companion, path_of, plain_name
 from .formats.graphml_writer import write_graphml
 from .losses import check_ids, losses
 
-__all__ = ["FORMATS", "csv_text", "export", "write_csv"]
+__all__ = ["FORMATS", "export"]
 
 FORMATS = ("csv", "parquet", "graphml", "cxt")
 
@@ -53,7 +53,7 @@ def export(thing: Any, path: str | os.PathLike[str], *, format: str | None = Non
         raise InputError(
             f"export needs a network, a result or a frame, not a {type(thing).__name__}."
         )
-    network = thing if isinstance(thing, Network | TwoModeNetwork) else None
+    network = thing if isinstance(thing, AnyNetwork) else None
     if network is not None:
         check_ids(network, kind)
     with progress(f"Writing {target.name}"):
@@ -79,7 +79,7 @@ def _writers(thing: Any, path: Path, kind: str) -> dict[Path, Writer]:
 
 
 def _tables(thing: Any, path: Path) -> Iterator[tuple[Path, pd.DataFrame]]:
-    if not isinstance(thing, Network | TwoModeNetwork):
+    if not isinstance(thing, AnyNetwork):
         frame = thing.to_frame() if isinstance(thing, Result) else thing
         yield path, frame.reset_index() if any(frame.index.names) else frame
         return

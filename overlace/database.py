@@ -14,6 +14,7 @@ import pandas as pd
 from .analytics.errors import InputError, StoreError
 from .analytics.progress import progress
 from .analytics.result import Result
+from .analytics.two_mode import AnyNetwork
 from .endpoint import Endpoint
 from .jobs import Job
 from .server import LocalServer
@@ -25,7 +26,7 @@ from .store.queries import answer, saved_query
 from .store.reader import Reader
 from .store.saving import Written, analysed
 from .store.schema import NETWORK
-from .store.source import AnyNetwork, Pull, Shaping
+from .store.source import Pull, Shaping
 from .store.writer import Change, writer_of
 
 __all__ = ["Database", "connect"]

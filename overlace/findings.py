@@ -8,11 +8,9 @@ import pandas as pd
 from .analytics.affiliations import Affiliations
 from .analytics.analysis import Analysis
 from .analytics.result import counted
-from .analytics.two_mode import TwoModeNetwork
+from .analytics.two_mode import LARGE, TwoModeNetwork
 
 __all__ = ["largest_groups", "sentences", "top_bridges"]
-
-LARGE = 6  # the paper's size for a large affiliation
 
 
 def sentences(analysis: Analysis) -> list[str]:
@@ -47,5 +45,5 @@ def largest_groups(groups: TwoModeNetwork, count: int) -> pd.DataFrame:
 
 
 def top_bridges(groups: TwoModeNetwork, count: int) -> pd.DataFrame:
-    bridges = groups.bridges(LARGE).head(count).round({"bridge_score": 2})
+    bridges = groups.bridges().head(count).round({"bridge_score": 2})
     return bridges[["name", "bridge_score", "affiliations", "paper_bridge"]]

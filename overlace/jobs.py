@@ -9,12 +9,13 @@ from typing import Any
 
 from .analytics.errors import InputError, StoreError
 from .analytics.progress import log, progress
+from .analytics.two_mode import AnyNetwork
 from .endpoint import Endpoint
 from .store.catalog import Stored, find, look, steadily
 from .store.networks import describe_network, read_network, read_pull, read_source, shape_of
 from .store.pulling import pull_network
 from .store.saving import Analysed, Written, holds, run_analyses, save_analyses, save_network
-from .store.source import AnyNetwork, Pull, Shaping, Source
+from .store.source import Pull, Shaping, Source
 from .store.tables import Part
 from .store.writer import Writer, writer_of
 

@@ -146,10 +146,11 @@ def test_affiliations_come_back_as_a_two_mode_network(tmp_path, name):
         assert nodes(tables[0]) == nodes(tables[1])
 
 
-def test_spreadsheets_get_no_formulas():
+def test_spreadsheets_get_no_formulas(tmp_path):
     cells = ["=1+1", "+1", "-1+1", "@SUM(A1)", "\t=1", " =1"]
     frame = pd.DataFrame({"=head": cells, "mixed": [1, *cells[1:]], "n": -1})
-    head, *rows = csv.reader(io.StringIO(writing.csv_text(frame)))
+    [path] = ol.export(frame, tmp_path / "cells.csv")
+    head, *rows = csv.reader(io.StringIO(path.read_text()))
     assert head == ["'=head", "mixed", "n"]
     assert rows[1:] == [[f"'{cell}", f"'{cell}", "-1"] for cell in cells[1:]]
 

@@ -294,7 +294,7 @@ def test_research_groups_are_more_than_chance():
     table = result.comparison().set_index(["measure", "model"])
     assert result.against == ("rewired", "erdos_renyi", "forest_fire")
     large = table.loc["large_affiliations", "rewired"]
-    assert large["observed"] == (ol.affiliations(net).to_frame()["size"] >= 5).sum()
+    assert large["observed"] == (ol.affiliations(net).to_frame()["size"] >= 6).sum()
     assert (large["verdict"], large["p"]) == ("higher", 0.1)
     assert table.loc[("max_degree", "rewired"), "verdict"] == "within"
     assert np.allclose(table.loc["links", ["low", "high"]], 914, rtol=0.1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Flags, Ints, Rows, offsets_of
+from ..arrays import Flags, Ints, Rows
 from ..jit import inner, kernel
 from ..network import Network
 
@@ -63,9 +63,7 @@ class Cover:
     """Groups laid over the links of a network."""
 
     def __init__(self, network: Network, groups: Rows) -> None:
-        counts = np.bincount(network.sources, minlength=network.n_entities)
-        self._forward = Rows(offsets_of(counts), network.targets)
-        self._groups, self._n_links = groups, network.n_links
+        self._groups, self._forward, self._n_links = groups, network.forward, network.n_links
 
     def claim(self, order: Ints) -> tuple[Ints, Ints]:
         """The number of links in each group, and each link's first group in `order`, or -1."""

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..network import Network, one_mode
 from ..progress import log, progress
 from .clusters import Clusters, Options
-from .matrix import count
+from .matrix import n_groups
 from .scores import partner_count
 from .search import SCALES, Candidate, Search
 from .tree import Tree
@@ -31,7 +31,7 @@ def dependence_clusters(
     method: str = "leiden",
     lazy: float | None = None,
     min_gain: float = 0.0,
-    seed: int | None = 0,
+    seed: int = 0,
     top: int = 5,
 ) -> Clusters:
     """Divide a network so that entities in one cluster depend on each other most.
@@ -57,7 +57,7 @@ def dependence_clusters(
     [0, 0, 0, 1, 1, 1]
     """
     network = one_mode(network, "dependence_clusters")
-    options = checked(Options(t, baseline, method, lazy, min_gain, seed or 0, top))
+    options = checked(Options(t, baseline, method, lazy, min_gain, seed, top))
     result = cluster(network, search_on(network, options), options)
     if result.description_length > 0:
         log.warning(
@@ -96,7 +96,7 @@ def cluster(network: Network, search: Search, options: Options) -> Clusters:
     chosen = int(np.argmin(np.round(lengths, 6)))
     best = tried[chosen]
     # A clique, or two sides linked throughout, scores as well in pieces as it does whole.
-    in_pieces = count(best.labels) > 1 and not search.holds_links(best.labels)
+    in_pieces = n_groups(best.labels) > 1 and not search.holds_links(best.labels)
     if in_pieces and options.lazy is None and (options.baseline or 1) <= 1:
         best = Candidate("components", best.t, best.baseline, search.walk.components, np.nan)
         chosen = len(tried)
@@ -109,7 +109,7 @@ def cluster(network: Network, search: Search, options: Options) -> Clusters:
     tree = best.tree or Tree.above(best.labels, groups, best.baseline, search.generator(best.t))
     n_alone = network.n_entities - search.walk.n
     rows = [
-        (found.stage, found.t, found.baseline, count(found.labels) + n_alone, found.q, length)
+        (found.stage, found.t, found.baseline, n_groups(found.labels) + n_alone, found.q, length)
         for found, length in zip(tried, lengths, strict=True)
     ]
     candidates = pd.DataFrame(rows, columns=CANDIDATE_COLUMNS)

@@ -15,7 +15,7 @@ from ..naming import set_ids, unique_names
 from ..network import Network
 from ..result import Result, counted
 from .known import Known, agreement, known_groups
-from .matrix import count
+from .matrix import n_groups
 from .scores import Dependence
 from .tree import Tree
 
@@ -53,7 +53,7 @@ class Clusters(Result):
 
     @property
     def n_clusters(self) -> int:
-        return count(self.nesting.leaves)
+        return n_groups(self.nesting.leaves)
 
     @property
     def labels(self) -> pd.Series:
@@ -113,7 +113,7 @@ class Clusters(Result):
             groups = known_groups(self.network, given)
             found, groups = self.nesting.leaves[groups >= 0], groups[groups >= 0]
             name = given if isinstance(given, str) else getattr(given, "name", None) or "groups"
-            counts = len(groups), count(groups), len(np.unique(found))
+            counts = len(groups), n_groups(groups), len(np.unique(found))
             rows.append((name, *counts, *agreement(found, groups)))
         return pd.DataFrame(rows, columns=["known", "entities", "groups", "clusters", "nmi", "ari"])
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .matrix import Matrix, count, renumbered
+from .matrix import Matrix, n_groups, renumbered
 
 __all__ = ["Affinity"]
 
@@ -93,12 +93,12 @@ class Affinity(NamedTuple):
         level, places = self, self.singletons()
         while True:
             labels = level._move(labels, penalty, rng)
-            if count(labels) == len(labels):
+            if n_groups(labels) == len(labels):
                 return labels[places]
             order = _shuffled(len(labels), rng)
             parts = renumbered(refine(level.matrix, level.sizes, penalty, labels, order))
-            if count(parts) == len(parts):
+            if n_groups(parts) == len(parts):
                 parts = labels
-            groups = np.empty(count(parts), np.int32)
+            groups = np.empty(n_groups(parts), np.int32)
             groups[parts] = labels
             level, labels, places = level.merged(parts), groups, parts[places]

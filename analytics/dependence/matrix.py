@@ -12,7 +12,7 @@ from ..arrays import Floats, Ints
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-__all__ = ["Matrix", "count", "indicator", "renumbered"]
+__all__ = ["Matrix", "indicator", "n_groups", "renumbered"]
 
 
 def renumbered(labels: Any) -> Ints:
@@ -20,7 +20,7 @@ def renumbered(labels: Any) -> Ints:
     return pd.factorize(labels)[0].astype(np.int32)
 
 
-def count(labels: Ints) -> int:
+def n_groups(labels: Ints) -> int:
     """The number of groups in a partition that is numbered from 0."""
     return int(labels.max(initial=-1)) + 1
 
@@ -31,7 +31,7 @@ def indicator(labels: Ints, values: Floats | None = None) -> csr_array:
 
     offsets = np.arange(len(labels) + 1, dtype=np.int32)
     data = np.ones(len(labels)) if values is None else values
-    return csr_array((data, labels, offsets), shape=(len(labels), count(labels)))
+    return csr_array((data, labels, offsets), shape=(len(labels), n_groups(labels)))
 
 
 class Matrix(NamedTuple):

@@ -14,7 +14,7 @@ from ..arrays import Ints
 from ..progress import progress
 from .divisive import MOST_DENSE, divide
 from .leiden import Affinity
-from .matrix import count, indicator, renumbered
+from .matrix import indicator, n_groups, renumbered
 from .tree import Tree
 from .walk import Walk
 
@@ -56,7 +56,7 @@ class Search:
         """The nats that it takes to name this partition, less those that it saves on the links."""
         from scipy.special import gammaln, rel_entr
 
-        n, k = self.walk.n, count(labels)
+        n, k = self.walk.n, n_groups(labels)
         inside, expected = np.minimum(self.walk.links.shares(labels), 1)
         saved = 0.0
         if k > 1 and inside > expected:
@@ -89,7 +89,7 @@ class Search:
         return found
 
     def finest(self) -> Ints:
-        return max((labels for _, labels in self.seeds), key=count)
+        return max((labels for _, labels in self.seeds), key=n_groups)
 
     def default(self) -> list[Candidate]:
         """The candidates of the attempt that reaches the least description length."""
@@ -139,7 +139,11 @@ class Search:
             return self.at(t, baseline, method, min_gain)
         search = self._with(self.walk.lazy_where_bipartite(LAZY))
         found = search.at(t, baseline, method, min_gain)
-        if count(found.labels) == 1 or self.holds_links(found.labels) or np.all(search.walk.lazy):
+        if (
+            n_groups(found.labels) == 1
+            or self.holds_links(found.labels)
+            or np.all(search.walk.lazy)
+        ):
             return found
         return self._with(replace(self.walk, lazy=LAZY)).at(t, baseline, method, min_gain)
 
@@ -154,7 +158,7 @@ class Search:
         groups = next(self.sums(fine, [t])[0])
         joined = groups.leiden(baseline, rng)
         found = Candidate("walk", t, baseline, joined[fine], groups.score(joined, baseline))
-        return self._polished(found) if self.walk.n * count(joined) <= POLISH_CELLS else found
+        return self._polished(found) if self.walk.n * n_groups(joined) <= POLISH_CELLS else found
 
     def _polished(self, found: Candidate) -> Candidate:
         """Move all nodes at once to their best clusters, for as long as that raises the score."""

@@ -87,7 +87,7 @@ def dependence_sweep(
     method: str = "leiden",
     lazy: float | None = None,
     min_gain: float = 0.0,
-    seed: int | None = 0,
+    seed: int = 0,
 ) -> Sweep:
     """What `dependence_clusters` gives for each of the scales `t`, as a table and a figure.
 
@@ -103,7 +103,7 @@ def dependence_sweep(
     scales = sorted({scale(steps) for steps in t}) if isinstance(t, Iterable) else []
     if not scales:
         raise InputError(f"t must list the scales to try, such as [1, 2, 4], not {t!r}.")
-    options = checked(Options(None, baseline, method, lazy, min_gain, seed or 0))
+    options = checked(Options(None, baseline, method, lazy, min_gain, seed))
     if known is not None:
         known_groups(network, known)  # refuses a misspelt attribute before the long work
     search, clusterings = search_on(network, options), []

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Rows, inverse
 from .leiden import Affinity
-from .matrix import count
+from .matrix import n_groups
 
 __all__ = ["Tree"]
 
@@ -30,8 +30,8 @@ class Tree(NamedTuple):
         def scores(level: Affinity) -> Floats:
             return (level.matrix.to_scipy().diagonal() - baseline * level.sizes**2 / total) / total
 
-        parents, gains = np.full(2 * count(labels), -1), np.full(count(labels), np.nan)
-        level, tops, lowered = clusters, np.arange(count(labels)), baseline
+        parents, gains = np.full(2 * n_groups(labels), -1), np.full(n_groups(labels), np.nan)
+        level, tops, lowered = clusters, np.arange(n_groups(labels)), baseline
         while len(tops) > 1:
             lowered /= 2
             last = lowered < LEAST_BASELINE

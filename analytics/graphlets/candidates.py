@@ -45,7 +45,7 @@ def _levels(network: Network, numbers: Ints) -> Levels:
     by_rank = by_other[keys.astype(np.int32)]
     hubs, others = hubs[by_rank], others[by_rank]
     both, count = np.bitwise_xor(hubs, others), network.n_entities
-    by_hub = Rows.from_pairs(hubs, ranks, count).items
+    by_hub = Rows.from_owners(hubs, count).items
     return Levels(
         links=_ranked(np.append(hubs, others), np.append(ranks, ranks), both, count),
         up=_ranked(others, ranks, both, count),

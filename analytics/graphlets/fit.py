@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Rows, offsets_of
+from ..arrays import Floats, Rows, marked, offsets_of
 from ..network import Network
 from ..progress import progress
 from .pairs import links_inside, pair_counts
@@ -32,7 +32,7 @@ def _problem(members: Rows, observed: Network) -> Problem:
     join_blocks(inside, parents)
     groups = np.flatnonzero(inside.sizes())
     roots = parents[inside.items[inside.offsets[groups]]]
-    is_root = np.bincount(roots, minlength=observed.n_links) > 0
+    is_root = marked(roots, observed.n_links)
     blocks, count = offsets_of(is_root), int(is_root.sum())
     links = np.flatnonzero(is_root[parents])
     return Problem(

@@ -17,13 +17,13 @@ def pair_counts(members: Rows) -> Ints:
 
 
 @kernel
-def _look_up(members: Rows, groups: Rows, later: Rows, cursors: Ints, links: Ints) -> None:
+def _look_up(members: Rows, groups: Rows, forward: Rows, cursors: Ints, links: Ints) -> None:
     """Write each pair's link, or -1. Entities go in order, so each group's pairs do too."""
     link_to = np.full(len(groups.offsets), -1, np.int32)
     for entity in range(len(groups.offsets) - 1):
-        first = later.offsets[entity]
-        for link in range(first, later.offsets[entity + 1]):
-            link_to[later.items[link]] = link
+        first = forward.offsets[entity]
+        for link in range(first, forward.offsets[entity + 1]):
+            link_to[forward.items[link]] = link
         for slot in range(groups.offsets[entity], groups.offsets[entity + 1]):
             group = groups.items[slot]
             end = members.offsets[group + 1]
@@ -38,11 +38,11 @@ def _look_up(members: Rows, groups: Rows, later: Rows, cursors: Ints, links: Int
 
 def links_inside(members: Rows, network: Network) -> Rows:
     """For each group, the positions of the network's links that join two of its members."""
-    count = network.n_entities
-    later = Rows(offsets_of(np.bincount(network.sources, minlength=count)), network.targets)
     offsets = offsets_of(pair_counts(members))
     links = np.empty(offsets[-1], np.int32)
-    _look_up(members, members.transposed(count), later, offsets.copy(), links)
+    _look_up(
+        members, members.transposed(network.n_entities), network.forward, offsets.copy(), links
+    )
     if links.min(initial=0) >= 0:
         return Rows(offsets, links)
     return Rows(offsets_of(links >= 0)[offsets], links[links >= 0])

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Rows
-from ..checks import number, whole_number
+from ..checks import generator, number, whole_number
 from ..computed_groups import ComputedGroups
 from ..errors import InputError
 from ..ids import Id
@@ -214,8 +214,8 @@ class Graphlets(ComputedGroups):
         rates = self.reconstruct()
         if rates.weights.max(initial=0) > 1e18:
             raise InputError("Weights above 1e18 are too large to draw counts for: rescale them.")
-        generator = np.random.default_rng(None if seed is None else whole_number("seed", seed))
-        return self._network_of(rates.sources, rates.targets, generator.poisson(rates.weights))
+        counts = generator(seed).poisson(rates.weights)
+        return self._network_of(rates.sources, rates.targets, counts)
 
     def _network_of(self, sources: Ints, targets: Ints, weights: Floats | Ints) -> Network:
         kept = weights > 0

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags, Ints, Rows, inverse, pair_keys
+from ..arrays import Ints, Rows, inverse, marked, pair_keys
 from ..checks import one_of, whole_number
 from ..errors import InputError, LimitError
 from ..ids import Id
@@ -103,10 +103,6 @@ def _two_mode(network: Any) -> TwoModeNetwork:
     )
 
 
-def _marked(positions: Ints, n: int) -> Flags:
-    return np.bincount(positions, minlength=n) > 0
-
-
 def _chosen(
     whole: TwoModeNetwork,
     entities: Iterable[Id] | None,
@@ -126,7 +122,7 @@ def _chosen(
     else:
         return whole
     columns = whole.groups.take(rows).items if columns is None else columns
-    return whole.keeping(_marked(rows, whole.n_entities), _marked(columns, whole.n_groups))
+    return whole.keeping(marked(rows, whole.n_entities), marked(columns, whole.n_groups))
 
 
 def _support(min_support: float | None, n_entities: int) -> int:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Rows
+from ..arrays import Rows, marked
 from ..containment import grown
 from ..errors import LimitError
 from ..naming import mixed
@@ -47,7 +47,7 @@ def _with_bottom(found: Concepts, n_attributes: int) -> Concepts:
     extents, intents, lower, upper = found
     if (intents.sizes() == n_attributes).any():
         return found
-    lowest = np.flatnonzero(np.bincount(upper, minlength=extents.n_rows) == 0)
+    lowest = np.flatnonzero(~marked(upper, extents.n_rows))
     return Concepts(
         Rows(np.append(extents.offsets, len(extents.items)), extents.items),
         Rows(

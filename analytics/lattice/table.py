@@ -51,7 +51,7 @@ class Side(NamedTuple):
 
     def members(self) -> Rows:
         """For each class, the entities or groups in it."""
-        return Rows.from_pairs(self.classes, np.arange(len(self.classes)), len(self.weights))
+        return Rows.from_owners(self.classes, len(self.weights))
 
     def unpacked(self, sets: Rows) -> Rows:
         """Sets of classes as sets of entities or groups."""

@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.random import Generator
 
 from ..arrays import Ints, offsets_of, pair_keys
-from ..checks import number, whole_number
+from ..checks import generator, number, whole_number
 from ..errors import LimitError
 from ..network import Network
 from ..progress import progress
-from .build import MOST, check_links, entity_count, generator, n_pairs, numbered
+from .build import MOST, check_links, entity_count, n_pairs, numbered
 
 __all__ = ["attached", "burnt", "forest_fire", "preferential_attachment"]
 

@@ -1,4 +1,4 @@
-"""What the generators share: seeds, size limits, numbered pairs, and the network at the end."""
+"""What the generators share: size limits, numbered pairs, and the network at the end."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from ..arrays import Ints, pair_keys
+from ..arrays import Ints
 from ..checks import whole_number
 from ..errors import LimitError
 from ..network import Network
@@ -19,9 +19,7 @@ __all__ = [
     "check_links",
     "distinct",
     "entity_count",
-    "generator",
     "link_fields",
-    "link_keys",
     "n_pairs",
     "numbered",
     "pairs_at",
@@ -29,11 +27,6 @@ __all__ = [
 ]
 
 MOST = 100_000_000  # entities or links in a generated network
-
-
-def generator(seed: int | None, *stream: int) -> Generator:
-    """A generator of its own for each seed and stream; with no seed, an unpredictable one."""
-    return np.random.default_rng(None if seed is None else [whole_number("seed", seed), *stream])
 
 
 def entity_count(n: Any, *, least: int = 0) -> int:
@@ -73,11 +66,6 @@ def pairs_at(numbers: Ints) -> tuple[Ints, Ints]:
     higher = (np.sqrt(2.0 * numbers + 0.25) + 0.5).astype(np.int64)
     higher -= (higher * (higher - 1) >> 1) > numbers  # the root can only have been rounded up
     return numbers - (higher * (higher - 1) >> 1), higher
-
-
-def link_keys(first: Ints, second: Ints) -> Ints:
-    """`pair_keys` of links whose ends come in either order."""
-    return pair_keys(np.minimum(first, second), np.maximum(first, second))
 
 
 def distinct(keys: Ints) -> Ints:

@@ -7,20 +7,11 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from ..arrays import Ints, pair_keys
-from ..checks import number, whole_number
+from ..arrays import Ints, link_keys, pair_keys
+from ..checks import generator, number, whole_number
 from ..errors import InputError
 from ..network import Network
-from .build import (
-    check_links,
-    entity_count,
-    generator,
-    link_keys,
-    n_pairs,
-    numbered,
-    pairs_at,
-    successes,
-)
+from .build import check_links, entity_count, n_pairs, numbered, pairs_at, successes
 
 __all__ = ["erdos_renyi", "rewired_ring", "watts_strogatz"]
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..checks import whole_number
+from ..checks import generator, whole_number
 from ..entities import beside
 from ..errors import InputError
 from ..network import Network, one_mode
 from ..result import Result, counted
-from .build import generator, link_fields
+from .build import link_fields
 from .inner_products import inner_product_model
 from .kernels import coordinates, first_vectors
 

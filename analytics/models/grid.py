@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from ..arrays import Ints, pair_keys
-from ..checks import number, whole_number
+from ..arrays import Ints, link_keys, pair_keys
+from ..checks import generator, number, whole_number
 from ..errors import InputError
 from ..ids import Id
 from ..network import Network, one_mode
-from .build import check_links, distinct, generator, link_keys, numbered
+from .build import check_links, distinct, numbered
 
 __all__ = ["greedy_route", "greedy_routes", "kleinberg_grid"]
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from ..arrays import Flags, Floats, Ints, offsets_of, pair_keys
-from ..checks import whole_number
+from ..arrays import Flags, Floats, Ints, link_keys, offsets_of, pair_keys
+from ..checks import generator, whole_number
 from ..errors import InputError
-from .build import check_links, distinct, generator, link_keys, n_pairs
+from .build import check_links, distinct, n_pairs
 from .kernels import Distribution, KernelNetwork, Model, Scale, first_vectors, positive
 from .samplers import BLOCK, Odds, every_pair, in_blocks
 

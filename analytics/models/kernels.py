@@ -16,11 +16,11 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints, pair_keys
-from ..checks import number
+from ..checks import generator, number
 from ..errors import InputError, LimitError
 from ..network import Network
 from ..progress import log
-from .build import MOST, entity_count, generator, link_fields
+from .build import MOST, entity_count, link_fields
 from .samplers import Kappa, Odds, Sampler, below_bound, every_pair, within_radius
 
 __all__ = [

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Rows, pair_keys
-from ..checks import whole_number
+from ..checks import generator, whole_number
 from ..network import Network, one_mode
 from ..progress import progress
-from .build import generator, link_fields
+from .build import link_fields
 
 __all__ = ["rewired"]
 

@@ -7,10 +7,11 @@ import math
 import numpy as np
 import pandas as pd
 
-from ..checks import number, whole_number
+from ..arrays import link_keys
+from ..checks import generator, number, whole_number
 from ..errors import InputError
 from ..network import Network
-from .build import check_links, entity_count, generator, link_keys, numbered
+from .build import check_links, entity_count, numbered
 
 __all__ = ["router_hierarchy"]
 

@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from ..checks import one_of
+from ..checks import generator, one_of
 from ..models.arrivals import attached, burnt
-from ..models.build import generator
 from ..models.classic import erdos_renyi, rewired_ring
 from ..models.embedding import fit_vectors
 from ..models.rewiring import rewired
@@ -92,12 +91,12 @@ def model_names(against: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(["rewired", *names])) if names else ()
 
 
-def affiliation_counts(network: Network, large: int, threads: int | None) -> dict[str, int]:
+def affiliation_counts(network: Network, min_size: int, threads: int | None) -> dict[str, int]:
     from ..affiliations import affiliations
 
     sizes = affiliations(network, threads=threads).members.sizes()
     return {
-        "large_affiliations": int((sizes >= large).sum()),
+        "large_affiliations": int((sizes >= min_size).sum()),
         "largest_affiliation": int(sizes.max(initial=0)),
     }
 
@@ -106,7 +105,7 @@ def sample_models(
     network: Network,
     models: Iterable[str],
     samples: int,
-    large: int,
+    min_size: int,
     seed: int,
     threads: int | None,
 ) -> pd.DataFrame:
@@ -117,19 +116,21 @@ def sample_models(
         with progress(f"Sampling {model}", samples) as advance:
             for _ in range(samples):
                 sample = draw(int(rng.integers(2**62)))
-                rows.append({"model": model, **_measured(sample, large, rng, threads)})
+                rows.append({"model": model, **_measured(sample, min_size, rng, threads)})
                 advance(1)
     return pd.DataFrame(rows)[["model", *MEASURES]].astype(dict.fromkeys(MEASURES, float))
 
 
-def _measured(network: Network, large: int, rng: Generator, threads: int | None) -> dict[str, Any]:
+def _measured(
+    network: Network, min_size: int, rng: Generator, threads: int | None
+) -> dict[str, Any]:
     from ..measures import local_measures
     from .distances import quick_distances
 
     return {
         **local_measures(network),
         **quick_distances(network, rng, threads),
-        **affiliation_counts(network, large, threads),
+        **affiliation_counts(network, min_size, threads),
     }
 
 

@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.random import Generator
 
 from ..arrays import Ints, Rows
-from ..checks import whole_number
-from ..models.build import generator
+from ..checks import generator, whole_number
 from ..network import Network, one_mode
 from ..progress import progress
+from ..two_mode import LARGE
 from .comparison import affiliation_counts, model_names, sample_models
 from .result import Profile
 
@@ -29,7 +29,7 @@ def profile(
     *,
     against: str | Iterable[str] = (),
     samples: int = 20,
-    large: int = 5,
+    min_size: int = LARGE,
     sources: int | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -42,8 +42,8 @@ def profile(
 
     `against` names models to compare with: "rewired" (always included), "erdos_renyi",
     "preferential_attachment", "watts_strogatz", "forest_fire" or "inner_product". Each is
-    matched in size, or fitted, and drawn `samples` times. An affiliation is large from `large`
-    members.
+    matched in size, or fitted, and drawn `samples` times. An affiliation is large from
+    `min_size` members.
 
     >>> from overlace.generate import watts_strogatz
     >>> ring = profile(watts_strogatz(20, degree=4, p=0)).to_dict()
@@ -51,10 +51,8 @@ def profile(
     (20, 0.5, 5)
     """
     network, models = one_mode(network, "A profile"), model_names(against)
-    samples, large = (
-        whole_number("samples", samples, least=2),
-        whole_number("large", large, least=2),
-    )
+    samples = whole_number("samples", samples, least=2)
+    min_size = whole_number("min_size", min_size, least=1)
     sources = None if sources is None else whole_number("sources", sources, least=1)
     seed = whole_number("seed", seed)
     tail_rng, spectrum_rng, distance_rng, community_rng, growth_rng = generator(seed).spawn(5)
@@ -72,8 +70,8 @@ def profile(
         _growth(network, growth_rng, threads),
     ]
     if models:
-        drawn = sample_models(network, models, samples, large, seed, threads)
-        parts.append((affiliation_counts(network, large, threads), {"samples": drawn}))
+        drawn = sample_models(network, models, samples, min_size, seed, threads)
+        parts.append((affiliation_counts(network, min_size, threads), {"samples": drawn}))
     return Profile(
         network=network,
         summary={key: value for summary, _ in parts for key, value in summary.items()},
@@ -81,7 +79,7 @@ def profile(
         community_members=members,
         against=models,
         samples=samples,
-        large=large,
+        min_size=min_size,
         sources=sources,
         seed=seed,
     )

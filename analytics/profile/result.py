@@ -32,7 +32,7 @@ class Profile(Result):
     community_members: Rows  # for each row of the curve `communities`, its entities
     against: tuple[str, ...]
     samples: int
-    large: int
+    min_size: int
     sources: int | None
     seed: int
 

@@ -11,8 +11,7 @@ import pyarrow.compute as pc
 
 from ...analytics.errors import InputError
 from ...analytics.exchange import flattened
-from ...analytics.network import Network
-from ...analytics.two_mode import TwoModeNetwork
+from ...analytics.two_mode import AnyNetwork
 from ..cells import as_text
 from ..values import shown, tidy
 from .xml_graphs import LABEL_KEY, OWN_GRAPH, SIDE_KEY
@@ -66,7 +65,7 @@ class _Keys:
         )
 
 
-def write_graphml(network: Network | TwoModeNetwork, file: IO[bytes]) -> None:
+def write_graphml(network: AnyNetwork, file: IO[bytes]) -> None:
     """In a two-mode network, ids start `entity:` or `group:`, and groups have `bipartite` 1."""
     sides, sources, targets, links = flattened(network, reserved=("bipartite",))
     keys, ids, elements = _Keys(), [], []

@@ -53,7 +53,7 @@ def profile(
     target: Target,
     against: Annotated[list[str] | None, Option(metavar="MODEL...", help=MODELS_HELP)] = None,
     samples: Annotated[int, Option(help="Networks to draw from each model.")] = 20,
-    large: Annotated[int, Option(help="The least size of a large affiliation.")] = 5,
+    min_size: Annotated[int, Option(help="The least size of a large affiliation.")] = 6,
     sources: Annotated[
         int | None, Option(help="Entities to measure distances from; all, where that is quick.")
     ] = None,
@@ -69,7 +69,7 @@ def profile(
 
         check_path(figure)
     models = [model for listed in against or () for model in listed.split(",")]
-    parameters = {"against": models, "samples": samples, "large": large, "sources": sources}
+    parameters = {"against": models, "samples": samples, "min_size": min_size, "sources": sources}
     with ol.connect() as db:
         written = store(
             db, given, target, {"profile": {**parameters, "seed": seed, "threads": threads}}
@@ -81,7 +81,7 @@ def profile(
     if result.against:
         data["comparison"] = comparison = result.comparison()
         view += [f"\nBeside {samples} samples of each model", comparison.drop(columns=["sd", "p"])]
-        view.append(f"\n{_against_chance(comparison, large)}")
+        view.append(f"\n{_against_chance(comparison, min_size)}")
     stored = written if "network" in written.parts else f"Stored the profile of {written.name}."
     view.append(f"\n{stored}\nTo compare networks: overlace query profiles")
     if figure:
@@ -90,11 +90,11 @@ def profile(
     return Output(data, view)
 
 
-def _against_chance(comparison: DataFrame, large: int) -> str:
+def _against_chance(comparison: DataFrame, min_size: int) -> str:
     row = comparison.set_index(["measure", "model"]).loc["large_affiliations", "rewired"]
     verdicts = {"higher": "more than", "lower": "fewer than", "within": "within the range of"}
     return (
-        f"Affiliations of {large} or more: {row['observed']:,.0f}, against {row['low']:,.0f} to "
+        f"Affiliations of {min_size} or more: {row['observed']:,.0f}, against {row['low']:,.0f} to "
         f"{row['high']:,.0f} with the same degrees and random links. That is "
         f"{verdicts[row['verdict']]} chance."
     )

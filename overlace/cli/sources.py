@@ -16,8 +16,9 @@ from ..analytics.progress import log
 from .app import Force, key_values
 
 if TYPE_CHECKING:
+    from ..analytics.two_mode import AnyNetwork
     from ..store.saving import Written
-    from ..store.source import AnyNetwork, Pull, Shaping
+    from ..store.source import Pull, Shaping
 
 __all__ = ["Input", "Target", "next_steps", "store"]
 

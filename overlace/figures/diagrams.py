@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from ..analytics.arrays import Ints
+from ..analytics.arrays import Ints, marked
 from ..analytics.checks import whole_number
 from ..analytics.errors import LimitError
 from ..analytics.ids import Id
@@ -19,7 +19,7 @@ from ..analytics.lattice.names import labels_at
 from ..analytics.result import counted
 from ..analytics.two_mode import TwoModeNetwork
 from .boxes import Line, draw_boxes, entity_line, group_lines, more_line
-from .excerpts import Focus, by_falling, marked, share
+from .excerpts import Focus, by_falling, share
 from .palette import PLAIN, Bridges, group_colours
 from .sheet import tint
 from .style import COLOURS, Picture

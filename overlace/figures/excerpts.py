@@ -17,11 +17,10 @@ from ..analytics.errors import InputError
 from ..analytics.ids import Id
 from ..analytics.network import Network
 from ..analytics.result import counted
-from ..analytics.two_mode import TwoModeNetwork
-from ..findings import LARGE
+from ..analytics.two_mode import LARGE, TwoModeNetwork
 from .sheet import abridged, fitted
 
-__all__ = ["Focus", "by_falling", "marked", "part_of_network", "share", "whole_clusters"]
+__all__ = ["Focus", "by_falling", "part_of_network", "share", "whole_clusters"]
 
 NAME_ROOM = 160.0
 WALK_STEPS = 8
@@ -33,10 +32,6 @@ MOST_CLUSTERS = 14
 def by_falling(values: Ints | Floats, chosen: Ints) -> Ints:
     """The chosen positions, those of the greatest values first."""
     return chosen[np.argsort(-values[chosen], kind="stable")]
-
-
-def marked(positions: Ints, n: int) -> Flags:
-    return np.bincount(positions, minlength=n) > 0
 
 
 def share(shown: int, total: int, noun: str) -> str:

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..analytics.arrays import Flags, Floats, Ints
+from ..analytics.arrays import Flags, Floats, Ints, marked
 from ..analytics.checks import one_of, whole_number
 from ..analytics.errors import InputError
 from ..analytics.ids import Id
 from ..analytics.network import Network
 from ..analytics.result import counted
 from ..analytics.two_mode import TwoModeNetwork
-from .excerpts import Focus, by_falling, marked, part_of_network, share, whole_clusters
+from .excerpts import Focus, by_falling, part_of_network, share, whole_clusters
 from .palette import BRIDGE, PLAIN, Bridges, group_colours, spread_colours
 from .scene import Label, Patch, Scene
 from .sheet import Key, abridged, fitted

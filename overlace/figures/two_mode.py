@@ -95,7 +95,7 @@ def _rows(focus: Focus, shown: Ints) -> Rows:
     holds = incidence(focus.groups.members.take(shown), focus.groups.n_entities)[:, members]
     patterns = np.packbits(holds.astype(bool).toarray().T, axis=1)
     distinct, kinds = np.unique(patterns, axis=0, return_inverse=True)
-    ranks = Rows.from_pairs(kinds, np.arange(len(members)), len(distinct))
+    ranks = Rows.from_owners(kinds, len(distinct))
     return Rows(ranks.offsets, members[ranks.items])
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..analytics.arrays import Flags, Rows, offsets_of
+from ..analytics.arrays import Flags, Rows, marked, offsets_of
 from ..analytics.computed_groups import ComputedGroups
 from ..analytics.entities import Entities
 from ..analytics.two_mode import TwoModeNetwork
@@ -55,7 +55,7 @@ def explorer_of(results: dict[str, Any]) -> Explorer | None:
     counts = np.bincount(families[0].members.items, minlength=network.n_entities)
     order, count = np.argsort(-counts, kind="stable"), network.n_entities
     while True:
-        kept = np.bincount(order[:count], minlength=network.n_entities) > 0
+        kept = marked(order[:count], network.n_entities)
         data = packed(_content(network, families, kept))
         if len(data) <= MOST_BYTES or count == 1:
             return Explorer(data, count, network.n_entities)
@@ -71,8 +71,7 @@ def _families(results: dict[str, Any]) -> list[_Family]:
             _Family("Affiliations" if computed else "Groups", groups.members, labels, True)
         )
     if clusters := results.get("clusters"):
-        leaves = clusters.nesting.leaves
-        members = Rows.from_pairs(leaves, np.arange(len(leaves)), clusters.n_clusters)
+        members = Rows.from_owners(clusters.nesting.leaves, clusters.n_clusters)
         families.append(_Family("Cluster", members))
     if graphlets := results.get("graphlets"):
         weights = graphlets.group_attributes["weight"].map("weight {:.3g}".format)

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..analytics.network import Network
 from ..analytics.result import Result, counted
-from ..analytics.two_mode import TwoModeNetwork
+from ..analytics.two_mode import LARGE, AnyNetwork, TwoModeNetwork
 from ..figures import draw
-from ..findings import LARGE, sentences
+from ..findings import sentences
 from .explorer import groups_in
 
 if TYPE_CHECKING:
@@ -79,7 +78,7 @@ def _top(values: Any) -> Any:
     return first[values[first] > 0]
 
 
-def _network(network: Network | TwoModeNetwork, pictured: bool, analysed: bool) -> Section:
+def _network(network: AnyNetwork, pictured: bool, analysed: bool) -> Section:
     entities = counted(network.n_entities, "entity")
     if isinstance(network, TwoModeNetwork):
         said = [f"The network has {entities} and {counted(network.n_memberships, 'membership')}."]
@@ -114,7 +113,7 @@ def _groups(groups: TwoModeNetwork, analysis: Analysis | None) -> Section:
 
 
 def _bridges(groups: TwoModeNetwork) -> Section:
-    bridges = groups.bridges(LARGE)
+    bridges = groups.bridges()
     said = [f"{_are(bridges['paper_bridge'].sum())} in two or more groups of at least {LARGE}."]
     if len(top := bridges.head(NAMED)):
         best = _examples(top["name"], top["bridge_score"], ".1f")

@@ -156,7 +156,7 @@ class Batches:
         for table in tables:
             size = len(table.nodes[0])
             batches = batch_of[row : row + size]
-            self._rows[table.name] = Rows.from_pairs(batches, np.arange(size), n_batches)
+            self._rows[table.name] = Rows.from_owners(batches, n_batches)
             row += size
 
     def write(self, tx: Transaction, batch: int) -> None:

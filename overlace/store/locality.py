@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..analytics.arrays import Ints, offsets_of, pair_keys
+from ..analytics.arrays import Ints, inverse, offsets_of, pair_keys
 from ..analytics.jit import kernel
 
 __all__ = ["local_order"]
@@ -57,6 +57,5 @@ def local_order(n_nodes: int, starts: Ints, ends: Ints) -> Ints:
     places = np.arange(len(sizes))
     for cluster in reversed(levels):
         order = np.argsort(places[cluster], kind="stable")
-        places = np.empty(len(order), np.int64)
-        places[order] = np.arange(len(order))
+        places = inverse(order)
     return order

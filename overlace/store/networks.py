@@ -16,12 +16,12 @@ from ..analytics.arrays import Ints, Rows
 from ..analytics.errors import InputError, LimitError, StoreError
 from ..analytics.ids import as_text, sorted_ids, suggestions
 from ..analytics.network import Network
-from ..analytics.two_mode import TwoModeNetwork
+from ..analytics.two_mode import AnyNetwork, TwoModeNetwork
 from .catalog import Stored, StoredPart
 from .connection import Connection
 from .reader import CHUNKS, Reader, joined, value_of
 from .schema import ENTITY, GROUP, NETWORK, TIE
-from .source import AnyNetwork, Pull, Shaping, Source
+from .source import Pull, Shaping, Source
 from .tables import Nodes, Part, Relationships, Ties
 from .values import Column, decode, decode_value, encode, encode_value, plain_value, temporal_type
 

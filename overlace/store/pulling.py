@@ -15,14 +15,14 @@ from ..analytics.arrays import Flags, Ints
 from ..analytics.errors import InputError
 from ..analytics.network import Network
 from ..analytics.result import counted
-from ..analytics.two_mode import TwoModeNetwork
+from ..analytics.two_mode import AnyNetwork, TwoModeNetwork
 from .catalog import Catalog, Stored, steadily
 from .connection import Connection
 from .gathering import EXAMPLE, Gathered, gather
 from .pulled_nodes import USUAL_KEYS, Side, own_nodes, stored_nodes, values_at
 from .reader import value_of
 from .schema import ENTITY, GROUP, LABELS
-from .source import AnyNetwork, Pull, Source
+from .source import Pull, Source
 
 __all__ = ["pull_network"]
 

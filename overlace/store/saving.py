@@ -11,13 +11,14 @@ import pandas as pd
 
 from ..analytics.errors import StoreError
 from ..analytics.result import Result, counted
+from ..analytics.two_mode import AnyNetwork
 from .catalog import Stored
 from .connection import Connection
 from .kinds import kind_named
 from .networks import element_ids, read_pull
 from .reader import match
 from .schema import NETWORK
-from .source import AnyNetwork, Source
+from .source import Source
 from .tables import Part
 from .writer import Change, Writer
 

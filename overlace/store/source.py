@@ -8,13 +8,11 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from ..analytics.errors import InputError
-from ..analytics.network import Network, one_mode
-from ..analytics.two_mode import TwoModeNetwork
+from ..analytics.network import one_mode
+from ..analytics.two_mode import AnyNetwork, TwoModeNetwork
 from .schema import ENTITY, GROUP
 
-__all__ = ["AnyNetwork", "Pull", "Shaping", "Source"]
-
-AnyNetwork = Network | TwoModeNetwork
+__all__ = ["Pull", "Shaping", "Source"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,10 +14,10 @@ from ...analytics.analysis import Analysis, analyze
 from ...analytics.arrays import Flags, Ints
 from ...analytics.lattice import Lattice
 from ...analytics.network import Network
+from ...analytics.two_mode import AnyNetwork
 from ..networks import group_tables, read_members, short
 from ..reader import Reader
 from ..schema import CONCEPT, ENTITY, GROUP
-from ..source import AnyNetwork
 from ..tables import Nodes, Part, Relationships
 
 __all__ = ["compute", "describe", "restore"]

@@ -19,7 +19,7 @@ from ..tables import Part
 
 __all__ = ["compute", "describe", "restore"]
 
-PARAMETERS = ("samples", "large", "sources", "seed")
+PARAMETERS = ("samples", "min_size", "sources", "seed")
 
 compute = profile
 
