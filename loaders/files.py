@@ -9,7 +9,7 @@ import lzma
 import os
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,6 +27,7 @@ __all__ = [
     "declared",
     "path_of",
     "plain_name",
+    "saving_path",
     "text_of",
 ]
 
@@ -46,6 +47,18 @@ def path_of(name: str | os.PathLike[str]) -> Path:
     """A path, in which a leading `~/` is the home folder."""
     path = Path(name)
     return path.expanduser() if path.parts[:1] == ("~",) else path
+
+
+def saving_path(name: str | os.PathLike[str], what: str, extensions: Sequence[str]) -> Path:
+    """Where a picture or a report goes. A bad path is refused before any work is done."""
+    path = path_of(name)
+    if path.suffix.lower() not in extensions:
+        raise InputError(
+            f"A {what} is saved as {' or '.join(extensions)}, and not as {path.name!r}."
+        )
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {str(path.parent)!r} to save the {what} in.")
+    return path
 
 
 def plain_name(path: Path) -> str:

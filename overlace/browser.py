@@ -34,14 +34,11 @@ def _in_browser(values: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def pasteable(query: SavedQuery, values: Mapping[str, Any]) -> str:
-    """A query under the lines that set its parameters. One without a value shows as "<name>"."""
+def pasteable(text: str, values: Mapping[str, Any]) -> str:
+    """A query under the lines that set its parameters."""
     # Browser's shorter `:param {...}` would round large ids, and forget every other parameter.
-    values = _in_browser(values)
-    lines = [
-        f":param {name} => {_literal(values.get(name, f'<{name}>'))};" for name in query.parameters
-    ]
-    return "\n".join([*lines, "", query.text]).strip()
+    lines = [f":param {name} => {_literal(value)};" for name, value in _in_browser(values).items()]
+    return "\n".join([*lines, "", text]).strip()
 
 
 def _with_defaults(query: SavedQuery) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary
@@ -18,15 +19,16 @@ from .analytics.two_mode import AnyNetwork
 from .endpoint import Endpoint
 from .jobs import Job
 from .server import LocalServer
-from .store.catalog import Catalog, Stored, find, look, steadily
+from .store.catalog import Catalog, Stored, find, look, read_whole
 from .store.connection import Connection
 from .store.kinds import kind_named, kind_of, missing, part_of
-from .store.networks import read_attribute, read_network, shape_of
+from .store.networks import shape_of
 from .store.queries import answer, saved_query
 from .store.reader import Reader
 from .store.saving import Written, analysed
 from .store.schema import NETWORK
 from .store.source import Pull, Shaping
+from .store.stored_networks import read_attribute, read_network
 from .store.writer import Change, writer_of
 
 __all__ = ["Database", "connect"]
@@ -188,11 +190,11 @@ class Database:
         saved_query(query)  # a misspelt name needs no server
         return answer(self.endpoint.connection, query, {**(parameters or {}), **more})
 
-    def report(self, name: str, path: str | Path) -> None:
+    def report(self, name: str, path: str | Path) -> Path:
         """Write one HTML page, which works offline, about a network and all its analyses."""
         from .report import write_report
 
-        write_report(self, name, path)
+        return write_report(self, name, path)
 
     def list(self) -> pd.DataFrame:
         """A row for each stored network, by name."""
@@ -230,9 +232,7 @@ class Database:
         self.stored(name)
         connection = self.endpoint.connection
         with progress(f"Reading {name}"):
-            return steadily(
-                connection, [name], lambda now: read(connection, find(connection, now, name))
-            )
+            return read_whole(connection, name, partial(read, connection))
 
     def _load(
         self, thing: Any, name: str | None, analyses: Mapping[str, Any], replace: bool, force: bool

@@ -52,9 +52,10 @@ class Endpoint:
     def connection(self) -> Connection:
         # Any server but the local one was connected to at once.
         self._await_warming()
-        return self._connect_locally()
+        return self._local_connection
 
-    def _connect_locally(self) -> Connection:
+    @cached_property
+    def _local_connection(self) -> Connection:
         assert self.local
         address = self.local.start()
         return Connection(self._open(address.uri, ("neo4j", address.password)), "neo4j")
@@ -79,7 +80,7 @@ class Endpoint:
 
     def start(self) -> None:
         """Start the local server and get it ready to answer quickly."""
-        rehearse(self._connect_locally())
+        rehearse(self._local_connection)
 
     def _await_warming(self) -> None:
         warming, self._warming = self._warming, None

@@ -5,17 +5,28 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from .analytics.errors import InputError, StoreError
+from .analytics.network import Network
 from .analytics.progress import log, progress
 from .analytics.two_mode import AnyNetwork
 from .endpoint import Endpoint
-from .store.catalog import Stored, find, look, steadily
-from .store.networks import describe_network, read_network, read_pull, read_source, shape_of
+from .store.catalog import Stored, find, look, read_whole
+from .store.networks import describe_network, shape_of
 from .store.pulling import pull_network
-from .store.saving import Analysed, Written, holds, run_analyses, save_analyses, save_network
+from .store.saving import (
+    Analysed,
+    Written,
+    intact,
+    run_analyses,
+    same_data,
+    save_analyses,
+    save_network,
+)
 from .store.source import Pull, Shaping, Source
+from .store.stored_networks import read_network, read_pull, read_source
 from .store.tables import Part
 from .store.writer import Writer, writer_of
 
@@ -49,19 +60,15 @@ class Job:
     def load(self, network: AnyNetwork) -> Written:
         """Store a network that is in memory. The server starts while it is analysed."""
         source = Source(network)
-        rows = (
-            network.n_entities
-            + getattr(network, "n_links", 0)
-            + getattr(network, "n_memberships", 0)
-        )
-        offline = self.endpoint.is_new and rows * (1 + 2 * len(self.analyses)) >= WORTH_IMPORTING
+        links = network.n_links if isinstance(network, Network) else network.n_memberships
+        expected = (network.n_entities + links) * (1 + 2 * len(self.analyses))
+        offline = self.endpoint.is_new and expected >= WORTH_IMPORTING
         waiting = self.endpoint.warm_up(start=not offline)
         part = describe_network(source)
         if self.analyses and not waiting:  # refuse a taken name before the long part
-            connection = self.endpoint.connection
-            holds(
-                connection, look(connection, [self.name]).get(self.name), source, part, self.replace
-            )
+            stored = look(self.endpoint.connection, [self.name]).get(self.name)
+            if stored and not same_data(stored, source, part):
+                self._check_replace(stored)
         analyses = self._analyse(network)
         parts = [part, *(analysis.part for analysis in analyses)]
         if offline and self.endpoint.import_offline(self.name, parts):
@@ -75,11 +82,8 @@ class Job:
         """Store a copy of another stored network."""
 
         def work(writer: Writer) -> Written:
-            connection = writer.connection
-            source = steadily(
-                connection,
-                [original],
-                lambda known: read_source(connection, find(connection, known, original)),
+            source = read_whole(
+                writer.connection, original, partial(read_source, writer.connection)
             )
             return self._store(writer, source.reshaped(shaping))
 
@@ -138,9 +142,19 @@ class Job:
     def _settle(
         self, writer: Writer, source: Source, part: Part, analyses: Callable[[], list[Analysed]]
     ) -> Written:
-        if holds(writer.connection, writer.stored, source, part, self.replace):
-            return save_analyses(writer, source.network, analyses(), self.force)
+        if stored := writer.stored:
+            if same_data(stored, source, part) and intact(writer.connection, stored, part):
+                return save_analyses(writer, source.network, analyses(), self.force)
+            self._check_replace(stored)
         return save_network(writer, source, part, analyses(), self.force)
+
+    def _check_replace(self, stored: Stored) -> None:
+        if not self.replace:
+            going = f", which also drops its analyses ({', '.join(stored.analyses)})"
+            raise StoreError(
+                f"{stored.name!r} holds other data. Choose another name, "
+                f"or use --replace (replace=True){going if stored.analyses else ''}."
+            )
 
     def _locked(self, work: Callable[[Writer], Written]) -> Written:
         with writer_of(self.endpoint.connection, self.name) as writer:

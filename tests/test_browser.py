@@ -140,7 +140,9 @@ def test_the_guide_turns_to_another_network(browser):
 
 def test_a_shown_query_can_be_pasted(browser):
     odd = 'a"b\\c; => é'
-    text = pasteable(saved_queries()["find"], {"network": "secret-club", "text": odd, "limit": 2})
+    text = pasteable(
+        saved_queries()["find"].text, {"network": "secret-club", "text": odd, "limit": 2}
+    )
     settings, _, query = text.partition("\n\n")
     frame = browser.frame_after(lambda: browser.type(settings), "limit")
     expect(

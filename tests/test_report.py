@@ -124,8 +124,11 @@ def test_every_analysis_is_covered_and_its_cypher_gives_its_table(module_db, pag
         expect(page.locator(f"#{title.lower()}-section img")).to_be_visible()
     expect(page.locator("#models tbody tr").first).to_be_visible()
     for key in [*tables.PLANS, "measures"]:
-        setting, _, query = page.locator(f"#{key} pre").text_content().partition(";\n")
-        [(parameters,)] = cypher(module_db, setting.replace(":param", "RETURN", 1))
+        settings, _, query = page.locator(f"#{key} pre").text_content().partition("\n\n")
+        parameters = {
+            name: cypher(module_db, f"RETURN {value}")[0][0]
+            for name, value in re.findall(r":param (\w+) => (.*);", settings)
+        }
         rows = len(cypher(module_db, query, **parameters))
         expect(page.locator(f"#{key} .count")).to_contain_text(f"of {rows}" if rows else "No rows")
     choose(page, "0")

@@ -11,7 +11,7 @@ from typer import Option
 
 import overlace as ol
 
-from .app import Force, Name, command
+from .app import Force, Name, Replace, Threads, chosen, command
 from .output import Output
 from .sources import Input, Target, next_steps, store
 
@@ -22,9 +22,7 @@ DEMO = Path(__file__).parent.parent / "data" / "netscience.gml"
 
 
 @command()
-def demo(
-    replace: Annotated[bool, Option("--replace", help="Replace other data of that name.")] = False,
-) -> Output:
+def demo(replace: Replace = False) -> Output:
     """Analyse a bundled co-authorship network, stored as `netscience`."""
     with ol.connect() as db:
         given = Input(str(DEMO), largest_component=True)
@@ -37,7 +35,7 @@ def load(given: Input, target: Target) -> Output:
     with ol.connect() as db:
         written = store(db, given, target, {})
     data = {**written.to_dict(), "report": vars(written.network.report)}
-    return Output(data, [f"{written.name}: {_size_of(written.network)}.", str(written)])
+    return Output(data, [_heading(written), str(written)])
 
 
 @command()
@@ -59,16 +57,13 @@ def analyze(
     lattice: Annotated[
         str, Option(metavar="auto|full|labelled", help="Which concepts to store.")
     ] = "auto",
-    threads: Annotated[
-        int | None, Option(help="Threads to search on; all cores by default.")
-    ] = None,
+    threads: Threads = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Search on this Dask cluster.")
     ] = None,
 ) -> Output:
     """Find affiliations, their lattice, the hierarchy, bridges and leaders."""
-    options = {"k": k, "select": select, "minimal": minimal or None, "threads": threads}
-    parameters: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
+    parameters = chosen(k=k, select=select, minimal=minimal or None, threads=threads)
     if budget is not None:
         if not (budget.isdecimal() or budget.lower() == "none"):
             raise typer.BadParameter("Give a number of steps, or none.", param_hint="--budget")
@@ -85,7 +80,7 @@ def refresh(name: Name, force: Force = False) -> Output:
     """Pull a network again and repeat its analyses."""
     with ol.connect() as db:
         written = db.refresh(name, force=force)
-    return Output(written.to_dict(), [f"{name}: {_size_of(written.network)}.", str(written)])
+    return Output(written.to_dict(), [_heading(written), str(written)])
 
 
 def _dask_client(address: str) -> Any:
@@ -99,8 +94,8 @@ def _dask_client(address: str) -> Any:
         raise ol.InputError(f"Cannot reach a Dask scheduler at {address}.") from None
 
 
-def _size_of(network: Any) -> str:
-    return repr(network).strip("<>").partition(": ")[2]
+def _heading(written: Written) -> str:
+    return f"{written.name}: {written.network.size_in_words}."
 
 
 def _findings(written: Written) -> Output:
@@ -108,7 +103,7 @@ def _findings(written: Written) -> Output:
 
     analysis = written.result
     groups, bridges = largest_groups(analysis.groups, 5), top_bridges(analysis.groups, 5)
-    view = [f"{written.name}: {_size_of(written.network)}.", *sentences(analysis)]
+    view = [_heading(written), *sentences(analysis)]
     view += ["\nLargest groups", groups] * bool(len(groups))
     view += ["\nTop bridges (the score counts their separate groups)", bridges] * bool(len(bridges))
     view += [f"\n{written}", next_steps(written.name, "affiliations", "bridges", "hierarchy")]

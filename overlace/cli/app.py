@@ -18,10 +18,24 @@ from .. import __version__
 from ..analytics.errors import OverlaceError
 from .output import Output, printable, show
 
-__all__ = ["Force", "Name", "app", "command", "key_values", "new_app"]
+__all__ = [
+    "Force",
+    "Name",
+    "Replace",
+    "Threads",
+    "app",
+    "chosen",
+    "command",
+    "key_values",
+    "new_app",
+]
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A stored network.")]
 Force = Annotated[bool, typer.Option("--force", help="Go ahead even if annotations are lost.")]
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Replace other data of that name, and its analyses.")
+]
+Threads = Annotated[int | None, typer.Option(help="Threads to use; all cores by default.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
@@ -126,6 +140,11 @@ def command(
 @functools.cache
 def _fields(group: type) -> Iterable[inspect.Parameter]:
     return inspect.signature(group, eval_str=True).parameters.values()
+
+
+def chosen(**options: Any) -> dict[str, Any]:
+    """The options that have a value, so that the others keep a method's own defaults."""
+    return {key: value for key, value in options.items() if value is not None}
 
 
 def key_values(pairs: list[str] | None) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from typer import BadParameter, Option
 import overlace as ol
 
 from ..analytics.progress import log
-from .app import command
+from ..analytics.result import counted
+from .app import chosen, command
 from .output import Output
 from .sources import Input, Target, next_steps, store
 
@@ -57,9 +58,12 @@ def cluster(
         raise BadParameter("--sweep stores nothing, so it takes no option about storing.")
     if not sweep and (figure or len(t or ()) > 1):
         raise BadParameter("--figure, and more than one --t, need --sweep.")
-    options = {"t": t if sweep or not t else t[0], "baseline": baseline, "method": method}
-    options |= {"lazy": lazy, "min_gain": min_gain, "seed": seed, "top": top}
-    parameters: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
+    parameters = chosen(t=t if sweep or not t else t[0], baseline=baseline, method=method)
+    parameters |= chosen(lazy=lazy, min_gain=min_gain, seed=seed, top=top)
+    if figure:
+        from ..figures import picture_path
+
+        figure = picture_path(figure)
     with ol.connect() as db:
         stored = given.stored_name(db)
         known = db.attribute(stored, compare) if stored and compare else None
@@ -90,8 +94,6 @@ def _swept(
 
 
 def _findings(written: Written, known: Series | None) -> Output:
-    from ..analytics.result import counted
-
     found: ol.Clusters = written.result
     clusters = found.tree().head(found.n_clusters)
     largest = clusters.nlargest(SHOWN, "size")[["cluster", "id", "name", "size"]]

@@ -13,7 +13,7 @@ from typer import Option
 import overlace as ol
 
 from ..analytics.result import counted
-from .app import Force, app, command, new_app
+from .app import Force, Replace, app, command, new_app
 from .output import Output
 from .sources import Input
 
@@ -45,9 +45,7 @@ class Draw:
     output: Annotated[
         Path | None, Option("-o", "--output", help="Write this file, and store only with --name.")
     ] = None
-    replace: Annotated[
-        bool, Option("--replace", help="Replace other data of that name, and its analyses.")
-    ] = False
+    replace: Replace = False
     force: Force = False
 
     @cached_property

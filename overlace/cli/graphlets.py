@@ -9,7 +9,8 @@ from typer import BadParameter, Option
 
 import overlace as ol
 
-from .app import command
+from ..analytics.result import counted
+from .app import Threads, chosen, command
 from .output import Output
 from .sources import Input, Target, next_steps, store
 
@@ -43,26 +44,21 @@ def graphlets(
     max_pairs: Annotated[
         int | None, Option(help="Pairs allowed within all candidates; 100 million by default.")
     ] = None,
-    threads: Annotated[
-        int | None, Option(help="Threads to find candidates on; all cores by default.")
-    ] = None,
+    threads: Threads = None,
 ) -> Output:
     """Find the overlapping groups, each with a weight, that add up to the links' weights."""
     if [count, share, accuracy].count(None) < 2:
         raise BadParameter("Give only one of --count, --share and --accuracy.")
-    options = {"weights": weights, "count": count, "share": share, "accuracy": accuracy}
-    options |= {"solver": solver, "tolerance": tolerance, "max_iterations": max_iterations}
-    options |= {"max_pairs": max_pairs, "threads": threads}
+    parameters = chosen(weights=weights, count=count, share=share, accuracy=accuracy)
+    parameters |= chosen(solver=solver, tolerance=tolerance, max_iterations=max_iterations)
+    parameters |= chosen(max_pairs=max_pairs, threads=threads)
     if not given.project:  # the network is stored whole, and only the fit leaves links out
-        options["min_weight"], given = given.min_weight, replace(given, min_weight=0)
-    parameters = {key: value for key, value in options.items() if value is not None}
+        parameters["min_weight"], given = given.min_weight, replace(given, min_weight=0)
     with ol.connect() as db:
         return _findings(store(db, given, target, {"graphlets": parameters}))
 
 
 def _findings(written: Written) -> Output:
-    from ..analytics.result import counted
-
     found: ol.Graphlets = written.result
     top = found.truncate(count=min(SHOWN, found.n_groups))
     strongest = top.to_frame().assign(name=found.group_names[:SHOWN])

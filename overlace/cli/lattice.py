@@ -111,9 +111,8 @@ def lattice(
 
 def _groups(db: ol.Database, given: Input) -> ol.TwoModeNetwork:
     """A two-mode network's own groups, which need no analysis, or else the affiliations."""
-    name = None if given.reshapes else given.stored_name(db)
-    if name and db.stored(name).network.properties["two_mode"]:
-        return cast(ol.TwoModeNetwork, db.network(name))
+    if (stored := given.stored_as_it_is(db)) and stored.two_mode:
+        return cast(ol.TwoModeNetwork, db.network(stored.name))
     return given.result(db, "affiliations")
 
 

@@ -9,7 +9,7 @@ from typer import BadParameter, Option
 
 import overlace as ol
 
-from .app import Name, command
+from .app import Name, chosen, command
 from .output import Output
 from .sources import Input
 
@@ -35,7 +35,8 @@ def draw(
         str | None, Option(metavar="GROUP", help="Draw this group, by id or name.")
     ] = None,
     entity: Annotated[
-        list[str] | None, Option(help="Lattice, hierarchy: one of the entities to draw.")
+        list[str] | None,
+        Option("--entity", "-e", help="Lattice, hierarchy: an entity to draw. Repeat it."),
     ] = None,
     min_size: Annotated[int | None, Option(help="The least size of a large group.")] = None,
     colour: Annotated[
@@ -46,16 +47,14 @@ def draw(
     """Draw a network, its groups, their lattice, the hierarchy or another analysis."""
     if view is not None and view not in ANALYSES:
         raise BadParameter(f"Choose one of {', '.join(ANALYSES)}.", param_hint="--view")
-    from ..figures import check_path
+    from ..figures import picture_path
 
-    check_path(output)
-    options = {"around": around, "affiliation": affiliation, "entities": entity}
-    chosen = {**options, "min_size": min_size, "colour": colour, "limit": limit}
+    output = picture_path(output)
+    options = chosen(around=around, affiliation=affiliation, entities=entity)
+    options |= chosen(min_size=min_size, colour=colour, limit=limit)
     with ol.connect() as db:
         subject, view = _subject(db, given, view or ("network" if colour else None))
-    figure = subject.plot(
-        output, view=view, **{key: value for key, value in chosen.items() if value is not None}
-    )
+    figure = subject.plot(output, view=view, **options)
     caption = figure.get_label()
     lines = [caption] * bool(caption) + [f"Wrote {output}."]
     return Output({"file": output, "view": view, "caption": caption}, lines)
@@ -63,10 +62,9 @@ def draw(
 
 def _subject(db: ol.Database, given: Input, view: str | None) -> tuple[Any, str]:
     """What to draw, and how. A stored network that is not analysed yet is drawn as it is."""
-    name = None if given.reshapes else given.stored_name(db)
-    kind = ANALYSES[view or "affiliations"]
-    if name and kind == "affiliations" and kind not in (stored := db.stored(name)).analyses:
-        if stored.network.properties["two_mode"]:
+    stored, kind = given.stored_as_it_is(db), ANALYSES[view or "affiliations"]
+    if stored and kind == "affiliations" and kind not in stored.analyses:
+        if stored.two_mode:
             kind = None
         elif view is None:
             kind, view = None, "network"
@@ -82,9 +80,7 @@ def report(
     output: Annotated[Path, Option("-o", "--output", help="The HTML file.")] = Path("report.html"),
 ) -> Output:
     """Write one HTML page of a network's findings, pictures and tables, which works offline."""
-    from ..report import write_report
-
     with ol.connect() as db:
-        path = write_report(db, name, output)
+        path = db.report(name, output)
     size = path.stat().st_size
     return Output({"file": path, "bytes": size}, [f"Wrote {path} ({size / 1e6:.1f} MB)."])

@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 
 import overlace as ol
 
-from .app import command
+from .app import Threads, chosen, command
 from .output import Output
 from .sources import Input, Target, store
 
@@ -58,22 +58,21 @@ def profile(
         int | None, Option(help="Entities to measure distances from; all, where that is quick.")
     ] = None,
     seed: Annotated[int, Option(help="The seed of everything that is sampled.")] = 0,
-    threads: Annotated[int | None, Option(help="Threads to use; all cores by default.")] = None,
+    threads: Threads = None,
     figure: Annotated[
         Path | None, Option(help="Draw the profile in this .svg, .png or .pdf file.")
     ] = None,
 ) -> Output:
     """Measure degrees, triangles, distances and communities, and compare them with chance."""
     if figure:
-        from ..figures import check_path
+        from ..figures import picture_path
 
-        check_path(figure)
+        figure = picture_path(figure)
     models = [model for listed in against or () for model in listed.split(",")]
-    parameters = {"against": models, "samples": samples, "min_size": min_size, "sources": sources}
+    parameters = chosen(against=models, samples=samples, min_size=min_size)
+    parameters |= chosen(sources=sources, seed=seed, threads=threads)
     with ol.connect() as db:
-        written = store(
-            db, given, target, {"profile": {**parameters, "seed": seed, "threads": threads}}
-        )
+        written = store(db, given, target, {"profile": parameters})
     result: ol.Profile = written.result
     table = result.to_frame().set_index("measure").loc[list(SHOWN)].dropna().reset_index()
     data = {**written.to_dict(), "profile": result.to_dict(), "notes": result.notes()}

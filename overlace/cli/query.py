@@ -86,7 +86,7 @@ def _shown(saved: SavedQuery, given: dict[str, Any]) -> Output:
         if "network" in values:
             stored = db.stored(values["network"])
             values = identified(db.endpoint.connection, stored, values)
-    text = pasteable(saved, values)
+    text = pasteable(saved.text, {key: values.get(key, f"<{key}>") for key in saved.parameters})
     if saved.parameters:
         log.info(
             "Browser shows a query's rows only if it runs alone, so run the :param lines first."

@@ -13,10 +13,11 @@ from typer import Option
 import overlace as ol
 
 from ..analytics.progress import log
-from .app import Force, key_values
+from .app import Force, Replace, key_values
 
 if TYPE_CHECKING:
     from ..analytics.two_mode import AnyNetwork
+    from ..store.catalog import Stored
     from ..store.saving import Written
     from ..store.source import Pull, Shaping
 
@@ -116,6 +117,11 @@ class Input:
         self._refuse(FILE_OPTIONS + COLUMN_OPTIONS, "a stored network")
         return db.stored(self.origin).name
 
+    def stored_as_it_is(self, db: ol.Database) -> Stored | None:
+        """The stored network that is meant, unless options make another out of it."""
+        name = None if self.reshapes else self.stored_name(db)
+        return db.stored(name) if name else None
+
     def read_file(self) -> AnyNetwork:
         path = Path(self.origin or "")
         options = self._given(FILE_OPTIONS + COLUMN_OPTIONS)
@@ -137,9 +143,8 @@ class Input:
         """The network, or its stored analysis of a kind; of a file or a query, one run now."""
         from ..store.kinds import kind_named, part_of
 
-        name = None if self.reshapes else self.stored_name(db)
-        if name and kind:
-            return db.result(name, kind)
+        if kind and (stored := self.stored_as_it_is(db)):
+            return db.result(stored.name, kind)
         network = self.network(db)
         return part_of(kind, lambda whole: kind_named(whole).compute(network)) if kind else network
 
@@ -152,9 +157,7 @@ class Target:
         Text,
         Option("--name", "--as", help="The name to store it under; a stored network is copied."),
     ] = None
-    replace: Annotated[
-        bool, Option("--replace", help="Replace other data of that name, and its analyses.")
-    ] = False
+    replace: Replace = False
     force: Force = False
 
 

@@ -11,9 +11,10 @@ from ..analytics.analysis import Analysis
 from ..analytics.checks import one_of
 from ..analytics.errors import InputError
 from ..analytics.result import Result
+from ..loaders.files import saving_path
 from .style import Picture, styled
 
-__all__ = ["check_path", "draw"]
+__all__ = ["draw", "picture_path"]
 
 FORMATS = (".svg", ".png", ".pdf")
 
@@ -36,12 +37,8 @@ VIEWS = {
 }
 
 
-def check_path(path: str | Path) -> None:
-    """Refuse a path that a picture cannot be saved to, before any work is done."""
-    if Path(path).suffix.lower() not in FORMATS:
-        raise InputError(f"A picture is saved as .svg, .png or .pdf, and {str(path)!r} is none.")
-    if not Path(path).parent.is_dir():
-        raise InputError(f"There is no folder {str(Path(path).parent)!r} to save the picture in.")
+def picture_path(path: str | Path) -> Path:
+    return saving_path(path, "picture", FORMATS)
 
 
 def draw(
@@ -56,7 +53,7 @@ def draw(
     'Network. 3 entities and 2 links. Larger marks have more links.'
     """
     if path is not None:
-        check_path(path)
+        path = picture_path(path)
     if isinstance(result, Analysis):
         result = result.groups
     kind = next((kind.__name__ for kind in type(result).__mro__ if kind.__name__ in VIEWS), None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from .. import __version__
-from ..analytics.errors import InputError
 from ..analytics.progress import progress
-from ..store.catalog import Stored, find, steadily
+from ..loaders.files import saving_path
+from ..store.catalog import Stored, read_whole
 from .explorer import explorer_of, packed
 from .tables import entity_queries, profile_tables, read_tables
 
@@ -29,15 +30,9 @@ def write_report(db: Database, name: str, path: str | Path) -> Path:
 
     The page needs no server and makes no request. All that it shows is from one moment.
     """
-    path = Path(path)
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"A report is saved as .html, and {str(path)!r} is not that.")
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {str(path.parent)!r} to save the report in.")
-
+    path = saving_path(path, "report", [".html", ".htm"])
     db.stored(name)
-    connection = db.endpoint.connection
-    content = steadily(connection, [name], lambda now: _content(db, find(connection, now, name)))
+    content = read_whole(db.endpoint.connection, name, partial(_content, db))
     script = _text("report.js")
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
+from ..browser import pasteable
 from ..cypher import saved_queries
 from ..store.catalog import Stored
+from ..store.query_parameters import unmet_need
 
 if TYPE_CHECKING:
     from ..analytics.profile import Profile
@@ -92,23 +93,12 @@ def _cell(value: Any, longest: int) -> Any:
     return value
 
 
-def _for_browser(text: str, parameters: dict[str, Any]) -> str:
-    values = ", ".join(f"{key}: {json.dumps(value)}" for key, value in parameters.items())
-    return f":param {{{values}}};\n{text.rstrip()}"
-
-
-def _available(stored: Stored) -> set[str]:
-    """What saved queries may need, of which this network has these."""
-    grouped = stored.network.properties["two_mode"] or "affiliations" in stored.analyses
-    return {*stored.analyses, *["groups"] * grouped}
-
-
 def read_tables(db: Database, stored: Stored) -> dict[str, Table]:
     """The tables that this network's analyses allow."""
     found = {}
     for key, plan in PLANS.items():
         query = saved_queries()[key]
-        if set(query.needs) <= _available(stored):
+        if not unmet_need(query, stored):
             parameters = {"network": stored.name, **query.defaults, "limit": MOST_ROWS}
             frame = db.query(key, parameters, limit=MOST_ROWS + 1)
             shown = frame.head(MOST_ROWS).drop(columns="id", errors="ignore")
@@ -116,7 +106,7 @@ def read_tables(db: Database, stored: Stored) -> dict[str, Table]:
                 plan.title,
                 query.question,
                 shown.dropna(axis="columns", how="all") if len(shown) else shown,
-                _for_browser(query.text, parameters),
+                pasteable(query.text, parameters),
                 entities=plan.entities,
                 cut=len(frame) > MOST_ROWS,
             )
@@ -126,7 +116,7 @@ def read_tables(db: Database, stored: Stored) -> dict[str, Table]:
 def profile_tables(db: Database, name: str, profile: Profile) -> dict[str, Table]:
     """The measures with their notes, and the comparison, which is stored only in packed form."""
     parameters, notes = {"network": name, "measures": list(profile.summary)}, profile.notes()
-    frame, source = db.query(MEASURES, parameters), _for_browser(MEASURES, parameters)
+    frame, source = db.query(MEASURES, parameters), pasteable(MEASURES, parameters)
     frame["note"] = [notes.get(measure, "") for measure in frame["measure"]]
     frame["measure"] = frame["measure"].str.replace("_", " ")
     found = {"measures": Table("Measures", "What was measured?", frame, source)}
@@ -143,7 +133,7 @@ def entity_queries(stored: Stored) -> list[str]:
     queries = [saved_queries()[key] for key in keys]
     parameters = {"network": stored.name, "entity": "its id or name", "limit": MOST_ROWS}
     return [
-        _for_browser(query.text, {**query.defaults, **parameters})
+        pasteable(query.text, {**query.defaults, **parameters})
         for query in queries
-        if set(query.needs) <= _available(stored)
+        if not unmet_need(query, stored)
     ]

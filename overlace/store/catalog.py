@@ -24,6 +24,7 @@ __all__ = [
     "find",
     "look",
     "look_within",
+    "read_whole",
     "record",
     "steadily",
 ]
@@ -96,6 +97,10 @@ class Stored:
     @property
     def network(self) -> StoredPart:
         return self.parts[NETWORK]
+
+    @property
+    def two_mode(self) -> bool:
+        return self.network.properties["two_mode"]
 
     @property
     def analyses(self) -> list[str]:
@@ -199,6 +204,11 @@ def steadily(
                 return outcome
         before = after
     raise StoreError("The network keeps changing while it is read. Try again when writes end.")
+
+
+def read_whole(connection: Connection, name: str, read: Callable[[Stored], Outcome]) -> Outcome:
+    """`steadily`, for one network that must be there."""
+    return steadily(connection, [name], lambda catalog: read(find(connection, catalog, name)))
 
 
 def _runs(catalog: Catalog) -> list[list[str]]:

@@ -11,9 +11,9 @@ import pandas as pd
 from ..analytics.errors import InputError
 from .catalog import Stored
 from .connection import Connection
-from .networks import columns_of
 from .reader import joined, value_of
 from .schema import ENTITY, TIE
+from .stored_networks import columns_of
 from .values import decode, temporal_type
 
 __all__ = ["USUAL_KEYS", "Side", "own_nodes", "stored_nodes", "values_at"]

@@ -14,7 +14,7 @@ from ..analytics.ids import suggestions
 from ..cypher import SavedQuery, saved_queries
 from .catalog import Catalog, find, look, steadily
 from .connection import Connection, Transaction
-from .query_parameters import MOST_ROWS, check_needs, identified, with_defaults
+from .query_parameters import MOST_ROWS, identified, unmet_need, with_defaults
 from .tables import BLANK, CHECK
 
 __all__ = ["Route", "answer", "saved_query"]
@@ -102,7 +102,8 @@ def answer(connection: Connection, text: str, parameters: Mapping[str, Any]) -> 
     def read(catalog: Catalog) -> pd.DataFrame:
         networks = [find(connection, catalog, name) for name in names]
         for stored in networks:
-            check_needs(query, stored)
+            if error := unmet_need(query, stored):
+                raise error
         exact = identified(connection, networks[0], values) if networks else values
         return _table(connection, query.text, exact)
 

@@ -16,11 +16,11 @@ from ..cypher import NAMED, SavedQuery
 from .catalog import Catalog, Stored
 from .connection import Connection
 from .kinds import missing
-from .networks import columns_of
 from .reader import CHUNKS, joined
 from .schema import CONCEPT, ENTITY, GROUP, TIE
+from .stored_networks import columns_of
 
-__all__ = ["MOST_ROWS", "check_needs", "identified", "with_defaults"]
+__all__ = ["MOST_ROWS", "identified", "unmet_need", "with_defaults"]
 
 LABELS = {"entity": ENTITY, "group": GROUP, "concept": CONCEPT}
 MOST_ROWS = 1_000_000_000
@@ -52,26 +52,26 @@ def with_defaults(
     return values
 
 
-def check_needs(query: SavedQuery, stored: Stored) -> None:
-    """Say why a query has nothing to answer from, which would otherwise look like no rows."""
-    two_mode = stored.network.properties["two_mode"]
+def unmet_need(query: SavedQuery, stored: Stored) -> StoreError | None:
+    """Why a query has nothing to answer from, which would otherwise look like no rows."""
     for need in query.needs:
         if need == "links":
-            if two_mode:
-                raise StoreError(
+            if stored.two_mode:
+                return StoreError(
                     f"The query {query.name} reads links, and {stored.name!r} is two-mode. "
                     "Analyse a projection of it: --project entities --as NAME."
                 )
         elif need == "ties":
             if not any(pattern.type == TIE for pattern in stored.network.patterns):
-                raise StoreError(
+                return StoreError(
                     f"{stored.name!r} is tied to no nodes of yours. Ask groups_of by id or name."
                 )
         elif need == "groups":
-            if not two_mode and "affiliations" not in stored.analyses:
-                raise missing(stored.name, "affiliations")
+            if not stored.two_mode and "affiliations" not in stored.analyses:
+                return missing(stored.name, "affiliations")
         elif need not in stored.analyses:
-            raise missing(stored.name, need)
+            return missing(stored.name, need)
+    return None
 
 
 def identified(connection: Connection, stored: Stored, values: Mapping[str, Any]) -> dict[str, Any]:

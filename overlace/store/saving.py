@@ -9,16 +9,15 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..analytics.errors import StoreError
 from ..analytics.result import Result, counted
 from ..analytics.two_mode import AnyNetwork
 from .catalog import Stored
 from .connection import Connection
 from .kinds import kind_named
-from .networks import element_ids, read_pull
 from .reader import match
 from .schema import NETWORK
-from .source import Source
+from .source import Pull, Source
+from .stored_networks import element_ids, read_pull
 from .tables import Part
 from .writer import Change, Writer
 
@@ -26,8 +25,9 @@ __all__ = [
     "Analysed",
     "Written",
     "analysed",
-    "holds",
+    "intact",
     "run_analyses",
+    "same_data",
     "save_analyses",
     "save_network",
 ]
@@ -115,34 +115,17 @@ def run_analyses(network: AnyNetwork, jobs: Mapping[str, Mapping[str, Any]]) -> 
     return done
 
 
-def holds(
-    connection: Connection, stored: Stored | None, source: Source, part: Part, may_replace: bool
-) -> bool:
-    """Whether this very network is stored. If another is, refuse unless it may be replaced."""
-    if stored is None:
-        return False
-    details = stored.network.details
-    same = all(details[key] == part.details[key] for key in ("shape", "values"))
-    if source.pull:
-        same &= _asked(source.pull) == _asked(read_pull(stored))
-    if same and _intact(connection, stored, part):
-        return True
-    if may_replace:
-        return False
-    going = (
-        f", which also drops its analyses ({', '.join(stored.analyses)})" if stored.analyses else ""
-    )
-    raise StoreError(
-        f"{stored.name!r} holds other data. Choose another name, "
-        f"or use --replace (replace=True){going}."
-    )
+def same_data(stored: Stored, source: Source, part: Part) -> bool:
+    """Whether this very network was written, and by the same pull if it has one."""
+    same = all(stored.network.details[key] == part.details[key] for key in ("shape", "values"))
+    return same and (not source.pull or _asked(source.pull) == _asked(read_pull(stored)))
 
 
-def _asked(pull: Any) -> Any:
+def _asked(pull: Pull | None) -> Any:
     return pull and (pull.query, pull.attach, pull.shaping, repr(sorted(pull.parameters.items())))
 
 
-def _intact(connection: Connection, stored: Stored, part: Part) -> bool:
+def intact(connection: Connection, stored: Stored, part: Part) -> bool:
     """Whether none of the network's nodes, links and ties has been deleted since."""
     own = stored.network
     counts = [f"COUNT {{ (:{label} {{run: $run}}) }}" for label in own.labels]

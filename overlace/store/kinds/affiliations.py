@@ -15,9 +15,10 @@ from ...analytics.arrays import Flags, Ints
 from ...analytics.lattice import Lattice
 from ...analytics.network import Network
 from ...analytics.two_mode import AnyNetwork
-from ..networks import group_tables, read_members, short
+from ..networks import group_tables, short
 from ..reader import Reader
 from ..schema import CONCEPT, ENTITY, GROUP
+from ..stored_networks import read_members
 from ..tables import Nodes, Part, Relationships
 
 __all__ = ["compute", "describe", "restore"]

@@ -11,9 +11,10 @@ from ...analytics.dependence.clusters import Options
 from ...analytics.dependence.tree import Tree
 from ...analytics.errors import StoreError
 from ...analytics.network import Network
-from ..networks import positions_of, short
+from ..networks import short
 from ..reader import Reader
 from ..schema import CLUSTER, ENTITY
+from ..stored_networks import positions_of
 from ..tables import Nodes, Part, Relationships
 
 __all__ = ["compute", "describe", "restore"]

@@ -11,9 +11,10 @@ from ...analytics.errors import InputError, StoreError
 from ...analytics.graphlets import Graphlets, graphlets
 from ...analytics.graphlets.result import Truncation, ranked_table
 from ...analytics.network import Network
-from ..networks import read_members, short
+from ..networks import short
 from ..reader import Reader
 from ..schema import ENTITY, GRAPHLET
+from ..stored_networks import read_members
 from ..tables import Nodes, Part, Relationships
 
 __all__ = ["compute", "describe", "restore"]
