@@ -52,8 +52,8 @@ def db(module_db):
 def in_steps(monkeypatch):
     """Makes small writes go the way of large ones."""
     monkeypatch.setattr("overlace.store.writer.ONE_COMMIT", 0)
-    monkeypatch.setattr("overlace.store.batches.BATCH_ROWS", 40)
-    monkeypatch.setattr("overlace.store.batches.WORTH_ORDERING", 0)
+    monkeypatch.setattr("overlace.store.schedule.BATCH_ROWS", 40)
+    monkeypatch.setattr("overlace.store.schedule.WORTH_ORDERING", 0)
 
 
 @pytest.fixture(params=["in one commit", "in steps"])

@@ -1,11 +1,13 @@
 """What analysts put on our nodes follows them through every write, or stops the write."""
 
+import threading
 from dataclasses import replace
 
 import pytest
 
 import overlace as ol
-from tests.servers import count, cypher, graph_of
+from overlace.store.deletion import Deletion
+from tests.servers import count, cypher, graph_of, wipe
 from tests.support import network
 
 TRIANGLES = ["ab", "bc", "ac", "de", "ef", "df"]
@@ -113,3 +115,99 @@ def test_a_gap_that_an_analyst_filled_is_theirs(db):
         db.save(with_teams("y", "z"), "n", replace=True)
     db.save(with_teams("y", "z"), "n", replace=True, force=True)
     assert db.attribute("n", "team").tolist() == ["y", "z"]
+
+
+LATE = [
+    "SET g.note = 1",
+    "SET g:Checked",
+    "SET g.name = 'Mine'",
+    "SET m.note = 1",
+    "CREATE (:Case)-[:ABOUT]->(g)",
+    "CREATE (g)-[:LINKED]->(:Case)",
+]
+OLD_GROUP = "MATCH ({id: 'a'})-[m:IN_AFFILIATION]->(g) WHERE g.run IN $runs "
+TRACES = """
+MATCH (g) WHERE g.size = 3 AND (g.note = 1 OR g:Checked OR g.name = 'Mine'
+    OR EXISTS { (g)<-[{note: 1}]-() } OR EXISTS { (g)--(:Case) })
+RETURN [label IN labels(g) WHERE label <> 'Checked']
+"""
+
+
+def before_deleting(monkeypatch, action):
+    """Call `action(runs)` once, after the switch and just before the old runs are deleted."""
+    delete = Deletion.delete
+
+    def late(deletion, advance):
+        monkeypatch.setattr(Deletion, "delete", delete)
+        action(deletion.runs)
+        return delete(deletion, advance)
+
+    monkeypatch.setattr(Deletion, "delete", late)
+
+
+@pytest.mark.parametrize("change", LATE)
+def test_a_late_annotation_is_moved(db, in_steps, monkeypatch, change):
+    db.analyze(network(TRIANGLES), "n")
+    cypher(db, OLD_GROUP + change, runs=db.stored("n").runs)
+    expected = graph_of(db)
+    wipe(db)
+    db.analyze(network(TRIANGLES), "n")
+    before_deleting(monkeypatch, lambda runs: cypher(db, OLD_GROUP + change, runs=runs))
+    db.analyze("n")
+    assert graph_of(db) == expected
+
+
+@pytest.mark.parametrize("change", LATE)
+def test_a_late_annotation_with_nowhere_to_go_is_kept(db, either_way, monkeypatch, caplog, change):
+    db.analyze(network(TRIANGLES), "n")
+    before_deleting(monkeypatch, lambda runs: cypher(db, OLD_GROUP + change, runs=runs))
+    db.drop("n")
+    assert cypher(db, TRACES) == [(["OverlaceOrphan"],)]
+    assert "with the label OverlaceOrphan" in caplog.text
+    assert count(db, "(:Overlace)") == 0
+    assert count(db, "(:OverlaceOrphan)") == 1 + ("m.note" in change)
+
+
+@pytest.mark.parametrize("change", ["SET g.note = 1", "SET m.note = 1"])
+def test_an_annotation_that_is_not_committed_yet_is_waited_for(db, either_way, monkeypatch, change):
+    db.analyze(network(TRIANGLES), "n")
+    with db.driver.session(database="neo4j") as session, session.begin_transaction() as analyst:
+
+        def commit_once_it_blocks():
+            blocked = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"
+            while not (cypher(db, blocked) or dropped.is_set()):
+                dropped.wait(0.01)
+            analyst.commit()
+
+        def annotate(runs):
+            analyst.run(OLD_GROUP + change, runs=runs).consume()
+            waiting.start()
+
+        dropped, waiting = threading.Event(), threading.Thread(target=commit_once_it_blocks)
+        before_deleting(monkeypatch, annotate)
+        db.drop("n")
+        dropped.set()
+        waiting.join()
+    assert cypher(db, TRACES) == [(["OverlaceOrphan"],)]
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_an_annotation_on_what_a_killed_write_left_is_kept(db, in_steps, monkeypatch, force):
+    def annotate_and_die(runs):
+        cypher(db, OLD_GROUP + "SET g.note = 1 CREATE (:Case)-[:ABOUT]->(g)", runs=runs)
+        raise KeyboardInterrupt
+
+    db.analyze(network(TRIANGLES), "n")
+    before_deleting(monkeypatch, annotate_and_die)
+    with pytest.raises(KeyboardInterrupt):
+        db.drop("n", "affiliations", force=force)
+    db.drop("n")
+    assert cypher(db, TRACES) == [(["OverlaceOrphan"],)] * (not force)
+    assert count(db, "()") == 1 + (not force)
+
+
+def test_a_hub_is_deleted_over_several_rounds(db, either_way, monkeypatch):
+    monkeypatch.setattr("overlace.store.deletion.PAGE", 7)
+    db.analyze(network([(0, leaf) for leaf in range(1, 9)]), "n")
+    db.drop("n")
+    assert count(db, "()") == 0

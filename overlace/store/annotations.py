@@ -1,4 +1,7 @@
-"""Finding what analysts have put on the nodes and relationships that are about to go."""
+"""Finding what analysts have put on the nodes and relationships that are about to go.
+
+What is found is locked, by a SET that changes nothing, so it stays as it is until it is moved.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..analytics.arrays import Flags
 from ..analytics.result import counted
 from .catalog import Pattern, Stored, StoredPart
 from .connection import Transaction
@@ -15,7 +19,19 @@ from .reader import CHUNKS, joined, match
 from .schema import NETWORK
 from .tables import BLANK, CHECK, name_checks
 
-__all__ = ["Annotations", "End", "NodeNote", "RelationshipNote", "find_annotations"]
+__all__ = [
+    "ANNOTATED",
+    "Annotations",
+    "End",
+    "NodeNote",
+    "RelationshipNote",
+    "find_annotations",
+    "renamed",
+]
+
+# Whether the node `n` has a label of an analyst's, or a property besides `ours` or in a gap.
+ANNOTATED: str = f"""size(labels(n)) > 2
+    OR any(key IN keys(n) WHERE NOT key IN ours OR key IN split(n.{BLANK}, '\\n'))"""
 
 
 class End(NamedTuple):
@@ -71,6 +87,12 @@ class Annotations:
         ]
 
 
+def renamed(names: Sequence[Any], checks: Sequence[int | None]) -> Flags:
+    """Which nodes have another name than the one that we wrote."""
+    named = np.array([name is not None for name in names], bool)
+    return named & (name_checks(names) != np.array(checks))
+
+
 def _end(variable: str) -> str:
     """Cypher for the fields of an `End`."""
     label = f"[label IN labels({variable}) WHERE label IN $labels][0]"
@@ -84,23 +106,21 @@ def _theirs(properties: Mapping[str, Any], ours: Sequence[str]) -> dict[str, Any
 
 
 def _on_nodes(
-    tx: Transaction, label: str, keys: list[str], scope: dict[str, Any]
+    tx: Transaction, label: str, ours: list[str], scope: dict[str, Any]
 ) -> Iterator[NodeNote]:
     nodes = f"MATCH (n:{label} {{run: $run}})"
-    ours = [*keys, "network", "run", CHECK, BLANK]
     listed = tx.run(
         f"{nodes} {CHUNKS} RETURN [n IN chunk | n.name], [n IN chunk | n.{CHECK}]", scope
     )
     names, checks = joined(listed, 2)
-    renamed = [checks[at] for at in np.flatnonzero(name_checks(names) != np.array(checks))]
+    suspects = [checks[at] for at in np.flatnonzero(renamed(names, checks))]
     query = f"""
-        {nodes} WHERE size(labels(n)) > 2 OR n.{CHECK} IN $renamed
-            OR any(key IN keys(n) WHERE NOT key IN $ours OR key IN split(n.{BLANK}, '\\n'))
-        RETURN {_end("n")}, labels(n), properties(n)
+        {nodes} WITH n, $ours AS ours WHERE n.{CHECK} IN $suspects OR {ANNOTATED}
+        SET n.run = n.run RETURN {_end("n")}, labels(n), properties(n)
     """
-    for end, labels, properties in tx.run(query, scope, ours=ours, renamed=renamed):
+    for end, labels, properties in tx.run(query, scope, ours=ours, suspects=suspects):
         theirs = _theirs(properties, ours)
-        if "name" in properties and name_checks([properties["name"]])[0] != properties.get(CHECK):
+        if renamed([properties.get("name")], [properties.get(CHECK)])[0]:
             theirs["name"] = properties["name"]
         added = sorted(set(labels) - {"Overlace", label})
         if added or theirs:
@@ -111,12 +131,17 @@ def _on_relationships(
     tx: Transaction, pattern: Pattern, part: StoredPart, scope: dict[str, Any], found: Annotations
 ) -> int:
     """Note what was added to a table of our relationships. Returns how many there are."""
-    anchor, step, (start, end) = match(pattern, part)
-    ours = [*pattern.keys, "run"]
+    anchor, step, _ = match(pattern, part)
+    ours = part.keys[pattern.type]
     query = f"""
         MATCH {anchor} MATCH {step}
-        RETURN count(r), collect(CASE WHEN any(key IN keys(r) WHERE NOT key IN $ours)
-            THEN [elementId(r), {_end(start)}, {_end(end)}, properties(r)] END)
+        WITH count(r) AS total,
+            collect(CASE WHEN any(key IN keys(r) WHERE NOT key IN $ours) THEN r END) AS found
+        CALL (found) {{
+            UNWIND found AS r SET r.run = r.run WITH r, startNode(r) AS a, endNode(r) AS b
+            RETURN collect([elementId(r), {_end("a")}, {_end("b")}, properties(r)]) AS annotated
+        }}
+        RETURN total, annotated
     """
     total, annotated = tx.run(query, scope, ours=ours).single(strict=True)
     found.relationships += [
@@ -136,7 +161,7 @@ def _foreign(
         MATCH (n:{label} {{run: $run}})-[r]-() WITH r, startNode(r) AS a, endNode(r) AS b
         WHERE none(ours IN $patterns WHERE type(r) = ours[0] AND ours[1] IN labels(a)
             AND (ours[2] IS NULL OR ours[2] IN labels(b)))
-        RETURN elementId(r), type(r), {_end("a")}, {_end("b")}, properties(r)
+        SET r.run = r.run RETURN elementId(r), type(r), {_end("a")}, {_end("b")}, properties(r)
     """
     for key, type_, a, b, values in tx.run(query, scope, patterns=[p[:3] for p in patterns]):
         yield RelationshipNote(key, type_, End(*a), End(*b), values, False)
@@ -145,7 +170,7 @@ def _foreign(
 def _on_owner(tx: Transaction, kind: str, part: StoredPart) -> Iterator[str]:
     label = "OverlaceNetwork" if kind == NETWORK else "OverlaceAnalysis"
     query = f"""
-        MATCH (n:{label} {{run: $run}}) RETURN labels(n), keys(n), COLLECT {{
+        MATCH (n:{label} {{run: $run}}) SET n.run = n.run RETURN labels(n), keys(n), COLLECT {{
             MATCH (n)-[r]-(m) WHERE NOT (r:ANALYSIS_OF AND m:Overlace) RETURN type(r) }}
     """
     for labels, keys, types in tx.run(query, run=part.run):
@@ -168,8 +193,8 @@ def find_annotations(
         scope = {**shared, "run": part.run}
         if kind not in returning:
             found.immovable += _on_owner(tx, kind, part)
-        for label, keys in part.labels.items():
-            found.nodes += _on_nodes(tx, label, keys, scope)
+        for label in part.labels:
+            found.nodes += _on_nodes(tx, label, part.keys[label], scope)
             degrees = f"MATCH (n:{label} {{run: $run}}) RETURN sum(COUNT {{ (n)--() }})"
             unexplained += tx.run(degrees, scope).value()[0]
         for pattern in part.patterns:

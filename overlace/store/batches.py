@@ -1,9 +1,4 @@
-"""Cutting any tables into batches, and the one statement that writes a batch.
-
-Neo4j adds a relationship most cheaply in the transaction that creates its ends. So nodes of all
-labels go in one order that keeps neighbours close, each followed by its relationships to earlier
-nodes. Two lanes write at once, and never to the same node, which would make them deadlock.
-"""
+"""Any tables as batches, and the one statement that writes a batch."""
 
 from __future__ import annotations
 
@@ -15,17 +10,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..analytics.arrays import Ints, Rows, inverse
+from ..analytics.arrays import Ints, Rows
 from ..analytics.errors import StoreError
 from .connection import Transaction, quote
+from .schedule import Schedule
 from .tables import Part
 from .values import temporal_type
 
-__all__ = ["LANES", "Batches", "iso_text"]
-
-BATCH_ROWS = 20_000
-LANES = 2
-WORTH_ORDERING = 300_000  # rows; below this, loading the kernel costs more than it saves
+__all__ = ["Batches", "iso_text"]
 
 
 def iso_text(times: pd.Series) -> pd.Series:
@@ -64,10 +56,10 @@ def _property_map(name: str, frame: pd.DataFrame, skip: int, fixed: Mapping[str,
 
 
 class Batches:
-    """The parts' tables in batches. `stages[s][lane]` lists what a lane writes in stage s.
+    """The parts' tables in the batches of a `schedule`.
 
-    A stage must be complete before the next begins. `present` gives the element ids of stored
-    nodes that the relationships refer to, by label and in the order of their positions.
+    `present` gives the element ids of stored nodes that the relationships refer to, by label and
+    in the order of their positions.
     """
 
     def __init__(
@@ -86,7 +78,8 @@ class Batches:
         for number, part in enumerate(parts):
             self._add(part, f"$runs[{number}]")
         self._statement = self._compose()
-        self._cut()
+        self._rows: dict[str, Rows] = {}  # by table, its rows in each batch
+        self.schedule = self._cut()
 
     def element_ids(self, label: str) -> NDArray[np.object_]:
         """The element ids of a table's nodes, as far as they have been written."""
@@ -127,37 +120,21 @@ class Batches:
             ]
         )
 
-    def _cut(self) -> None:
+    def _cut(self) -> Schedule:
         """Give every row a batch."""
-        tables = [*self._nodes, *self._relationships]
         empty = [np.zeros(0, np.int32)]
-        starts, ends = (np.concatenate(empty + [t.nodes[i] for t in tables]) for i in (0, -1))
-        n_new = sum(len(table.nodes[0]) for table in self._nodes)
-        places = np.arange(len(self._element_ids), dtype=np.int32)
-        if len(starts) >= WORTH_ORDERING:
-            from .locality import local_order
-
-            places = inverse(local_order(len(places), starts[n_new:], ends[n_new:]))
-        first = np.minimum(places[starts], places[ends])
-        last = np.maximum(places[starts], places[ends])
-        queues = _queues(first, last) if len(starts) > BATCH_ROWS else np.zeros_like(first)
-        # The sort is stable and nodes are listed first, so a node precedes its relationships.
-        order = np.argsort(queues.astype(np.int64) << 32 | last, kind="stable")
-        batch_of = np.empty(len(order), np.int32)
-        self.stages: list[list[range]] = [[] for _ in range(3)]
-        row = n_batches = 0
-        for queue, size in enumerate(np.bincount(queues, minlength=3 * LANES).tolist()):
-            count = -(-size // BATCH_ROWS)
-            batch_of[order[row : row + size]] = n_batches + np.arange(size) * count // max(size, 1)
-            self.stages[queue // LANES].append(range(n_batches, n_batches + count))
-            row, n_batches = row + size, n_batches + count
-        self.sizes = np.bincount(batch_of, minlength=n_batches).tolist()
-        self._rows, row = {}, 0
-        for table in tables:
-            size = len(table.nodes[0])
-            batches = batch_of[row : row + size]
-            self._rows[table.name] = Rows.from_owners(batches, n_batches)
-            row += size
+        nodes = np.concatenate(empty + [table.nodes[0] for table in self._nodes])
+        starts, ends = (
+            np.concatenate(empty + [table.nodes[side] for table in self._relationships])
+            for side in (0, 1)
+        )
+        schedule = Schedule.of(nodes, starts, ends, len(self._element_ids))
+        row = 0
+        for table in [*self._nodes, *self._relationships]:
+            batches = schedule.batch_of[row : row + len(table.nodes[0])]
+            self._rows[table.name] = Rows.from_owners(batches, len(schedule.sizes))
+            row += len(batches)
+        return schedule
 
     def write(self, tx: Transaction, batch: int) -> None:
         """Write one batch, and note the element ids of its nodes."""
@@ -179,16 +156,3 @@ class Batches:
                 "Nodes of this network were deleted during the write. Nothing changed."
             )
         self._element_ids[new] = made[0]
-
-
-def _queues(first: Ints, last: Ints) -> Ints:
-    """`stage * LANES + lane` for rows whose earlier and later nodes have these places.
-
-    The order is cut into quarters A, B, C and D of equal work. The lanes write AB and CD, then
-    the relationships A-C and B-D, then A-D and B-C.
-    """
-    work = np.cumsum(np.bincount(first, minlength=last.max() + 1) + np.bincount(last))
-    quarter = ((work - 1).clip(0) * 4 // work[-1]).astype(np.int8)
-    low, high = quarter[first], quarter[last]
-    across = np.where(high - low == 2, 1, 2) * LANES + low
-    return np.where(low // 2 == high // 2, low // 2, across)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -14,14 +14,16 @@ from ..analytics.errors import StoreError
 from ..analytics.ids import suggestions
 from .connection import Connection, Transaction
 from .schema import FORMAT, NETWORK, TIE
-from .tables import Part
+from .tables import BOOKKEEPING, Part
 
 __all__ = [
     "Catalog",
+    "OurKeys",
     "Pattern",
     "Stored",
     "StoredPart",
     "find",
+    "joined_keys",
     "look",
     "look_within",
     "read_whole",
@@ -30,6 +32,7 @@ __all__ = [
 ]
 
 Outcome = TypeVar("Outcome")
+OurKeys = dict[str, list[str]]  # the properties that we wrote, by label or relationship type
 PATIENCE = 100  # times that a read starts again because a write overtook it
 
 LOOK = """
@@ -82,6 +85,11 @@ class StoredPart:
         return [Pattern(*pattern) for pattern in self.layout["patterns"]]
 
     @property
+    def keys(self) -> OurKeys:
+        on_nodes = {label: [*keys, *BOOKKEEPING] for label, keys in self.labels.items()}
+        return on_nodes | {pattern.type: [*pattern.keys, "run"] for pattern in self.patterns}
+
+    @property
     def size(self) -> int:
         """Its nodes and relationships together."""
         return self.layout["size"]
@@ -119,6 +127,13 @@ class Stored:
 
 
 Catalog = dict[str, Stored]
+
+
+def joined_keys(several: Iterable[OurKeys]) -> OurKeys:
+    joined: OurKeys = {}
+    for keys in several:
+        joined |= {table: sorted({*joined.get(table, ()), *own}) for table, own in keys.items()}
+    return joined
 
 
 def record(name: str, part: Part) -> dict[str, Any]:

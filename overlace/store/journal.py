@@ -3,29 +3,34 @@
 The lock is an open transaction, which a cut connection ends silently. So a write in several
 transactions also keeps an OverlaceWrite node for each lane. Every step first writes to that node,
 stops if a later holder of the lock has marked it dead, and leaves its number as a receipt, by
-which a repeat after a lost answer sees that it is done. The nodes also list the runs to delete
-if the writer dies.
+which a repeat after a lost answer sees that it is done. The nodes also say what to delete if
+the writer dies.
 """
 
 from __future__ import annotations
 
+import json
 import secrets
+import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import partial
+from typing import Protocol, TypeVar
 
 import neo4j
 
 from ..analytics.errors import StoreError
 from ..analytics.progress import progress
+from .catalog import OurKeys, joined_keys
 from .connection import Connection, Transaction, explained
+from .schedule import LANES, Schedule
 
-__all__ = ["Journal", "Lock", "Step", "abandoned", "hold", "overtaken"]
+__all__ = ["Advance", "Journal", "Lock", "OneCommit", "Steps", "abandoned", "hold", "overtaken"]
 
 Outcome = TypeVar("Outcome")
-# Does some work in a transaction, exactly once, and returns its outcome.
-Step = Callable[[Callable[[Transaction], Any]], Any]
+Advance = Callable[[float], None]
 
 
 def overtaken(name: str) -> StoreError:
@@ -69,31 +74,54 @@ def abandoned(connection: Connection) -> list[str]:
     return sorted(names)
 
 
-class Journal:
-    """The journal of one write. Opening it takes over from every earlier one on the network."""
+class BatchWork(Protocol):
+    def __call__(self, tx: Transaction, batch: int) -> None: ...
 
-    def __init__(self, connection: Connection, name: str, runs: list[str], lanes: int = 1) -> None:
+
+@dataclass(frozen=True)
+class OneCommit:
+    """The steps of a small write, which share one transaction and so need no journal."""
+
+    tx: Transaction
+
+    def step(self, work: Callable[[Transaction], Outcome]) -> Outcome:
+        return work(self.tx)
+
+    def batches(self, schedule: Schedule, work: BatchWork, advance: Advance) -> None:
+        for batch in (batch for stage in schedule.stages for lane in stage for batch in lane):
+            work(self.tx, batch)
+
+
+class Journal:
+    """The journal of one write. Opening it takes over from every earlier one on the network.
+
+    It holds the `runs` of them all, and the `keys` that deleting those needs.
+    """
+
+    def __init__(self, connection: Connection, name: str, runs: list[str], keys: OurKeys) -> None:
         self._connection = connection
         self._key = {"network": name, "token": secrets.token_hex(8)}
-        self._steps = [0] * lanes
-        self.runs: list[str] = connection.writing(lambda tx: self._open(tx, runs))
+        self._steps = [0] * LANES
+        self.runs, self.keys = connection.writing(lambda tx: self._open(tx, runs, keys))
 
-    def _open(self, tx: Transaction, runs: list[str]) -> list[str]:
+    def _open(self, tx: Transaction, runs: list[str], keys: OurKeys) -> tuple[list[str], OurKeys]:
         earlier = tx.run(
             "MATCH (w:OverlaceWrite {network: $network}) WHERE w.token <> $token "
-            "SET w.dead = true RETURN w.runs",
+            "SET w.dead = true RETURN w.runs, coalesce(w.keys, '{}')",
             self._key,
-        ).value()
-        runs = sorted({*runs, *(run for listed in earlier for run in listed)})
+        ).values()
+        runs = sorted({*runs, *(run for listed, _ in earlier for run in listed)})
+        keys = joined_keys([keys, *(json.loads(text) for _, text in earlier)])
         tx.run(
             "UNWIND range(0, $lanes - 1) AS lane "
             "MERGE (w:Overlace:OverlaceWrite {network: $network, token: $token, lane: lane}) "
-            "SET w.name = 'unfinished write', w.runs = $runs, w.step = 0",
+            "SET w.name = 'unfinished write', w.runs = $runs, w.keys = $keys, w.step = 0",
             self._key,
-            lanes=len(self._steps),
+            lanes=LANES,
             runs=runs,
+            keys=json.dumps(keys),
         ).consume()
-        return runs
+        return runs, keys
 
     def step(self, work: Callable[[Transaction], Outcome], lane: int = 0) -> Outcome:
         """Do `work` exactly once, unless another writer has taken over."""
@@ -119,6 +147,25 @@ class Journal:
         self._connection.writing(attempt)
         return outcomes[-1]
 
+    def batches(self, schedule: Schedule, work: BatchWork, advance: Advance) -> None:
+        """Make a step of each batch, with a thread for each lane."""
+        stop = threading.Event()
+
+        def drive(lane: int, batches: range) -> None:
+            for batch in batches:
+                if not stop.is_set():
+                    self.step(partial(work, batch=batch), lane)
+                    advance(schedule.sizes[batch])
+
+        with ThreadPoolExecutor(LANES) as pool:
+            try:
+                for stage in schedule.stages:
+                    lanes = [pool.submit(drive, *lane) for lane in enumerate(stage)]
+                    for lane in wait(lanes, return_when=FIRST_EXCEPTION).done:
+                        lane.result()
+            finally:
+                stop.set()
+
     def close(self) -> None:
         """Remove this journal and those that it took over, unless it was taken over itself."""
         query = (
@@ -128,3 +175,6 @@ class Journal:
             "DETACH DELETE w"
         )
         self._connection.writing(lambda tx: tx.run(query, self._key).consume())
+
+
+Steps = Journal | OneCommit

@@ -31,15 +31,14 @@ BETWEEN_NODES = """
 UNWIND $rows AS row
 MATCH (a) WHERE elementId(a) = row.start
 MATCH (b) WHERE elementId(b) = row.end
-{find_new} SET new += row.values RETURN row.number
+MATCH ()-[old]->() WHERE elementId(old) = row.old
+{find_new} SET new += row.values DELETE old RETURN row.number
 """
 OUR_NEW = """
-MATCH (a)-[new:{type}]->(b) WHERE elementId(new) <> row.old
+MATCH (a)-[new:{type}]->(b) WHERE new <> old
 AND none(key IN keys(row.values) WHERE coalesce(new[key] <> row.values[key], false))
 """
-THEIR_NEW = """
-MATCH ()-[old]->() WHERE elementId(old) = row.old DELETE old CREATE (a)-[new:{type}]->(b)
-"""
+THEIR_NEW = "CREATE (a)-[new:{type}]->(b)"
 
 
 def move_annotations(tx: Transaction, found: Annotations, successor: Successor) -> list[str]:

@@ -10,20 +10,13 @@ import pandas as pd
 
 from .catalog import look_within
 from .connection import Connection, Transaction
-from .schema import CONCEPT, ENTITY, GROUP, NETWORK
+from .schema import CONCEPT, ENTITY, GROUP, NETWORK, RELATIONSHIPS
 from .tables import Nodes, Part, Relationships
 from .writer import Change, Writer, writer_of
 
 __all__ = ["rehearse"]
 
-MAIN_JOB = [
-    ("LINKED", ENTITY, ENTITY),
-    ("IN_AFFILIATION", ENTITY, GROUP),
-    ("AT_CONCEPT", ENTITY, CONCEPT),
-    ("DEFINES", GROUP, CONCEPT),
-    ("SUBCONCEPT_OF", CONCEPT, CONCEPT),
-    ("DOMINATES", CONCEPT, CONCEPT),
-]
+MAIN_JOB = (ENTITY, GROUP, CONCEPT)
 
 
 class _RollBack(Exception):
@@ -33,8 +26,13 @@ class _RollBack(Exception):
 def rehearse(connection: Connection) -> None:
     """Write and drop a tiny analysed network, in a transaction that is never committed."""
     two, first = pd.DataFrame({"id": ["a", "b"], "name": ["a", "b"]}), np.zeros(1, np.int32)
-    nodes = [Nodes(label, two) for label in (ENTITY, GROUP, CONCEPT)]
-    part = Part(NETWORK, nodes, [Relationships(*ends, first, first + 1) for ends in MAIN_JOB])
+    nodes = [Nodes(label, two) for label in MAIN_JOB]
+    relationships = [
+        Relationships(type_, start, end, first, first + 1)
+        for type_, (start, end) in RELATIONSHIPS.items()
+        if end in MAIN_JOB and type_ != "DEPENDENCE"
+    ]
+    part = Part(NETWORK, nodes, relationships)
     name = secrets.token_hex(8)
 
     def work(tx: Transaction) -> None:

@@ -15,6 +15,8 @@ __all__ = [
     "GRAPHLET",
     "GROUP",
     "NETWORK",
+    "ORPHAN",
+    "RELATIONSHIPS",
     "RUN_LABELS",
     "TIE",
     "prepare",
@@ -29,8 +31,21 @@ CONCEPT = "FormalConcept"
 CLUSTER = "DependenceCluster"
 GRAPHLET = "Graphlet"
 TIE = "PULLED_FROM"
-# The nodes that a run consists of, in the order in which they are deleted.
+ORPHAN = "OverlaceOrphan"  # once ours, and now the analyst's: see deletion.py
+# What runs consist of, besides ties: these nodes, and each type from one label to another.
 RUN_LABELS = (CONCEPT, CLUSTER, GRAPHLET, GROUP, ENTITY)
+RELATIONSHIPS = {
+    "LINKED": (ENTITY, ENTITY),
+    "IN_AFFILIATION": (ENTITY, GROUP),
+    "AT_CONCEPT": (ENTITY, CONCEPT),
+    "DEFINES": (GROUP, CONCEPT),
+    "SUBCONCEPT_OF": (CONCEPT, CONCEPT),
+    "DOMINATES": (CONCEPT, CONCEPT),
+    "IN_CLUSTER": (ENTITY, CLUSTER),
+    "SUBCLUSTER_OF": (CLUSTER, CLUSTER),
+    "DEPENDENCE": (ENTITY, ENTITY),
+    "IN_GRAPHLET": (ENTITY, GRAPHLET),
+}
 LABELS = (*RUN_LABELS, "OverlaceNetwork", "OverlaceAnalysis", "OverlaceWrite")
 
 

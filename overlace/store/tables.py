@@ -13,11 +13,12 @@ import pandas as pd
 
 from ..analytics.arrays import Ints
 
-__all__ = ["BLANK", "CHECK", "Nodes", "Part", "Relationships", "Ties", "name_checks"]
+__all__ = ["BLANK", "BOOKKEEPING", "CHECK", "Nodes", "Part", "Relationships", "Ties", "name_checks"]
 
 # Two properties let a later write tell what an analyst has put on a node from what we wrote.
 CHECK = "overlace_check"  # a checksum of the name
 BLANK = "overlace_blank"  # the keys of its table that the node has no value for, one a line
+BOOKKEEPING = ("network", "run", CHECK, BLANK)  # on the nodes of every table
 
 
 def name_checks(names: Iterable[Any]) -> Ints:

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from .batches import BATCH_ROWS
 from .connection import Transaction
-from .journal import Step
+from .journal import Steps
+from .schedule import BATCH_ROWS
 from .schema import TIE
 from .tables import Ties
 
@@ -30,7 +30,7 @@ def _tie(parameters: dict[str, Any], tx: Transaction) -> None:
     tx.run(TIES, parameters).consume()
 
 
-def write_ties(step: Step, ties: Ties, element_ids: NDArray[Any], ids: pd.Index) -> None:
+def write_ties(steps: Steps, ties: Ties, element_ids: NDArray[Any], ids: pd.Index) -> None:
     """`element_ids` and `ids` are those of the table that `ties.rows` refer to."""
     for start in range(0, len(ties.rows), BATCH_ROWS):
         chunk = slice(start, start + BATCH_ROWS)
@@ -40,4 +40,4 @@ def write_ties(step: Step, ties: Ties, element_ids: NDArray[Any], ids: pd.Index)
             "ids": ids[ties.rows[chunk]].tolist(),
             "key": ties.key,
         }
-        step(partial(_tie, parameters))
+        steps.step(partial(_tie, parameters))

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -17,13 +15,13 @@ from ..analytics.progress import log, progress
 from ..analytics.result import counted
 from . import schema
 from .annotations import Annotations, End, find_annotations
-from .batches import LANES, Batches
-from .catalog import Stored, look, record
+from .batches import Batches
+from .catalog import Stored, StoredPart, joined_keys, look, record
 from .connection import Connection, Transaction
-from .deletion import delete_runs
-from .journal import Journal, Lock, Step, abandoned, hold, overtaken
+from .deletion import Deletion
+from .journal import Advance, Journal, Lock, OneCommit, Steps, abandoned, hold, overtaken
 from .moving import move_annotations
-from .schema import NETWORK
+from .schema import NETWORK, ORPHAN
 from .tables import Part
 from .ties import write_ties
 
@@ -77,17 +75,24 @@ def writer_of(connection: Connection, name: str) -> Iterator[Writer]:
 def _clear_leftovers(connection: Connection, name: str) -> None:
     if connection.rows(JOURNALS, {"name": name}):
         with progress(f"Removing what an unfinished write of {name} left") as advance:
-            _finish(connection, name, Journal(connection, name, []), advance)
+            _give_up(connection, name, Journal(connection, name, [], {}), advance)
 
 
-def _finish(
-    connection: Connection, name: str, journal: Journal, advance: Callable[[float], None]
-) -> None:
+def _give_up(connection: Connection, name: str, journal: Journal, advance: Advance) -> None:
     """Delete the journal's runs that are not current, and then the journal."""
     stored = look(connection, [name]).get(name)
     unused = [run for run in journal.runs if not stored or run not in stored.runs]
-    delete_runs(journal.step, unused, stored.network.run if stored else None, advance)
+    staying = stored.network.run if stored else None
+    _delete(Deletion(journal, unused, journal.keys, staying), advance)
     journal.close()
+
+
+def _delete(deletion: Deletion, advance: Advance) -> None:
+    if not deletion.delete(advance) and (kept := deletion.hand_over()):
+        log.warning(
+            "Annotations were made during a write, on nodes that have gone from the network. "
+            f"They are kept, on {counted(kept, 'node')} with the label {ORPHAN}."
+        )
 
 
 @dataclass(frozen=True)
@@ -129,66 +134,60 @@ class _Write:
         self.old_runs = [run for run in self.runs_before if run not in self.runs_after]
         self.old_size = sum(self.old[kind].size for kind in self.going)
         self.new_size = sum(part.n_nodes + part.n_relationships for part in change.parts)
+        self.records = {part.kind: record(self.name, part) for part in change.parts}
+        # What tells annotations from our own properties, when either side is deleted.
+        sides = [*(self.old[kind] for kind in self.going), *map(StoredPart, self.records.values())]
+        self.keys = {} if change.force else joined_keys(part.keys for part in sides)
         self.batches = Batches(self.name, change.parts, present)
 
     def in_one_commit(self, tx: Transaction) -> None:
-        def step(work: Callable[[Transaction], Any]) -> Any:
-            return work(tx)
-
         if self._current_runs(tx) == self.runs_after:  # a repeat, after a commit's answer was lost
             return
         if tx.run(JOURNALS, name=self.name).peek():
             raise overtaken(self.name)
         annotations = self._annotations(tx)
-        for batch in range(len(self.batches.sizes)):
-            self.batches.write(tx, batch)
-        self._tie(step)
+        self._add_new(OneCommit(tx), lambda _: None)
         self._switch(tx, annotations)
-        staying = self.stored.network.run if self.stored and NETWORK not in self.going else None
-        delete_runs(step, self.old_runs, staying, lambda _: None)
+        self._delete_old(OneCommit(tx), lambda _: None)
 
     def in_steps(self) -> None:
-        if self.new_runs:
-            self.connection.reading(self._annotations)  # to refuse now, not after the long part
-        journal = Journal(self.connection, self.name, self.new_runs + self.old_runs, LANES)
+        if self.new_runs and not self.change.force:
+            self.connection.writing(self._annotations)  # to refuse now, not after the long part
+        journal = Journal(self.connection, self.name, self.new_runs + self.old_runs, self.keys)
         try:
             with progress(f"Writing {self.name}", self.new_size) as advance:
-                self._send(journal, advance)
-                self._tie(journal.step)
+                self._add_new(journal, advance)
             journal.step(lambda tx: self._switch(tx, self._annotations(tx)))
         except (StoreError, LimitError):  # after Ctrl-C or a server failure, the next write does it
             with suppress(OverlaceError), progress("Removing the unfinished write") as advance:
-                _finish(self.connection, self.name, journal, advance)
+                _give_up(self.connection, self.name, journal, advance)
             raise
         try:
             with progress(f"Deleting the old data of {self.name}", self.old_size) as advance:
-                _finish(self.connection, self.name, journal, advance)
+                self._delete_old(journal, advance)
+                _give_up(self.connection, self.name, journal, advance)
         except OverlaceError as error:
             log.warning("The change is stored, and the next write removes the old data. %s", error)
 
-    def _send(self, journal: Journal, advance: Callable[[float], None]) -> None:
-        stop = threading.Event()
-
-        def drive(lane: int, batches: range) -> None:
-            for batch in batches:
-                if not stop.is_set():
-                    journal.step(partial(self.batches.write, batch=batch), lane)
-                    advance(self.batches.sizes[batch])
-
-        with ThreadPoolExecutor(LANES) as pool:
-            try:
-                for stage in self.batches.stages:
-                    lanes = [pool.submit(drive, *lane) for lane in enumerate(stage)]
-                    for lane in wait(lanes, return_when=FIRST_EXCEPTION).done:
-                        lane.result()
-            finally:
-                stop.set()
-
-    def _tie(self, step: Step) -> None:
+    def _add_new(self, steps: Steps, advance: Advance) -> None:
+        steps.batches(self.batches.schedule, self.batches.write, advance)
         for ties in (ties for part in self.change.parts for ties in part.ties):
-            write_ties(step, ties, self.batches.element_ids(ties.label), self._ids[ties.label])
+            write_ties(steps, ties, self.batches.element_ids(ties.label), self._ids[ties.label])
             if ties.key is None:  # then only the lock vouches for the element ids
                 self.lock.check()
+
+    def _delete_old(self, steps: Steps, advance: Advance) -> None:
+        staying = self.stored.network.run if self.stored and NETWORK not in self.going else None
+        deletion = Deletion(steps, self.old_runs, self.keys, staying)
+        if not deletion.delete(advance):
+            with suppress(StoreError):
+                steps.step(self._move_late_annotations)
+            _delete(deletion, advance)
+
+    def _move_late_annotations(self, tx: Transaction) -> None:
+        assert self.stored
+        found = find_annotations(tx, self.stored, self.going, self.going)
+        self._refuse_to_lose(move_annotations(tx, found, self._successor))
 
     def _current_runs(self, tx: Transaction) -> list[str]:
         """The runs as they are now, locked until this transaction ends."""
@@ -212,7 +211,7 @@ class _Write:
     def _record(self, part: Part) -> dict[str, Any]:
         """The owner's new properties. It stays the same node, with what analysts put on it."""
         outdated = self.old[part.kind].layout["keys"] if part.kind in self.old else []
-        return dict.fromkeys(outdated) | record(self.name, part)
+        return dict.fromkeys(outdated) | self.records[part.kind]
 
     @cached_property
     def _ids(self) -> dict[str, pd.Index]:
@@ -232,7 +231,7 @@ class _Write:
         return self.batches.element_ids(end.label)[self._ids[end.label].get_loc(end.id)]
 
     def _annotations(self, tx: Transaction) -> Annotations:
-        if not self.stored or not self.going:
+        if not self.stored or not self.going or (self.change.force and not self.coming):
             return Annotations()
         with progress("Looking for annotations"):
             found = find_annotations(tx, self.stored, self.going, self.coming)
