@@ -72,8 +72,56 @@ def test_a_loose_query_gives_the_same_network_twice(graph, pattern):
     graph.refresh("first")
     assert links(graph, "first") == links(graph, "second") == first
     cypher(graph, "MATCH (n:!Overlace) DETACH DELETE n")
-    with pytest.raises(ol.InputError, match="only rows with Overlace's own nodes"):
+    with pytest.raises(ol.InputError, match="returns no entities"):
         graph.refresh("first")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "MATCH (a)-->(b) RETURN a.name AS source, b.name AS target",
+        "MATCH (a)-[:LINKED|CALLED]->(b) RETURN a.name AS source, b.name AS target",
+        "MATCH (a)--(b) WITH a.name AS source, count(*) AS target RETURN *",
+        "MATCH (a), (b) WHERE a.name < b.name RETURN a.name AS source, b.name AS target",
+        "match (`a b` {id: 1}) -- (b WHERE b.id > 1) return `a b`.id AS source, b.id AS target",
+        "MATCH (a:Entity) OPTIONAL MATCH (a)<--(b) RETURN a AS source, b AS target",
+        "MATCH (a:Entity)<--()-->(b) RETURN a AS source, b AS target",
+        "MATCH (a:Entity)-[*..3]-(b:Entity) RETURN a AS source, b AS target, count(*) AS weight",
+        "MATCH (a:Entity:Entity)--(b) RETURN a.name AS source, b.name AS target",
+        "MATCH (a:Entity) RETURN a.name AS source, COUNT { (a)--() } AS target",
+        "MATCH (a:Entity) RETURN a.name + ' (a)-->()' AS source, size([(a)--(b) | b]) AS target",
+        "MATCH (a)-->(b) RETURN a AS source, b AS target ORDER BY a.name, b.name LIMIT 3",
+        "CALL () { MATCH (a)<--(b) RETURN a.name AS source, b.name AS target } RETURN *",
+    ],
+)
+def test_a_query_sees_the_graph_as_it_was_without_us(graph, query):
+    def shown(end):
+        return end["name"] if hasattr(end, "labels") else str(end)
+
+    rows = cypher(graph, f"CALL () {{ {query} }} RETURN source, target")
+    expected = {frozenset(map(shown, row)) for row in rows if None not in row and row[0] != row[1]}
+    first = graph.pull(query, name="first").network
+    ends = first.names[first.sources], first.names[first.targets]
+    assert set(map(frozenset, zip(*ends, strict=True))) == expected
+    graph.pull(CALLS, name="calls")
+    graph.analyze("calls")
+    again = graph.refresh("first").network
+    assert again.links().equals(first.links())
+    assert again.ids.equals(first.ids)
+
+
+def test_a_query_may_mean_our_nodes_without_naming_their_labels(graph):
+    graph.pull(CALLS, name="calls")
+    through_ours = (
+        "MATCH (a)<--({network: 'calls'})-[:LINKED {weight: 7.0}]->()-->(b:Entity) "
+        "WHERE a:Entity RETURN a.name AS source, b.name AS target"
+    )
+    graph.pull(through_ours, name="heavy")
+    graph.refresh("heavy")
+    assert links(graph, "heavy") == [("Cy", "Di", 1)]
+    cypher(graph, "MATCH (e:NetworkEntity {network: 'calls'}) SET e:Marked")
+    with pytest.raises(ol.InputError, match="only rows with Overlace's own nodes"):
+        graph.pull("MATCH (a:Marked)-->(b:Marked) RETURN a AS source, b AS target", name="x")
 
 
 @pytest.mark.parametrize(

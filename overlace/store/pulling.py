@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
@@ -19,17 +20,17 @@ from ..analytics.two_mode import AnyNetwork, TwoModeNetwork
 from .catalog import Catalog, Stored, steadily
 from .connection import Connection
 from .gathering import EXAMPLE, Gathered, gather
+from .hiding import hiding_ours
 from .pulled_nodes import USUAL_KEYS, Side, own_nodes, stored_nodes, values_at
 from .reader import value_of
-from .schema import ENTITY, GROUP, LABELS
+from .schema import ENTITY, GROUP, LABELS, RELATIONSHIPS, TIE
 from .source import Pull, Source
 
 __all__ = ["pull_network"]
 
 # A query is about a stored network only if it says so.
-OUR_WORDS = re.compile(
-    rf"\b({'|'.join(LABELS)}|Overlace|LINKED|IN_AFFILIATION|DEPENDENCE|network)\b"
-)
+OUR_LABELS = re.compile(rf"\b({'|'.join(LABELS)}|Overlace)\b")
+OUR_WORDS = re.compile(rf"{OUR_LABELS.pattern}|\b({'|'.join(RELATIONSHIPS)}|{TIE}|network)\b")
 # For each node: '' if it is the user's, its run if it is ours, and null if it has been deleted.
 RUN = "CASE WHEN n:Overlace THEN coalesce(n.run, '?') WHEN n IS NOT NULL THEN '' END"
 
@@ -170,8 +171,23 @@ def _notes(sides: list[Side], kept: Flags, whole: Flags) -> list[str]:
     return notes
 
 
+def _rows(connection: Connection, pull: Pull) -> tuple[Gathered, bool]:
+    """The query's rows, and whether it was meant to see our nodes.
+
+    It was if it names our labels, or has other words of ours and finds nothing without us.
+    """
+    if not (pull.sees_ours or OUR_LABELS.search(pull.query)):
+        types = [row[0] for row in connection.rows("CALL db.relationshipTypes()")]
+        with suppress(InputError):  # its own text gives the better message
+            rows = gather(connection, hiding_ours(pull.query, types), pull.parameters)
+            may_mean_ours = pull.sees_ours is None and OUR_WORDS.search(pull.query)
+            if any(rows.columns.values()) or not may_mean_ours:
+                return rows, False
+    return gather(connection, pull.query, pull.parameters), True
+
+
 def _pull(connection: Connection, pull: Pull, catalog: Catalog) -> Source:
-    rows = gather(connection, pull.query, pull.parameters)
+    rows, sees_ours = _rows(connection, pull)
     spaces = [["entity"], ["group"]] if "entity" in rows.columns else [["source", "target"]]
     ends = [_ends(connection, rows, roles) for roles in spaces]
     kept, stored = _choose_rows(pull, ends, catalog)
@@ -198,7 +214,8 @@ def _pull(connection: Connection, pull: Pull, catalog: Catalog) -> Source:
     }
     # The keys are kept, so that ids mean the same after a refresh.
     group_key = sides[1].key if sides[1:] else None
-    settled = replace(pull, of_stored=stored is not None, key=sides[0].key, group_key=group_key)
+    settled = replace(pull, key=sides[0].key, group_key=group_key)
+    settled = replace(settled, sees_ours=sees_ours, of_stored=stored is not None)
     return Source(replace(network, report=report), settled, ties, any(s.numbered for s in sides))
 
 

@@ -47,7 +47,8 @@ class Pull:
     group_label: str | None = None
     attach: bool = True
     shaping: Shaping = field(default_factory=Shaping)
-    # Whether it reads a stored network rather than the user's graph; the first pull finds out.
+    # The first pull finds out whether it is meant to see our nodes, and whether it returns them.
+    sees_ours: bool | None = None
     of_stored: bool | None = None
 
 
