@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ..arrays import Words
 from ..jit import count_bits, inlined, lowest_bit
-from .bits import ONE, at, below, short_range
-from .graph import Graph
+from .bits import ONE, at, below, first, short_range
+from .graph import HUB_DEGREE, Graph
 from .neighbourhood import FIRST_PIECE, NOBODY
 from .nodes import MISSING, SIZE, VOLUME, Node, admit
 from .workspace import Ego, Workspace
@@ -61,16 +61,24 @@ def beats(graph: Graph, ego: Ego, plex: Plex, other: Plex) -> bool:
 
 
 @inlined
-def _lowest_to_join(space: Workspace, node: Node, n_outsiders: int) -> int:
+def _lowest_to_join(graph: Graph, space: Workspace, ego: Ego, node: Node, n_outsiders: int) -> int:
     """The lowest outsider that is linked to all of the node's members, or -1."""
-    lowest = NOBODY
-    for index in short_range(n_outsiders):
-        outsider = space.outsiders[index]
+    # It is also a neighbour of the lowest member, and those may be fewer. A hub's have no chains.
+    lowest, pool, n_pool = NOBODY, space.outsiders, n_outsiders
+    member = first(node.members, ego.width)
+    if member >= 0 and space.degrees[member] < min(n_outsiders, HUB_DEGREE):
+        pool = at(graph.neighbours, graph.offsets[ego.neighbours[member]])
+        n_pool = space.degrees[member]
+    for index in short_range(n_pool):
+        outsider = pool[index]
         piece, count = space.heads[outsider], 0
         while piece >= FIRST_PIECE:
             count += count_bits(space.piece_bits[piece] & node.members[space.piece_words[piece]])
             piece = space.piece_next[piece]
-        lowest = min(lowest, outsider if count == node.tally[SIZE] - 1 else NOBODY)
+        lowest = min(
+            lowest,
+            outsider if (count == node.tally[SIZE] - 1) & (outsider != ego.entity) else NOBODY,
+        )
     return -1 if lowest == NOBODY else lowest
 
 
@@ -80,7 +88,7 @@ def offer(
 ) -> None:
     """Offer a plex that no neighbour can join to its links, with an outsider if one can."""
     if outsider < 0:
-        outsider = _lowest_to_join(space, node, n_outsiders)
+        outsider = _lowest_to_join(graph, space, ego, node, n_outsiders)
         if outsider >= 0:
             admit(graph, node, outsider)
     size = node.tally[SIZE]

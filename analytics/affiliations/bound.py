@@ -44,14 +44,9 @@ def _colour(space: Workspace, ego: Ego, rest: Words, lowest: int, colour: Words)
 
 
 @inlined
-def _shortlist(space: Workspace, ego: Ego, node: Node, picks: Words) -> int:
-    """Split the candidates into classes, and pick the lowest of each, as many as could join.
-
-    Of those who miss the same member, one can; of a colour of free candidates, k. Returns how many
-    of the picks could join without leaving another link missing.
-    """
-    width, n_whole = ego.width, 0
-    rest, colour = at(space.spare, width), at(space.spare, 2 * width)
+def _pick_unfree(space: Workspace, ego: Ego, node: Node, picks: Words) -> None:
+    """Of the candidates who miss the same member, only one can join. Pick the lowest of each."""
+    width, rest = ego.width, at(space.spare, ego.width)
     for word in short_range(width):
         picks[word], rest[word] = EMPTY, node.candidates[word] & ~node.free[word]
     place = first(rest, width)
@@ -60,6 +55,18 @@ def _shortlist(space: Workspace, ego: Ego, node: Node, picks: Words) -> int:
         missed = find(node.members, row(space, ego, place), False, width)
         keep(rest, row(space, ego, missed), width)
         place = first(rest, width)
+
+
+@inlined
+def _shortlist(space: Workspace, ego: Ego, node: Node, picks: Words) -> int:
+    """Split the candidates into classes, and pick the lowest of each, as many as could join.
+
+    Of a colour of free candidates, k can. Returns how many of the picks could join without leaving
+    another link missing.
+    """
+    width, n_whole = ego.width, 0
+    rest, colour = at(space.spare, width), at(space.spare, 2 * width)
+    _pick_unfree(space, ego, node, picks)
     for word in short_range(width):
         rest[word] = node.candidates[word] & node.free[word]
     place = first(rest, width)
@@ -101,6 +108,39 @@ def ideal(space: Workspace, ego: Ego, node: Node, outsider: int) -> Plex:
     for word in short_range(ego.width):
         picks[word] = node.members[word] | (picks[word] & below(end, word))
     return Plex(picks, outsider, best_size, best_inside, best_volume)
+
+
+@inlined
+def _none_gains(
+    space: Workspace, ego: Ego, node: Node, size: int, missing: int, volume: int
+) -> bool:
+    """Whether every target has a better plex than any of this size, with at least this volume."""
+    inside = size * (size - 1) // 2 - missing
+    for word in short_range(ego.width):
+        bits = node.targets[word]
+        while bits:
+            target = 64 * word + lowest_bit(bits)
+            bits &= bits - ONE
+            if inside * space.best_volumes[target] >= space.best_inside[target] * volume:
+                return False
+    return not ego.by_size
+
+
+@inlined
+def needs_free(space: Workspace, ego: Ego, node: Node) -> bool:
+    """Whether no link would gain from a plex to which only candidates that miss a member join."""
+    picks = space.spare
+    _pick_unfree(space, ego, node, picks)
+    size, missing, volume = node.tally[SIZE], node.tally[MISSING], node.tally[VOLUME]
+    for word in short_range(ego.width):
+        bits = picks[word]
+        while bits:
+            size, missing = size + 1, missing + 1
+            volume += space.degrees[64 * word + lowest_bit(bits)]
+            bits &= bits - ONE
+            if not _none_gains(space, ego, node, size, missing, volume):
+                return False
+    return True
 
 
 @inlined

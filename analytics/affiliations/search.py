@@ -24,7 +24,7 @@ from .bits import (
     pointers,
     short_range,
 )
-from .bound import hopeless, ideal
+from .bound import hopeless, ideal, needs_free
 from .graph import Graph
 from .neighbourhood import forget, row, spread, survey
 from .nodes import PAYER, TRIED, Node, join, node_at, pivot, start
@@ -62,16 +62,23 @@ def _hopeful(graph: Graph, space: Workspace, ego: Ego, node: Node, hope: Plex) -
 
 @inlined
 def _choose_branches(space: Workspace, ego: Ego, node: Node, chosen: int, n_missed: int) -> None:
-    """A plex of use holds a target, and a candidate that the pivot misses: try the fewer."""
+    """Try the fewest candidates of which every plex of use holds one.
+
+    That goes for those that the pivot misses, for the targets, and often for the free ones.
+    """
     width = ego.width
-    by_target = (
-        count_common(node.targets, node.members, width) == 0
-        and count_common(node.targets, node.targets, width) <= n_missed
-    )
+    n_targets = count_common(node.targets, node.targets, width)
+    by_target = count_common(node.targets, node.members, width) == 0 and n_targets <= n_missed
     for word in short_range(width):
         node.branches[word] = node.targets[word] if by_target else node.candidates[word]
     if chosen >= 0 and not by_target:
         drop(node.branches, row(space, ego, chosen), width)
+    n_free = count_common(node.candidates, node.free, width)
+    if n_free + 1 < count_common(node.branches, node.branches, width) and needs_free(
+        space, ego, node
+    ):
+        for word in short_range(width):
+            node.branches[word] = node.candidates[word] & node.free[word]
 
 
 @inlined
