@@ -312,3 +312,16 @@ def test_the_figure_takes_any_number_of_clusters(n, bars):
 def test_bad_input(karate, call, message):
     with pytest.raises(ol.InputError, match=message):
         call(karate)
+
+
+def test_a_large_clique_among_small_groups_is_not_shattered():
+    small = [range(at, at + 8) for at in range(0, 8000, 8)]
+    on_the_side = [[8000 + at, 8100 + at, 8200 + at] for at in range(10)]
+    groups = [*small, range(8000, 8060), *on_the_side]
+    pairs = [pair for group in groups for pair in itertools.combinations(group, 2)]
+    pairs += [(entity, (entity * 37 + 11) % 8000) for entity in range(0, 8000, 2)]
+    found = ol.dependence_clusters(network(pairs))
+    assert found.stage == "rejoined"
+    assert "by joining those that have most of the possible links" in found.reason
+    assert found.labels[range(8000, 8060)].nunique() == 1
+    assert found.labels[range(8000)].tolist() == [entity // 8 for entity in range(8000)]

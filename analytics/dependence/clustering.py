@@ -13,6 +13,7 @@ from ..network import Network, one_mode
 from ..progress import log, progress
 from .clusters import Clusters, Options
 from .matrix import n_groups
+from .rejoining import rejoined
 from .scores import partner_count
 from .search import SCALES, Candidate, Search
 from .tree import Tree
@@ -99,6 +100,11 @@ def cluster(network: Network, search: Search, options: Options) -> Clusters:
     in_pieces = n_groups(best.labels) > 1 and not search.holds_links(best.labels)
     if in_pieces and options.lazy is None and (options.baseline or 1) <= 1:
         best = Candidate("components", best.t, best.baseline, search.walk.components, np.nan)
+    elif _is_default(options):
+        labels = rejoined(search.walk.links.matrix, best.labels, search.generator(0))
+        if n_groups(labels) < n_groups(best.labels):
+            best = best._replace(stage="rejoined", labels=labels)
+    if best is not tried[chosen]:
         chosen = len(tried)
         tried.append(best)
         lengths.append(search.description_length(best.labels))
@@ -127,8 +133,12 @@ def cluster(network: Network, search: Search, options: Options) -> Clusters:
     )
 
 
+def _is_default(options: Options) -> bool:
+    return options.t is None and options.baseline is None and options.method == "leiden"
+
+
 def _candidates(search: Search, options: Options) -> Iterator[Candidate]:
-    if options.t is None and options.baseline is None and options.method == "leiden":
+    if _is_default(options):
         yield from search.default()
         return
     find = search.guarded if options.lazy is None else search.at

@@ -43,7 +43,7 @@ class Clusters(Result):
     network: Network
     options: Options
     nesting: Tree
-    stage: str  # what found it: "seed", "walk", "divisive" or "components"
+    stage: str  # what found it: "seed", "walk", "divisive", "rejoined" or "components"
     t: int
     baseline: float
     q: float  # its group dependence at that t and baseline
@@ -65,15 +65,22 @@ class Clusters(Result):
         """Why this partition and scale were chosen, in words."""
         if self.stage == "components":
             return "No division found holds more links than chance, so components stay whole."
+        rejoined = self.stage == "rejoined"
+        tried = self.candidates.iloc[:-1] if rejoined else self.candidates
+        best = tried.loc[tried["description_length"].round(6).idxmin()]
         found = f"t = {self.t} with baseline {self.baseline:.3g}"
-        if self.stage == "seed":
+        if best["stage"] == "seed":
             found = f"The seed stage (modularity at resolution {self.baseline:.3g}, so t = 1)"
-        length = f"{self.description_length:,.1f} nats against 0 for one cluster"
+        length = f"{best['description_length']:,.1f} nats against 0 for one cluster"
         if len(self.candidates) == 1:
             return f"{found} was asked for. Its description length is {length}."
-        return (
-            f"{found} has the least description length of {len(self.candidates)} tried: {length}."
-        )
+        reason = f"{found} has the least description length of {len(tried)} tried: {length}."
+        if rejoined:
+            reason += (
+                f" Its {best['clusters']:,} clusters became {self.n_clusters:,} by joining those "
+                "that have most of the possible links between them."
+            )
+        return reason
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each cluster: cluster, id, name, size, members (a list of ids).
