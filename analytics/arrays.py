@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .garbage import no_collections
+
 __all__ = [
     "Flags",
     "Floats",
@@ -106,4 +108,5 @@ class Rows(NamedTuple):
     def to_lists(self, labels: Any) -> list[list[Any]]:
         """Each row as a list of its items' labels."""
         flat = np.asarray(labels, dtype=object)[self.items].tolist()
-        return [flat[start:end] for start, end in pairwise(self.offsets.tolist())]
+        with no_collections():
+            return [flat[start:end] for start, end in pairwise(self.offsets.tolist())]

@@ -233,3 +233,11 @@ def test_impossible_parameters(call, message):
 def test_a_network_past_the_limit_is_refused(call):
     with pytest.raises(ol.LimitError, match="100,000,000"):
         call()
+
+
+def test_rewiring_is_the_same_with_a_table_of_pairs_and_without(monkeypatch):
+    net = ol.generate.erdos_renyi(60, p=0.3, seed=1)
+    with_table = ol.generate.rewired(net, seed=1).links()
+    monkeypatch.setattr("overlace.analytics.models.rewiring.CELLS_A_LINK", 0)
+    assert ol.generate.rewired(net, seed=1).links().equals(with_table)
+    assert not with_table.equals(net.links())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ..arrays import Ints, Rows
+from ..arrays import Flags, Ints, Rows
 from ..jit import inner, kernel
 
 __all__ = ["Forest", "attach", "burn", "swap_ends"]
@@ -129,24 +129,30 @@ def _add_newer(forest: Forest, entity: int, newcomer: int) -> None:
 
 
 @kernel
-def swap_ends(neighbours: Rows, mates: Ints, picks: Ints) -> None:
+def swap_ends(neighbours: Rows, table: Flags, mates: Ints, picks: Ints) -> None:
     """For each two picked places, turn a-b and c-d into a-d and c-b if both are new links.
 
-    A link has a place in the row of each end, and `mates` leads from one to the other.
+    A link has a place in the row of each end, and `mates` leads from one to the other. `table`
+    marks the same links, by their lower end and then their higher, unless it is empty.
     """
     items = neighbours.items
     for pick in range(len(picks)):
         at_a, at_c = picks[pick, 0], picks[pick, 1]
         at_b, at_d = mates[at_a], mates[at_c]
         a, b, c, d = items[at_b], items[at_a], items[at_d], items[at_c]
-        if a == d or c == b or _linked(neighbours, a, d) or _linked(neighbours, c, b):
+        if a == d or c == b or _linked(neighbours, table, a, d) or _linked(neighbours, table, c, b):
             continue
         items[at_a], items[at_d], items[at_c], items[at_b] = d, a, b, c
         mates[at_a], mates[at_d], mates[at_c], mates[at_b] = at_d, at_a, at_b, at_c
+        if len(table):
+            table[min(a, b), max(a, b)] = table[min(c, d), max(c, d)] = False
+            table[min(a, d), max(a, d)] = table[min(c, b), max(c, b)] = True
 
 
 @inner
-def _linked(neighbours: Rows, one: int, other: int) -> bool:
+def _linked(neighbours: Rows, table: Flags, one: int, other: int) -> bool:
+    if len(table):
+        return bool(table[min(one, other), max(one, other)])
     offsets, items = neighbours
     if offsets[one + 1] - offsets[one] > offsets[other + 1] - offsets[other]:
         one, other = other, one

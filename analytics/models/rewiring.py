@@ -13,6 +13,7 @@ from .build import link_fields
 __all__ = ["rewired"]
 
 SWAPS_A_CALL = 1 << 18
+CELLS_A_LINK = 200  # up to this, a table of all pairs is quicker than searching long rows
 
 
 def rewired(network: Network, *, swaps: int = 10, seed: int | None = None) -> Network:
@@ -33,11 +34,15 @@ def rewired(network: Network, *, swaps: int = 10, seed: int | None = None) -> Ne
     trials = whole_number("swaps", swaps) * network.n_links
     owners, items = network.neighbours.owners(), network.neighbours.items.copy()
     mates = np.argsort(pair_keys(items, owners)).astype(np.int32)
+    table = np.zeros((0, 0), bool)
+    if network.n_entities**2 <= CELLS_A_LINK * network.n_links:
+        table = np.zeros((network.n_entities,) * 2, bool)
+        table[network.sources, network.targets] = True
     with progress("Rewiring", trials) as advance:
         for done in range(0, trials, SWAPS_A_CALL):
             count = min(SWAPS_A_CALL, trials - done)
             picks = rng.integers(len(items), size=(count, 2), dtype=np.int32)
-            swap_ends(Rows(network.neighbours.offsets, items), mates, picks)
+            swap_ends(Rows(network.neighbours.offsets, items), table, mates, picks)
             advance(count)
     keys = pair_keys(owners, items)[owners < items]
     return Network(attributes=network.attributes, **link_fields(keys))
