@@ -22,6 +22,7 @@ class LoadReport:
     format: str = ""
     columns: Mapping[str, str] = field(default_factory=dict)  # role -> the column that filled it
     rows_read: int = 0
+    row: str = "row"  # what one of those was in the input
     loops_dropped: int = 0
     repeats_merged: int = 0
     mirrored: bool = False  # every link was listed both ways, and counts once
@@ -32,7 +33,7 @@ class LoadReport:
         used = ", ".join(f"{role} = {column}" for role, column in self.columns.items())
         parts = [
             f"{self.format} ({used})" if used else self.format,
-            f"{counted(self.rows_read, 'row')} read",
+            f"{counted(self.rows_read, self.row)} read",
             self.loops_dropped and f"{counted(self.loops_dropped, 'loop')} dropped",
             self.repeats_merged and f"{counted(self.repeats_merged, 'repeat')} merged",
             self.mirrored and "links listed both ways count once",

@@ -61,6 +61,7 @@ class Draft:
     groups: pd.DataFrame | None = None
     links: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row a link, or no columns
     directed: bool = False
+    row: str = "row"  # as `LoadReport` has it
     columns: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
@@ -125,6 +126,7 @@ class Draft:
         report = replace(
             network.report,
             format=format,
+            row=self.row,
             columns=dict(self.columns),
             direction_dropped=network.report.direction_dropped or one_way,
             notes=self.notes,

@@ -205,4 +205,4 @@ def from_cells(
     else:
         draft = between(row_ids, column_ids, rows, columns)
     kind = "an incidence matrix" if two_mode else "an adjacency matrix"
-    return replace(draft, links=weighing(values), notes=(kind,))
+    return replace(draft, links=weighing(values), row="filled cell", notes=(kind,))

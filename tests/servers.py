@@ -58,7 +58,8 @@ def throwaway(folder):
     OVERLACE_TEST_HOME names a folder whose server is left running for the next test run.
     """
     kept = os.environ.get("OVERLACE_TEST_HOME")
-    local = local_server(Path(kept, "overlace-tests") if kept else folder)
+    worker = os.environ.get("PYTEST_XDIST_WORKER", "")
+    local = local_server(Path(kept, f"overlace-tests{worker}") if kept else folder)
     if not kept and docker_answers():
         with in_container(local.version) as server:
             yield server

@@ -318,3 +318,8 @@ def test_parquet_ids_are_text(tmp_path):
         tmp_path / "a.parquet"
     )
     assert links(ol.read(tmp_path / "a.parquet"))["1", "2"] == {"code": "1"}
+
+
+def test_a_matrix_reports_its_cells_and_not_rows(tmp_path):
+    (path := tmp_path / "boards.csv").write_text(",x,y,z\nAnn,1,0,1\nBo,1,1,1\n")
+    assert "5 filled cells read" in str(ol.read(path).report)
