@@ -19,6 +19,8 @@ def _away_from_the_users_database(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("OVERLACE_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("OVERLACE_MEMORY_MB", "2500")
+        # Test servers are short-lived, and Java's optimising compiler costs more than it saves.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
         home = ol.LocalServer()
         yield
         home.stop()

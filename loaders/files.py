@@ -53,9 +53,8 @@ def saving_path(name: str | os.PathLike[str], what: str, extensions: Sequence[st
     """Where a picture or a report goes. A bad path is refused before any work is done."""
     path = path_of(name)
     if path.suffix.lower() not in extensions:
-        raise InputError(
-            f"A {what} is saved as {' or '.join(extensions)}, and not as {path.name!r}."
-        )
+        choices = f"{', '.join(extensions[:-1])} or {extensions[-1]}"
+        raise InputError(f"A {what} is saved as {choices}, and not as {path.name!r}.")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {str(path.parent)!r} to save the {what} in.")
     return path

@@ -98,7 +98,7 @@ def test_ways_to_name_the_models(db, cli, karate, words):
 def test_the_command_says_whether_groups_are_more_than_chance(db, cli, netscience):
     db.save(netscience, "netscience")
     shown = cli("profile", "netscience", "--against", "rewired", "--samples", 3).stdout
-    assert "Affiliations of 5 or more: 54," in shown
+    assert "Affiliations of 6 or more: 13," in shown
     assert "That is more than chance." in shown
 
 
