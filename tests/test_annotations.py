@@ -137,10 +137,10 @@ def before_deleting(monkeypatch, action):
     """Call `action(runs)` once, after the switch and just before the old runs are deleted."""
     delete = Deletion.delete
 
-    def late(deletion, advance):
+    def late(deletion, *arguments):
         monkeypatch.setattr(Deletion, "delete", delete)
         action(deletion.runs)
-        return delete(deletion, advance)
+        return delete(deletion, *arguments)
 
     monkeypatch.setattr(Deletion, "delete", late)
 
@@ -207,7 +207,7 @@ def test_an_annotation_on_what_a_killed_write_left_is_kept(db, in_steps, monkeyp
 
 
 def test_a_hub_is_deleted_over_several_rounds(db, either_way, monkeypatch):
-    monkeypatch.setattr("overlace.store.deletion.PAGE", 7)
+    monkeypatch.setattr("overlace.store.doomed.PAGE", 7)
     db.analyze(network([(0, leaf) for leaf in range(1, 9)]), "n")
     db.drop("n")
     assert count(db, "()") == 0

@@ -1,4 +1,4 @@
-"""Which links lie in which groups."""
+"""Which links lie in which groups, a group at a time, since all together may be too many."""
 
 from __future__ import annotations
 

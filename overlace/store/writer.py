@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,7 @@ from .batches import Batches
 from .catalog import Stored, StoredPart, joined_keys, look, record
 from .connection import Connection, Transaction
 from .deletion import Deletion
+from .doomed import Doomed
 from .journal import Advance, Journal, Lock, OneCommit, Steps, abandoned, hold, overtaken
 from .moving import move_annotations
 from .schema import NETWORK, ORPHAN
@@ -148,23 +150,26 @@ class _Write:
         annotations = self._annotations(tx)
         self._add_new(OneCommit(tx), lambda _: None)
         self._switch(tx, annotations)
-        self._delete_old(OneCommit(tx), lambda _: None)
+        self._delete_old(self._deletion(OneCommit(tx)), lambda _: None)
 
     def in_steps(self) -> None:
         if self.new_runs and not self.change.force:
             self.connection.writing(self._annotations)  # to refuse now, not after the long part
         journal = Journal(self.connection, self.name, self.new_runs + self.old_runs, self.keys)
+        deletion = self._deletion(journal)
         try:
             with progress(f"Writing {self.name}", self.new_size) as advance:
                 self._add_new(journal, advance)
-            journal.step(lambda tx: self._switch(tx, self._annotations(tx)))
+            with ThreadPoolExecutor(1) as pool:  # each of these takes one of the server's threads
+                listing = pool.submit(self.connection.reading, deletion.listed)
+                journal.step(lambda tx: self._switch(tx, self._annotations(tx)))
         except (StoreError, LimitError):  # after Ctrl-C or a server failure, the next write does it
             with suppress(OverlaceError), progress("Removing the unfinished write") as advance:
                 _give_up(self.connection, self.name, journal, advance)
             raise
         try:
             with progress(f"Deleting the old data of {self.name}", self.old_size) as advance:
-                self._delete_old(journal, advance)
+                self._delete_old(deletion, advance, listing.result())
                 _give_up(self.connection, self.name, journal, advance)
         except OverlaceError as error:
             log.warning("The change is stored, and the next write removes the old data. %s", error)
@@ -176,12 +181,16 @@ class _Write:
             if ties.key is None:  # then only the lock vouches for the element ids
                 self.lock.check()
 
-    def _delete_old(self, steps: Steps, advance: Advance) -> None:
+    def _deletion(self, steps: Steps) -> Deletion:
         staying = self.stored.network.run if self.stored and NETWORK not in self.going else None
-        deletion = Deletion(steps, self.old_runs, self.keys, staying)
-        if not deletion.delete(advance):
+        return Deletion(steps, self.old_runs, self.keys, staying)
+
+    def _delete_old(
+        self, deletion: Deletion, advance: Advance, listed: Doomed | None = None
+    ) -> None:
+        if not deletion.delete(advance, listed):
             with suppress(StoreError):
-                steps.step(self._move_late_annotations)
+                deletion.steps.step(self._move_late_annotations)
             _delete(deletion, advance)
 
     def _move_late_annotations(self, tx: Transaction) -> None:
