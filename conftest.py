@@ -12,6 +12,11 @@ from tests.servers import throwaway, wipe
 from tests.support import BUNDLED
 
 
+def pytest_collection_modifyitems(items):
+    """The longest file goes first, so that the other worker has the rest to do meanwhile."""
+    items.sort(key=lambda item: item.path.name != "test_server.py")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _away_from_the_users_database(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

@@ -44,6 +44,7 @@ def local(tmp_path_factory):
     """A server on the least memory, in a home with an awkward name."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OVERLACE_MEMORY_MB", "850")
+        patch.delenv("JAVA_TOOL_OPTIONS")  # the star is worth optimising for
         server = local_server(tmp_path_factory.mktemp("home") / "Zoë's data")
         yield server
         server.stop()
@@ -106,15 +107,6 @@ def test_it_is_safe_by_default(local, own, tmp_path, cli, monkeypatch):
     assert address.password not in repr([*logs, *said, graph_of(own)])
 
 
-def test_a_star_on_a_small_heap(own):
-    leaves = np.arange(1, 200_001)
-    own.save(ol.Network.from_positions(np.arange(200_001), leaves * 0, leaves), "star")
-    own.analyze("star")
-    assert count(own, "({id: 0})-[:IN_AFFILIATION]->()") == 199_999
-    own.drop("star")
-    assert count(own, "()") == 0
-
-
 def test_a_server_killed_in_mid_write_and_started_twice_on_busy_ports(local, own, in_steps):
     old, new = random_network(1, 20, 0.3), random_network(2, 20, 0.3)
     own.analyze(old, "n")
@@ -166,6 +158,16 @@ def test_a_write_outlives_a_restart_of_the_server(local, own, in_steps, monkeypa
         ol.connect(driver).analyze(net, "n")
     assert restarted
     assert graph_of(own) == expected
+
+
+# Last on this server, since one that is killed afterwards would replay all of it.
+def test_a_star_on_a_small_heap(own):
+    leaves = np.arange(1, 200_001)
+    own.save(ol.Network.from_positions(np.arange(200_001), leaves * 0, leaves), "star")
+    own.analyze("star")
+    assert count(own, "({id: 0})-[:IN_AFFILIATION]->()") == 199_999
+    own.drop("star")
+    assert count(own, "()") == 0
 
 
 @pytest.fixture
