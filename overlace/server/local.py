@@ -244,7 +244,7 @@ def _cause(output: str) -> str:
     lines = (
         causes
         or re.findall(r"ERROR\s+(.+)", output)
-        or output.strip().splitlines()
+        or re.findall(r".*[A-Za-z].*", output)
         or ["it gave no reason"]
     )
     return lines[-1].strip()[:300].rstrip(".") + "."

@@ -116,7 +116,7 @@ def _on_nodes(
     suspects = [checks[at] for at in np.flatnonzero(renamed(names, checks))]
     query = f"""
         {nodes} WITH n, $ours AS ours WHERE n.{CHECK} IN $suspects OR {ANNOTATED}
-        SET n.run = n.run RETURN {_end("n")}, labels(n), properties(n)
+        SET n.network = n.network RETURN {_end("n")}, labels(n), properties(n)
     """
     for end, labels, properties in tx.run(query, scope, ours=ours, suspects=suspects):
         theirs = _theirs(properties, ours)
@@ -170,7 +170,7 @@ def _foreign(
 def _on_owner(tx: Transaction, kind: str, part: StoredPart) -> Iterator[str]:
     label = "OverlaceNetwork" if kind == NETWORK else "OverlaceAnalysis"
     query = f"""
-        MATCH (n:{label} {{run: $run}}) SET n.run = n.run RETURN labels(n), keys(n), COLLECT {{
+        MATCH (n:{label} {{run: $run}}) SET n.network = n.network RETURN labels(n), keys(n), COLLECT {{
             MATCH (n)-[r]-(m) WHERE NOT (r:ANALYSIS_OF AND m:Overlace) RETURN type(r) }}
     """
     for labels, keys, types in tx.run(query, run=part.run):

@@ -29,10 +29,11 @@ SET r.run = r.run
 WITH r, $keys[type(r)] AS ours WHERE ours IS NULL OR all(key IN keys(r) WHERE key IN ours)
 DELETE r
 """
+# The SET is of a key without an index: calendar releases would go on finding the deleted node.
 BARE_NODES = f"""
 UNWIND range(0, size($nodes) - 1) AS place
 MATCH (n) WHERE elementId(n) = $nodes[place] AND n.run IN $runs
-SET n.run = n.run
+SET n.network = n.network
 WITH place, n, coalesce($keys[[l IN labels(n) WHERE l <> 'Overlace'][0]], keys(n)) AS ours
 WHERE COUNT {{ (n)--() }} = 0 AND ($forced OR NOT coalesce({ANNOTATED}, false))
 WITH collect(place) AS places, collect(n) AS bare

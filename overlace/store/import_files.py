@@ -88,7 +88,7 @@ class _Files:
             return
         filename = f"{len(list(self.folder.glob('*.csv'))):02}-{stem}.csv"
         csv.write_csv(table, self.folder / filename)
-        self.arguments.append(f"{option}={filename}")
+        self.arguments.append(f"{option}=./{filename}")  # calendar releases want a folder
         texts = (table[header] for header in table.column_names if ":string" in header)
         # Allowing line breaks in values slows the importer, so it is done only if need be.
         breaks = any(
