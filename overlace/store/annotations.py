@@ -170,7 +170,8 @@ def _foreign(
 def _on_owner(tx: Transaction, kind: str, part: StoredPart) -> Iterator[str]:
     label = "OverlaceNetwork" if kind == NETWORK else "OverlaceAnalysis"
     query = f"""
-        MATCH (n:{label} {{run: $run}}) SET n.network = n.network RETURN labels(n), keys(n), COLLECT {{
+        MATCH (n:{label} {{run: $run}}) SET n.network = n.network
+        RETURN labels(n), keys(n), COLLECT {{
             MATCH (n)-[r]-(m) WHERE NOT (r:ANALYSIS_OF AND m:Overlace) RETURN type(r) }}
     """
     for labels, keys, types in tx.run(query, run=part.run):
