@@ -1,4 +1,4 @@
-"""Making millions of lists or dicts without Python's collector looking at them again and again."""
+"""Making millions of lists without Python's collector looking at them again and again."""
 
 from __future__ import annotations
 

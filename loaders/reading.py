@@ -14,7 +14,6 @@ import pandas as pd
 
 from ..analytics.checks import one_of
 from ..analytics.errors import InputError, LimitError
-from ..analytics.garbage import no_collections
 from ..analytics.progress import progress
 from ..analytics.two_mode import AnyNetwork, TwoModeNetwork
 from .columns import named_ends
@@ -142,11 +141,7 @@ def read(
             raise InputError("A network that is already read takes no options. Read its source.")
         return data
     path = _path(data)
-    with (
-        _blaming(path),
-        progress(f"Reading {path.name if path else 'the network'}"),
-        no_collections(),
-    ):
+    with _blaming(path), progress(f"Reading {path.name if path else 'the network'}"):
         kind, draft = _read_file(path, options) if path else read_object(data, options)
         draft = _as_asked(draft.in_mode(two_mode), options)
     if path and kind in ("csv", "parquet") and nodes is groups is None:
