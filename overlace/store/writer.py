@@ -77,10 +77,10 @@ def writer_of(connection: Connection, name: str) -> Iterator[Writer]:
 def _clear_leftovers(connection: Connection, name: str) -> None:
     if connection.rows(JOURNALS, {"name": name}):
         with progress(f"Removing what an unfinished write of {name} left") as advance:
-            _give_up(connection, name, Journal(connection, name, [], {}), advance)
+            _finish(connection, name, Journal(connection, name, [], {}), advance)
 
 
-def _give_up(connection: Connection, name: str, journal: Journal, advance: Advance) -> None:
+def _finish(connection: Connection, name: str, journal: Journal, advance: Advance) -> None:
     """Delete the journal's runs that are not current, and then the journal."""
     stored = look(connection, [name]).get(name)
     unused = [run for run in journal.runs if not stored or run not in stored.runs]
@@ -165,12 +165,12 @@ class _Write:
                 journal.step(lambda tx: self._switch(tx, self._annotations(tx)))
         except (StoreError, LimitError):  # after Ctrl-C or a server failure, the next write does it
             with suppress(OverlaceError), progress("Removing the unfinished write") as advance:
-                _give_up(self.connection, self.name, journal, advance)
+                _finish(self.connection, self.name, journal, advance)
             raise
         try:
             with progress(f"Deleting the old data of {self.name}", self.old_size) as advance:
                 self._delete_old(deletion, advance, listing.result())
-                _give_up(self.connection, self.name, journal, advance)
+                _finish(self.connection, self.name, journal, advance)
         except OverlaceError as error:
             log.warning("The change is stored, and the next write removes the old data. %s", error)
 
