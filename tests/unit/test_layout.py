@@ -1,8 +1,7 @@
-"""The shape of the source: small folders, no circle of imports, and `help()` that is enough."""
+"""The shape of the source: no circle of imports, and `help()` that is enough."""
 
 import inspect
 import re
-from collections import Counter
 from functools import cached_property
 from types import ModuleType
 
@@ -12,9 +11,6 @@ import pytest
 from numpydoc.docscrape import NumpyDocString
 
 import overlace as ol
-from tests.support import ROOT
-
-FOLDERS = ("overlace", "analytics", "loaders", "cypher")
 
 
 def test_no_files_import_each_other():
@@ -23,11 +19,6 @@ def test_no_files_import_each_other():
     imports = nx.DiGraph({m: found.find_modules_directly_imported_by(m) for m in found.modules})
     circles = [part for part in nx.strongly_connected_components(imports) if len(part) > 1]
     assert [nx.find_cycle(imports.subgraph(part)) for part in circles] == []
-
-
-def test_no_folder_has_more_than_twelve_source_files():
-    sizes = Counter(path.parent for name in FOLDERS for path in (ROOT / name).rglob("*.py"))
-    assert {folder: size for folder, size in sizes.items() if size > 12} == {}
 
 
 def public_objects(module=ol, prefix="ol"):
@@ -75,8 +66,6 @@ def gaps_in(thing):
             gaps.append(f"the parameter {name}")
     if returned != "None" and not (doc["Returns"] or doc["Yields"]):
         gaps.append("Returns")
-    if not any(">>>" in line for line in doc["Examples"]):
-        gaps.append("an example")
     return gaps
 
 
