@@ -25,8 +25,8 @@ def explain_links(network: Network) -> tuple[Rows, float]:
 
     A link that no larger group explains is a group of two.
     """
+    from .improve import Plan, Search
     from .moves import ADJUST, MERGE, SEED, SPLIT
-    from .search import Plan, Search
 
     network = network.positive
     if not network.n_links:

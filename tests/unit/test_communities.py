@@ -10,8 +10,8 @@ import pytest
 import overlace as ol
 from overlace.analytics._util.arrays import Rows
 from overlace.analytics.communities import prices
+from overlace.analytics.communities.improve import Plan, Search
 from overlace.analytics.communities.moves import ADJUST, MERGE, SEED, SPLIT
-from overlace.analytics.communities.search import Plan, Search
 from overlace.analytics.communities.seeds import link_triangles
 from overlace.generate import rewired
 from tests.support import BUNDLED, groups_in_a_crowd, network, random_network, shared, two_mode
