@@ -12,9 +12,9 @@ from .._util.checks import number, one_of, whole_number
 from .._util.progress import log, progress
 from ..core.errors import InputError
 from ..core.network import Network, one_mode
+from ..partitions.matrix import n_groups
 from .clusters import Clusters, Options
 from .continuing import continue_from, keep_numbers, link_changes
-from .matrix import n_groups
 from .scores import check_top
 from .search import SCALES, Candidate, PartitionSearch, rejoin
 from .tree import Tree

@@ -19,7 +19,7 @@ from ..core.names import added_columns, renamed, set_ids, unique_names
 from ..core.network import Network
 from ..core.result import Result, counted
 from ..core.two_mode import TwoModeNetwork
-from .matrix import agreement, known_labels, n_groups
+from ..partitions.matrix import agreement, known_labels, n_groups
 from .scores import Dependence
 from .tree import Tree
 

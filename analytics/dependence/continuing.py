@@ -10,8 +10,8 @@ import numpy as np
 from .._util.arrays import Flags, Ints, Rows, link_keys, marked, pair_keys
 from ..comparison.successors import common_entities, match_groups, successors
 from ..core.network import Network
+from ..partitions.matrix import n_groups, renumbered
 from .clusters import Clusters
-from .matrix import n_groups, renumbered
 from .search import Candidate, PartitionSearch, rejoin
 from .tree import MOST_DENSE
 

@@ -18,7 +18,7 @@ from ..core.errors import InputError, LimitError
 from ..core.ids import Id
 from ..core.network import Network, one_mode
 from ..core.result import Result, counted
-from .matrix import indicator, known_labels, renumbered
+from ..partitions.matrix import indicator, known_labels, renumbered
 from .walk import Walk, check_lazy, check_scale
 
 __all__ = ["Dependence", "check_top", "dependence", "group_dependence"]

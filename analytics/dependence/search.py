@@ -12,8 +12,8 @@ import numpy as np
 
 from .._util.arrays import Ints
 from .._util.progress import progress
-from .leiden import Affinity
-from .matrix import Matrix, indicator, n_groups, renumbered
+from ..partitions.leiden import Affinity
+from ..partitions.matrix import Matrix, indicator, n_groups, renumbered
 from .tree import MOST_DENSE, Tree, divide
 from .walk import Walk
 

@@ -13,9 +13,9 @@ from ..comparison.known import Known, known_sets
 from ..core.errors import InputError
 from ..core.network import Network, one_mode
 from ..core.result import Result, counted
+from ..partitions.matrix import agreement
 from .clustering import check_options, cluster, search_on
 from .clusters import Clusters, Options
-from .matrix import agreement
 from .search import SCALES
 from .walk import check_scale
 

@@ -10,8 +10,8 @@ import numpy as np
 from .._util.arrays import Floats, Ints, Rows, inverse
 from .._util.progress import progress
 from ..core.errors import LimitError
-from .leiden import Affinity
-from .matrix import n_groups
+from ..partitions.leiden import Affinity
+from ..partitions.matrix import n_groups
 from .walk import Walk
 
 if TYPE_CHECKING:

@@ -17,8 +17,8 @@ from .._util.arrays import Floats, Ints
 from .._util.checks import number, whole_number
 from ..core.errors import InputError
 from ..core.network import Network
-from .leiden import Affinity
-from .matrix import Matrix, indicator, renumbered
+from ..partitions.leiden import Affinity
+from ..partitions.matrix import Matrix, indicator, renumbered
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -220,7 +220,8 @@ class Walk:
         self, labels: Ints, scales: Sequence[int], rng: np.random.Generator
     ) -> Iterator[Affinity]:
         """An unbiased estimate of `between`, from a few walks out of every node."""
-        from .kernels import step_walkers, sum_between
+        from ..partitions.kernels import sum_between
+        from .kernels import step_walkers
 
         uniform = not np.any(self.lazy) and bool((self.weights.data == 1).all())
         chances = Matrix.of(self.step)._replace(values=self.step.data.cumsum())

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 import overlace as ol
 from overlace.analytics.dependence import leiden, search
 from overlace.analytics.dependence import tree as divisive
-from overlace.analytics.dependence.matrix import agreement
+from overlace.analytics.partitions.matrix import agreement
 from tests.dense_dependence import TRIANGLES, dense, dense_q, planted, varied
 from tests.support import network, random_network, two_mode
 

@@ -1,0 +1,149 @@
+"""The compiled loops of the search for a partition. Importing this imports numba.
+
+Labels are int32, and lie below the number of nodes.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .._util.arrays import Floats, Ints
+from .._util.jit import inner, kernel
+from .matrix import Matrix, indicator
+
+__all__ = ["MARGIN", "entries", "move_nodes", "refine", "sum_between", "sum_inside"]
+
+# A move must gain this share of the terms compared, so that rounding cannot make nodes circle.
+MARGIN = 1e-11
+
+
+@inner
+def entries(matrix: Matrix, node: int) -> range:
+    """A row's entries. Unsigned indices, here and below, spare the check for negative ones."""
+    return range(np.uint64(matrix.offsets[node]), np.uint64(matrix.offsets[node + 1]))
+
+
+@inner
+def _tally(matrix: Matrix, node: int, labels: Ints, sums: Floats, met: Ints, n_met: int) -> int:
+    """Add a row to `sums` by group. `met[:n_met]` lists the groups whose sum is not zero."""
+    for entry in entries(matrix, node):
+        group = np.uint32(labels[np.uint32(matrix.columns[entry])])
+        met[np.uint64(n_met)] = group  # overwritten unless it is new, which spares a branch
+        n_met += sums[group] == 0
+        sums[group] += matrix.values[entry]
+    return n_met
+
+
+def sum_between(matrix: Matrix, labels: Ints) -> Matrix:
+    """The sum between each two groups, with the sum inside a group on the diagonal."""
+    members = indicator(labels).tocsc()
+    return Matrix(*_merge(matrix, labels, members.indptr, members.indices))
+
+
+@kernel
+def _merge(matrix: Matrix, labels: Ints, starts: Ints, members: Ints) -> tuple[Ints, Ints, Floats]:
+    """The matrix summed by groups; group g is `members[starts[g]:starts[g + 1]]`."""
+    n_groups = len(starts) - 1
+    offsets = np.zeros(n_groups + 1, np.int64)
+    columns = np.empty(min(len(matrix.columns), n_groups * n_groups) + 1, np.int32)
+    values = np.empty(len(columns))
+    sums = np.zeros(n_groups)
+    end = 0
+    for group in range(n_groups):
+        for place in range(starts[group], starts[group + 1]):
+            end = _tally(matrix, members[place], labels, sums, columns, end)
+        for entry in range(offsets[group], end):
+            values[entry] = sums[columns[entry]]
+            sums[columns[entry]] = 0
+        offsets[group + 1] = end
+    return offsets, columns[:end], values[:end]
+
+
+@kernel
+def sum_inside(matrix: Matrix, labels: Ints) -> float:
+    """The sum over the pairs that share a group."""
+    total = 0.0
+    for node in range(len(labels)):
+        for entry in entries(matrix, node):
+            other = labels[np.uint32(matrix.columns[entry])]
+            total += matrix.values[entry] * np.int64(other == labels[node])
+    return total
+
+
+@inner
+def _best_group(
+    sums: Floats, met: Ints, n_met: int, totals: Floats, price: float, least: float
+) -> int:
+    """The group met that gains most, if that is more than `least`, or else -1. Clears `sums`."""
+    best = -1
+    for place in range(n_met):
+        group = np.uint32(met[place])
+        gain = sums[group] - price * totals[group]
+        sums[group] = 0
+        if gain > least:
+            best, least = met[place], gain
+    return best
+
+
+@kernel
+def move_nodes(matrix: Matrix, sizes: Floats, penalty: float, labels: Ints, queue: Ints) -> None:
+    """Move nodes to their best groups, in place; a move queues the neighbours left outside.
+
+    The score is the sum inside groups, less `penalty` times each group's squared size. `queue`
+    starts with every node, and is used as a ring.
+    """
+    n = len(labels)
+    totals, counts = np.zeros(n + 1), np.zeros(n + 1, np.int32)
+    for node in range(n):
+        totals[labels[node]] += sizes[node]
+        counts[labels[node]] += 1
+    sums, met = np.zeros(n + 1), np.zeros(n + 2, np.int32)
+    resting = np.zeros(n, np.int32)
+    head, n_queued, vacant = 0, n, 0
+    while n_queued:
+        node = queue[head]
+        head, n_queued, resting[node] = (head + 1) % n, n_queued - 1, 1
+        home, price = labels[node], penalty * sizes[node]
+        totals[home] -= sizes[node]
+        counts[home] -= 1
+        labels[node] = n  # a spare group, so that the node's link to itself counts for none
+        n_met = _tally(matrix, node, labels, sums, met, 0)
+        sums[n] = 0
+        cost = price * totals[home] if counts[home] else 0.0
+        staying = sums[home] - cost + MARGIN * (sums[home] + cost + price * sizes[node])
+        best = _best_group(sums, met, n_met, totals, price, max(staying, 0.0))
+        if best < 0 and staying < 0:  # the node scores more alone, so it gets an empty group
+            while counts[vacant]:
+                vacant = (vacant + 1) % n
+            best = vacant
+        labels[node] = home if best < 0 else best
+        totals[labels[node]] += sizes[node]
+        counts[labels[node]] += 1
+        if labels[node] != home:
+            for entry in entries(matrix, node):
+                other = np.uint32(matrix.columns[entry])
+                if resting[other] & (labels[other] != best):
+                    queue[(head + n_queued) % n] = other
+                    n_queued, resting[other] = n_queued + 1, 0
+
+
+@kernel
+def refine(matrix: Matrix, sizes: Floats, penalty: float, labels: Ints, order: Ints) -> Ints:
+    """Parts of the groups: in turn, each node that is still alone joins its group's best part."""
+    n = len(labels)
+    parts, totals, joined = np.zeros(n, np.int32), np.zeros(n), np.zeros(n, np.int32)
+    for node in range(n):
+        parts[node], totals[node] = node, sizes[node]
+    sums, met = np.zeros(n), np.zeros(n + 1, np.int32)
+    for node in order:
+        if joined[node]:
+            continue
+        n_met = _tally(matrix, node, parts, sums, met, 0)
+        for place in range(n_met):  # a part is named after the node that it grew from
+            if met[place] == node or labels[met[place]] != labels[node]:
+                sums[met[place]] = 0
+        best = _best_group(sums, met, n_met, totals, penalty * sizes[node], 0.0)
+        if best >= 0:
+            parts[node], joined[best] = best, 1
+            totals[best] += sizes[node]
+    return parts
