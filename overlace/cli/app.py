@@ -16,7 +16,7 @@ from typing import Annotated, Any, get_args
 import typer
 
 from .. import __version__
-from ..analytics.core.errors import OverlaceError
+from ..analytics.core.errors import OverlaceError, worded_for_command
 from .output import Output, printable, show
 
 __all__ = [
@@ -110,6 +110,13 @@ def _with_option_names(message: str, options: Mapping[str, bool]) -> str:
     return re.sub(keyword + r"(?=[ .,;]|$)", option, message)
 
 
+def _saying_no(name: str, is_switch: bool) -> str:
+    flag = name.replace("_", "-")
+    if not is_switch:
+        return f"--{flag} none"
+    return "--one-mode" if name == "two_mode" else f"--no-{flag}"
+
+
 def _is_switch(parameter: inspect.Parameter) -> bool:
     return get_args(parameter.annotation)[:1] in ((bool,), (bool | None,))
 
@@ -128,7 +135,8 @@ def _run(work: Callable[[], Output], as_json: bool, options: Mapping[str, bool])
     log.handlers = [_NoticeHandler(options)]
     log.setLevel(logging.INFO)
     try:
-        show(work(), as_json)
+        with worded_for_command({name: _saying_no(name, on) for name, on in options.items()}):
+            show(work(), as_json)
     except BrokenPipeError:
         raise  # typer ends quietly
     except (OverlaceError, OSError, MemoryError) as error:
