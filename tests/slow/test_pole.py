@@ -1,40 +1,16 @@
 """An investigation of Neo4j's POLE crime example, from an unknown graph to a ring's evidence."""
 
 import shlex
-from zipfile import ZipFile
 
-import pandas as pd
 import pytest
 
+from tests.property_graphs import load_pole
 from tests.servers import cypher
-from tests.support import shared
 
 
 @pytest.fixture(scope="module")
 def pole(module_db):
-    with ZipFile(shared("data/graphs/pole.zip")) as archive:
-        tables = {
-            tuple(name.split(".")[1:3]): pd.read_csv(archive.open(name), dtype=str)
-            for name in archive.namelist()
-            if name.endswith(".csv")
-        }
-    element_ids = {}
-    for (kind, name), table in sorted(tables.items()):
-        if kind == "nodes":
-            values = table.filter(regex="^[a-z]").astype(object)
-            rows = values.where(values.notna(), None).to_dict("records")
-            query = (
-                f"UNWIND $rows AS row CREATE (n:{name}) SET n = row RETURN collect(elementId(n))"
-            )
-            element_ids |= zip(table[":ID"], cypher(module_db, query, rows=rows)[0][0], strict=True)
-        else:
-            cypher(
-                module_db,
-                "UNWIND $ends AS ends WITH ends[0] AS first, ends[1] AS second "
-                "MATCH (a) WHERE elementId(a) = first MATCH (b) WHERE elementId(b) = second "
-                f"CREATE (a)-[:{name}]->(b)",
-                ends=table[[":START_ID", ":END_ID"]].map(element_ids.get).to_numpy().tolist(),
-            )
+    load_pole(module_db)
     return module_db
 
 
