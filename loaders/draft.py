@@ -11,10 +11,11 @@ import pandas as pd
 
 from ..analytics._util.arrays import Flags, Ints, marked
 from ..analytics.core.errors import InputError
-from ..analytics.core.links import LinkRules
+from ..analytics.core.links import MAX_KINDS, LinkRules, kind_columns
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from .tables.cells import encode_ids, narrow_type, quote
+from .tables.headings import TYPES, find_column, heading_key
 
 __all__ = [
     "ColumnChoice",
@@ -43,6 +44,7 @@ class ReadOptions:
     target: EndChoice = None
     weight: ColumnChoice = None
     time: ColumnChoice = None
+    type: ColumnChoice = None
     decimal: str | None = None
     day_first: bool | None = None
     sheet: str | None = None
@@ -54,7 +56,7 @@ class ReadOptions:
     @property
     def columns(self) -> list[str | int]:
         """Every column that an option names."""
-        chosen = (self.source, self.target, self.weight, self.time)
+        chosen = (self.source, self.target, self.weight, self.time, self.type)
         return [it for one in chosen for it in (one if isinstance(one, tuple) else [one]) if it]
 
 
@@ -83,6 +85,7 @@ class Draft:
     targets: Ints
     groups: pd.DataFrame | None = None
     links: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row a link, or no columns
+    types: pd.Series | None = None  # the kind of each row
     directed: bool = False
     row: str = "row"  # as `LoadReport` has it
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -142,6 +145,29 @@ class Draft:
             columns={roles.get(role, role): column for role, column in self.columns.items()},
         )
 
+    def with_kinds(self, wanted: ColumnChoice) -> Draft:
+        """Take the kinds of link from the attribute that is named, or from one headed `type`."""
+        names = list(self.links.columns)
+        if wanted is None or wanted is True:
+            if self.groups is not None or kind_columns(self.links):
+                return self
+            name = next((name for name in names if _tells_kinds(self.links[name])), None)
+            if name is None:
+                return self
+            if (count := self.links[name].astype("str").nunique()) > MAX_KINDS:
+                return self.with_warnings(
+                    f"The column {quote(name)} has {count:,} values, and the limit for kinds of "
+                    f"link is {MAX_KINDS}. It is an attribute, and all links are of one kind."
+                )
+        elif wanted is False or not len(self.sources):
+            return self
+        elif self.groups is not None:
+            raise InputError("only links between entities have kinds. Leave out type=.")
+        else:  # the reader of a table has found the column already, perhaps by its number
+            name = names[find_column(names, "type", self.columns.get("type", wanted))]
+        links, columns = self.links.drop(columns=name), {**self.columns, "type": name}
+        return replace(self, links=links, types=narrow_type(self.links[name]), columns=columns)
+
     def build(self, format: str, rules: LinkRules) -> AnyNetwork:
         links = _attributes(self.links) if len(self.links.columns) else None
         network: AnyNetwork
@@ -152,6 +178,7 @@ class Draft:
                 self.targets,
                 attributes=_node_attributes(self.entities),
                 link_attributes=links,
+                types=self.types,
                 rules=rules,
             )
         else:
@@ -178,10 +205,21 @@ class Draft:
         return replace(network, report=report)
 
 
+def _tells_kinds(column: pd.Series) -> bool:
+    """Whether a column headed `type` or the like has several values, which are not Gephi's."""
+    if heading_key(column.name) not in TYPES:
+        return False
+    values = {str(value).lower() for value in column.dropna().astype("str").unique()}
+    is_list = any(value.startswith("[") for value in values)
+    return len(values) > 1 and not is_list and not values <= {"directed", "undirected", "mixed"}
+
+
 def _attributes(table: pd.DataFrame) -> pd.DataFrame:
     """The columns that hold anything, each of its proper type."""
     kept = {
-        name: narrow_type(column).array for name, column in table.items() if column.notna().any()
+        name: narrow_type(column).array
+        for name, column in table.items()
+        if column.notna().any() or name in kind_columns(table)
     }
     return pd.DataFrame(kept, index=pd.RangeIndex(len(table)))
 

@@ -12,14 +12,23 @@ import pandas as pd
 
 from ..analytics._util.arrays import Flags, Ints
 from ..analytics.core.entities import beside
+from ..analytics.core.links import LinkRules
 from ..analytics.core.result import counted
+from ..analytics.core.two_mode import AnyNetwork
 from .draft import Draft, ReadOptions
 from .tables.cells import clean_text, encode_ids, narrow_type, refuse_cells
 from .tables.edges import find_role, link_data
 from .tables.header import InputTable
 from .tables.headings import find_heading
 
-__all__ = ["GraphRecords", "frame_of", "labels_as_ids", "split_marked_groups", "with_link_data"]
+__all__ = [
+    "GraphRecords",
+    "frame_of",
+    "labels_as_ids",
+    "network_of_rows",
+    "split_marked_groups",
+    "with_link_data",
+]
 
 Record = dict[Any, Any]
 
@@ -99,6 +108,13 @@ def with_link_data(
             )
     data, used = link_data(InputTable(columns, decimal=options.decimal), weight, time, options)
     return replace(draft, links=data, columns=used)
+
+
+def network_of_rows(draft: Draft, rows: pd.DataFrame, format: str, rules: LinkRules) -> AnyNetwork:
+    """The network of a draft whose links have these plain values, as `weight`, `time`, `type`."""
+    rows = rows.set_axis(pd.RangeIndex(1, len(rows) + 1, name="row"))
+    kinds = "type" if "type" in rows else False
+    return with_link_data(draft, rows, ReadOptions()).with_kinds(kinds).build(format, rules)
 
 
 def _marks(nodes: pd.DataFrame) -> tuple[str, Flags] | None:

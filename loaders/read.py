@@ -45,6 +45,7 @@ def read(
     target: ColumnChoice | Sequence[str | int] = None,
     weight: ColumnChoice = None,
     time: ColumnChoice = None,
+    type: ColumnChoice = None,
     split: str | bool | None = None,
     missing: str | None = None,
     decimal: str | None = None,
@@ -84,6 +85,9 @@ def read(
         "friend" stands for the columns friend1, friend2 and so on.
     weight, time : str, int or False, optional
         A column or an attribute of links, or False for none.
+    type : str, int or False, optional
+        The column that gives each row its kind of link, such as call or payment. By default it is
+        one headed `type`. See `Network.kinds`.
     split : str or False, optional
         What parts several names in one cell of an end, such as ";". False keeps cells whole. By
         default they are split where that is plain.
@@ -141,6 +145,7 @@ def read(
         target=_end_choice(target),
         weight=weight,
         time=time,
+        type=type,
         split=split,
         missing=missing,
         decimal=one_of("decimal", decimal, (None, ".", ",")),
@@ -170,7 +175,7 @@ def _read(
         with paused_collector():
             kind, draft = _read_file(path, options) if path else read_object(data, options)
         draft = _check_options_used(draft.in_mode(options.two_mode), options)
-        draft = draft.swapped() if swap else draft
+        draft = (draft.swapped() if swap else draft).with_kinds(options.type)
     if kind in ("csv", "parquet") and not any(tables):
         tables = companions[:: -1 if swap else 1]
         tables[1] = tables[1] if draft.groups is not None else []

@@ -74,35 +74,17 @@ class Entities(Result):
 
     @property
     def ids(self) -> pd.Index:
-        """The entities' ids: integers in ascending order, then text. Arrays follow this order.
-
-        Examples
-        --------
-        >>> ol.read([("Bo", "Ann")]).ids.tolist()
-        ['Ann', 'Bo']
-        """
+        """The entities' ids: integers in ascending order, then text. Arrays follow this order."""
         return self.attributes.index
 
     @property
     def n_entities(self) -> int:
-        """The number of entities, those without links included.
-
-        Examples
-        --------
-        >>> ol.read("karate.gml").n_entities
-        34
-        """
+        """The number of entities, those without links included."""
         return len(self.attributes)
 
     @cached_property
     def names(self) -> pd.Index:
-        """What to call each entity: its `name` attribute, or else its id as text.
-
-        Examples
-        --------
-        >>> ol.read("netscience.gml").names[0]
-        'ABARBANEL, H'
-        """
+        """What to call each entity: its `name` attribute, or else its id as text."""
         return names_in(self.attributes)
 
     def positions(self, entities: Iterable[Id]) -> Ints:

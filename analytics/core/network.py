@@ -5,23 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Floats, Ints, Rows, offsets_of
+from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of
 from .conversion import to_igraph, to_networkx
 from .entities import Entities, FlatGraph, Side, Time, beside, labelled_rows
 from .errors import InputError
 from .ids import Id, IdList
-from .links import LinkRules, links_between, simple_links
+from .links import KIND_PREFIX, LinkRules, kind_columns, kind_weights, links_between, simple_links
 from .result import counted
 
 if TYPE_CHECKING:
     import igraph
     import networkx
     from scipy.sparse import csr_array
+
+    from .two_mode import TwoModeNetwork
 
 __all__ = ["Network", "one_mode"]
 
@@ -39,6 +41,9 @@ class Network(Entities):
         sorted by source and then by target.
     link_attributes : pandas.DataFrame
         A row for each link: `weight`, `time` and others, where given.
+    things : TwoModeNetwork or None
+        What the same entities share, such as phones and addresses. Each is a group, with the
+        attribute `label` for what sort of thing it is.
     report : LoadReport
         What reading did to the input.
 
@@ -51,6 +56,7 @@ class Network(Entities):
     sources: Ints
     targets: Ints
     link_attributes: pd.DataFrame
+    things: TwoModeNetwork | None = None
 
     @staticmethod
     def from_positions(
@@ -60,6 +66,8 @@ class Network(Entities):
         *,
         attributes: pd.DataFrame | None = None,
         link_attributes: pd.DataFrame | None = None,
+        types: Any = None,
+        things: TwoModeNetwork | None = None,
         rules: LinkRules | None = None,
     ) -> Network:
         """Build a network from arrays. Loops and direction are dropped, and repeats merged.
@@ -75,6 +83,10 @@ class Network(Entities):
         link_attributes
             A row for each of those rows. Its `weight` is numeric, and its `time` numeric or
             datetime64 without a zone.
+        types
+            The kind of each row, if links have kinds.
+        things
+            A two-mode network over the same ids, whose groups are things that they share.
         rules
             How rows become links: zeros, mirrored rows and filters. Without them, every row
             counts as it is.
@@ -91,93 +103,72 @@ class Network(Entities):
         table, place = labelled_rows(ids, attributes)
         if link_attributes is None:
             link_attributes = pd.DataFrame(index=pd.RangeIndex(len(sources)))
-        keys, merged, report = simple_links(place[sources], place[targets], link_attributes, rules)
+        if things is not None and not things.ids.equals(table.index):
+            raise InputError("The shared things must have the same entities as the network.")
+        ends = place[sources], place[targets]
+        keys, merged, report = simple_links(*ends, link_attributes, rules, types)
         return Network(
             attributes=table,
             sources=(keys >> 32).astype(np.int32),
             targets=keys.astype(np.int32),
             link_attributes=merged,
+            things=things,
             report=report,
         )
 
     @property
     def n_links(self) -> int:
-        """The number of links.
-
-        Examples
-        --------
-        >>> ol.read("karate.gml").n_links
-        78
-        """
+        """The number of links."""
         return len(self.sources)
 
     @property
     def weighted(self) -> bool:
-        """Whether the links have weights.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "Bo", 3)]).weighted
-        True
-        """
+        """Whether the links have weights."""
         return "weight" in self.link_attributes
 
     @cached_property
     def weights(self) -> Floats:
-        """Each link's weight; 1 in an unweighted network.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "Bo", 3)]).weights
-        array([3.])
-        """
+        """Each link's weight; 1 in an unweighted network."""
         if self.weighted:
             return self.link_attributes["weight"].to_numpy(np.float64, copy=True)
         return np.ones(self.n_links)
 
     @cached_property
-    def degrees(self) -> Ints:
-        """Each entity's number of links.
+    def kinds(self) -> pd.DataFrame:
+        """A row for each link and a column of weights for each kind, or no columns.
+
+        A weight is missing where the link lacks that kind. Weights of different kinds are never
+        added: where there are several kinds, `weights` counts how many each link has.
 
         Examples
         --------
-        >>> ol.read([("Ann", "Bo"), ("Bo", "Cy")]).degrees
-        array([1, 2, 1])
+        >>> rows = [("Ann", "Bo", 1, "call"), ("Ann", "Bo", 500, "pay"), ("Bo", "Cy", 7, "pay")]
+        >>> ol.read(rows, type=4).kinds
+           call    pay
+        0   1.0  500.0
+        1   NaN    7.0
         """
+        return kind_weights(self.link_attributes)
+
+    @cached_property
+    def degrees(self) -> Ints:
+        """Each entity's number of links."""
         return np.bincount(np.concatenate([self.sources, self.targets]), minlength=self.n_entities)
 
     @cached_property
     def neighbours(self) -> Rows:
-        """For each entity, the positions of those that it is linked to.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "Bo"), ("Bo", "Cy")]).neighbours.row(1).tolist()
-        [0, 2]
-        """
+        """For each entity, the positions of those that it is linked to."""
         ends = [self.sources, self.targets]
         return Rows.from_pairs(np.concatenate(ends), np.concatenate(ends[::-1]), self.n_entities)
 
     @cached_property
     def forward(self) -> Rows:
-        """For each entity, the targets of its links. A link's position is its place in `items`.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "Bo"), ("Bo", "Cy")]).forward.row(1).tolist()
-        [2]
-        """
+        """For each entity, the targets of its links. A link's position is its place in `items`."""
         return Rows(offsets_of(np.bincount(self.sources, minlength=self.n_entities)), self.targets)
 
     @cached_property
     def components(self) -> Ints:
-        """Each entity's connected component, numbered in the order of their first entities.
-
-        Examples
-        --------
-        >>> ol.read([(1, 2), (3, 4)]).components.tolist()
-        [0, 0, 1, 1]
-        """
+        """Each entity's connected component, numbered in the order of their first entities."""
         from scipy.sparse.csgraph import connected_components
 
         return connected_components(self._upper_triangle(np.ones(self.n_links)), directed=False)[1]
@@ -201,17 +192,7 @@ class Network(Entities):
         return beside({**ends, "weight": self.weights}, others)
 
     def to_frame(self) -> pd.DataFrame:
-        """List the links, as `links` does.
-
-        Returns
-        -------
-        pandas.DataFrame
-
-        Examples
-        --------
-        >>> ol.read("karate.gml").to_frame().shape
-        (78, 3)
-        """
+        """List the links, as `links` does."""
         return self.links()
 
     def subnetwork(self, entities: Iterable[Id]) -> Network:
@@ -239,7 +220,7 @@ class Network(Entities):
         """Take the links of one period. All entities stay.
 
         A link's weight counts only the period's rows, and its `time` is the first of them. Rows
-        without a time are in no period.
+        without a time are in no period. Shared things stay, unless they have times of their own.
 
         Parameters
         ----------
@@ -257,11 +238,15 @@ class Network(Entities):
         array([2.])
         """
         kept, data = links_between(self.link_attributes, start, end)
+        things = self.things
+        if things is not None and "time" in things.membership_attributes:
+            things = things.between(start, end)
         return Network(
             attributes=self.attributes,
             sources=self.sources[kept],
             targets=self.targets[kept],
             link_attributes=data,
+            things=things,
         )
 
     def largest_component(self) -> Network:
@@ -282,36 +267,38 @@ class Network(Entities):
         """The network among the entities that a mask over positions marks."""
         place = np.cumsum(entities) - 1
         inside = entities[self.sources] & entities[self.targets]
+        things = self.things
+        if things is not None:
+            held = marked(
+                things.members.where(entities[things.members.items]).owners(), things.n_groups
+            )
+            things = things._masked(entities, held)
         return Network.from_positions(
             self.ids[entities],
             place[self.sources[inside]],
             place[self.targets[inside]],
             attributes=self.attributes.loc[entities],
             link_attributes=self.link_attributes.loc[inside],
+            things=things,
         )
 
     @property
     def positive(self) -> Network:
-        """The same entities with only the links of positive weight, in which groups are sought.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "Bo", 3), ("Bo", "Cy", -1)]).positive
-        <Network: 3 entities, 1 weighted link>
-        """
+        """The same entities with only the links and kinds of positive weight, to seek groups in."""
         return (self.weighted and self._without_negatives) or self
 
     @cached_property
     def _without_negatives(self) -> Network | None:
         """None if there is nothing to leave out: a cached `self` would delay freeing the arrays."""
-        kept = self.weights > 0
-        if kept.all():
+        kept, kinds = self.weights > 0, self.kinds
+        if kept.all() and not (kinds < 0).any(axis=None):
             return None
+        data = self.link_attributes.assign(**kinds.where(kinds > 0).add_prefix(KIND_PREFIX))
         return replace(
             self,
             sources=self.sources[kept],
             targets=self.targets[kept],
-            link_attributes=self.link_attributes.loc[kept].reset_index(drop=True),
+            link_attributes=data.loc[kept].reset_index(drop=True),
         )
 
     def _upper_triangle(self, values: Floats) -> csr_array:
@@ -321,49 +308,16 @@ class Network(Entities):
         return csr_array((values, self.targets, offsets), shape=(self.n_entities,) * 2)
 
     def to_scipy(self) -> csr_array:
-        """Convert to a symmetric sparse matrix of weights, in the order of `ids`.
-
-        Returns
-        -------
-        scipy.sparse.csr_array
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "Bo", 3)]).to_scipy().toarray()
-        array([[0., 3.],
-               [3., 0.]])
-        """
+        """Convert to a symmetric sparse matrix of weights, in the order of `ids`."""
         upper = self._upper_triangle(self.weights)
         return (upper + upper.T).tocsr()
 
     def to_igraph(self) -> igraph.Graph:
-        """Convert to igraph, with every attribute. The ids are in the vertex attribute `id`.
-
-        Returns
-        -------
-        igraph.Graph
-            The vertices are in the order of `ids`.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "Bo"), ("Bo", "Cy")]).to_igraph().vs["id"]
-        ['Ann', 'Bo', 'Cy']
-        """
+        """Convert to igraph, with every attribute. The vertex attribute `id` holds `ids`."""
         return to_igraph(self)
 
     def to_networkx(self) -> networkx.Graph:
-        """Convert to NetworkX, with every attribute.
-
-        Returns
-        -------
-        networkx.Graph
-            Keyed by id.
-
-        Examples
-        --------
-        >>> list(ol.read([("Ann", "Bo"), ("Bo", "Cy")]).to_networkx().edges)
-        [('Ann', 'Bo'), ('Bo', 'Cy')]
-        """
+        """Convert to NetworkX, keyed by id, with every attribute."""
         return to_networkx(self)
 
     def _flattened(self, reserved: Sequence[str]) -> FlatGraph:
@@ -372,15 +326,12 @@ class Network(Entities):
 
     @property
     def size_in_words(self) -> str:
-        """The counts of entities and links, for a message.
-
-        Examples
-        --------
-        >>> ol.read("karate.gml").size_in_words
-        '34 entities, 78 links'
-        """
+        """The counts of entities and links, for a message."""
         links = counted(self.n_links, "weighted link" if self.weighted else "link")
-        return f"{counted(self.n_entities, 'entity')}, {links}"
+        if kinds := kind_columns(self.link_attributes):
+            links = f"{counted(self.n_links, 'link')} of {counted(len(kinds), 'kind')}"
+        shared = "" if self.things is None else f", {counted(self.things.n_groups, 'shared thing')}"
+        return f"{counted(self.n_entities, 'entity')}, {links}{shared}"
 
     def __repr__(self) -> str:
         return f"<Network: {self.size_in_words}>"

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ...analytics.core.conversion import flattened
 from ...analytics.core.errors import InputError
-from ...analytics.core.links import ALL_TIMES, ALL_WEIGHTS
+from ...analytics.core.links import DATE_LISTS
 from ...analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from ..tables.cells import clean_text, infer_type, narrow_type, quote
 from ..tables.headings import quote_all
@@ -64,6 +64,8 @@ def describe_losses(network: AnyNetwork, kind: str) -> Iterator[str]:
         yield "ids that are numbers will be read back as text"
     elif any(not _as_read(_text(column), kind).equals(_text(column)) for column in ids):
         yield "ids will be read back trimmed and NFC-normalised"
+    if getattr(network, "things", None) is not None:
+        yield "shared things are left out; export the network's `things` to a file of their own"
     nodes = [pair for side in sides for pair in side.attributes.items()]
     by_group = type(network) is not TwoModeNetwork and len(sides) > 1 and kind in ("csv", "parquet")
     bare = kind in ("cxt", "gmt")
@@ -78,7 +80,7 @@ def describe_losses(network: AnyNetwork, kind: str) -> Iterator[str]:
     others = (
         []
         if by_group
-        else [it for it in links.items() if it[0] not in ("weight", "time", ALL_TIMES, ALL_WEIGHTS)]
+        else [it for it in links.items() if it[0] not in ("weight", "time", *DATE_LISTS)]
     )
     changed = [name for name, column in nodes + others if not _survives(name, column, kind)]
     if changed:

@@ -251,6 +251,8 @@ def parse_times(column: pd.Series, decimal: str | None, day_first: bool | None) 
 def _written_dates(text: pd.Series, day_first: bool | None) -> pd.Series:
     way_out = "Write dates as 2024-01-31, or give time=False to keep the column as text."
     first = text.dropna().iloc[0]
+    if text.str.endswith("]").any():  # Neo4j names the zone after the offset: +01:00[Europe/Paris]
+        text = text.str.replace(r"\[.*\]$", "", regex=True)
     if re.match(r"\d{4}-", first) and (iso := _cast(text, pa.timestamp("us"))) is not None:
         return pd.Series(iso, text.index)  # much faster than pandas, where all are plain
     if re.match(r"\d\d?[./-]\d\d?[./-]\d{4}", first):

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ...analytics._util.arrays import Ints
 from ...analytics.core.errors import InputError
-from ...analytics.core.links import ALL_TIMES, ALL_WEIGHTS
+from ...analytics.core.links import DATE_LISTS
 from ...analytics.core.result import counted
 from ..draft import ColumnChoice, Draft, ReadOptions, bare_nodes, one_mode_draft
 from .cells import (
@@ -52,8 +52,9 @@ def read_links(table: InputTable, layout: TableLayout, options: ReadOptions) -> 
     weight, doubts = _weight_column(table, ends, options.weight)
     spare = [None if n in ends else heading for n, heading in enumerate(table.headings)]
     time = find_role(table.headings if options.time else spare, "time", options.time, TIMES)
-    weight = None if weight == time and options.weight is None else weight
-    taken = [position for position in (*ends, weight, time) if position is not None]
+    kind = find_role(table.headings, "type", options.type, ())
+    weight = None if weight in (time, kind) and options.weight is None else weight
+    taken = [position for position in (*ends, weight, time, kind) if position is not None]
     if len(set(taken)) < len(taken):
         raise InputError("one column is given two roles. Name a different column for each.")
 
@@ -91,6 +92,8 @@ def read_links(table: InputTable, layout: TableLayout, options: ReadOptions) -> 
         role: " + ".join(str(table.headings[position]) for position in side)
         for role, side in zip(roles, (layout.sources, layout.targets), strict=True)
     }
+    if kind is not None:
+        used["type"] = table.attribute_name(kind)
     draft = replace(draft, columns=used | dict(draft.columns), row="row" if plain else "pair")
     hints = _weight_hints(table, draft.links, weight) if options.weight is not False else []
     draft = draft.with_notes(*table.notes, *hints)
@@ -124,7 +127,7 @@ def link_data(
         times = parse_times(table.columns[time], table.decimal, options.day_first)
         data.insert(len(used), "time", times.array)
         used["time"] = str(table.headings[time])
-        for name in {ALL_TIMES, ALL_WEIGHTS} & set(data):
+        for name in set(DATE_LISTS) & set(data):
             data[name] = _decode_lists(data[name].set_axis(table.columns[time].index)).array
     return data, used
 

@@ -82,6 +82,10 @@ class InputTable:
     def headings(self) -> list[Any]:
         return [column.name for column in self.columns]
 
+    def attribute_name(self, position: int) -> str:
+        heading = self.columns[position].name
+        return str(heading) if self.headed and heading != "" else f"column_{position + 1}"
+
     def attribute(self, position: int) -> pd.Series:
         column = self.columns[position]
         if self.typed:
@@ -97,10 +101,7 @@ class InputTable:
         others = [position for position in range(len(self.columns)) if position not in used]
         rows = pd.RangeIndex(len(self.columns[0]) if self.columns else 0)
         table = pd.DataFrame({n: self.attribute(n).array for n in others}, index=rows)
-        names = [
-            str(self.headings[n]) if self.headed and self.headings[n] != "" else f"column_{n + 1}"
-            for n in others
-        ]
+        names = [self.attribute_name(position) for position in others]
         placeholders = dict.fromkeys(reserved, rows)
         return beside(placeholders, table.set_axis(names, axis=1)).drop(columns=list(reserved))
 

@@ -20,6 +20,7 @@ __all__ = [
     "PAIRS",
     "TARGETS",
     "TIMES",
+    "TYPES",
     "WEIGHTS",
     "YEARS",
     "admin_heading",
@@ -50,6 +51,7 @@ WEIGHTS = _words(
     "gewicht poids peso"
 )
 TIMES = _words("time timestamp datetime date unixtime unixts ts year zeit datum fecha")
+TYPES = _words("type edgetype linktype reltype relationtype relationshiptype")
 ENTITIES = _words(
     "entity member person people actor author user student director character gene protein "
     "customer object woman man participant attendee inventor employee"

@@ -284,7 +284,7 @@ def _ends(table: InputTable, options: ReadOptions) -> tuple[list[int], list[int]
 def _candidates(table: InputTable, options: ReadOptions) -> list[int]:
     """The columns that could hold ids."""
     headings = table.headings
-    given = {"weight": options.weight, "time": options.time}
+    given = {"weight": options.weight, "time": options.time, "type": options.type}
     taken = [find_column(headings, role, it) for role, it in given.items() if it and it is not True]
     free = [position for position in range(len(headings)) if position not in taken]
     if not table.headed or len(free) <= 2:

@@ -1,8 +1,9 @@
 """Every date of a repeated link, and the links of one period.
 
 A link's `time` is its first. Where a link came from several rows, the attribute `all_times` lists
-their times in order, and `all_weights` their weights unless every such weight is 1. Both are
-missing for a link of one row. A row without a time is in neither list, nor in any period.
+their times in order, `all_weights` their weights unless every such weight is 1, and `all_kinds`
+their kinds, if links have any. All are missing for a link of one row. A row without a time is in
+no list, nor in any period.
 """
 
 from __future__ import annotations
@@ -18,10 +19,13 @@ import pyarrow.compute as pc
 
 from ..._util.arrays import Flags, Floats, Ints, offsets_of
 from ..errors import InputError
+from .kinds import kind_columns, kind_totals, kind_weights
 
 __all__ = [
+    "ALL_KINDS",
     "ALL_TIMES",
     "ALL_WEIGHTS",
+    "DATE_LISTS",
     "DatedRows",
     "as_time",
     "date_lists",
@@ -30,9 +34,10 @@ __all__ = [
     "link_totals",
     "links_between",
     "list_column",
+    "unmerged_rows",
 ]
 
-ALL_TIMES, ALL_WEIGHTS = "all_times", "all_weights"
+DATE_LISTS = ALL_TIMES, ALL_WEIGHTS, ALL_KINDS = "all_times", "all_weights", "all_kinds"
 _NO_TIMES = "A period needs links with times, and these have none. Name their column with time=."
 
 
@@ -41,7 +46,8 @@ class DatedRows(NamedTuple):
 
     links: Ints  # the position of each row's link
     weights: Floats
-    times: Any  # numbers or datetime64
+    times: Any  # numbers, datetime64 or None
+    kinds: pd.Categorical | None = None
 
 
 def as_time(value: Any, times: Any) -> Any:
@@ -88,41 +94,50 @@ def list_column(values: Any, sizes: Ints) -> Any:
     return pd.arrays.ArrowExtensionArray(lists)
 
 
-def link_totals(keys: Ints, weights: Floats, times: Any) -> dict[str, Any]:
-    """The weight and the dates of each link, from its rows in order of key and time."""
-    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+def link_totals(rows: DatedRows) -> dict[str, Any]:
+    """The weights and the dates of each link that has rows."""
+    links, weights, times, kinds = rows
+    firsts = np.flatnonzero(np.diff(links, prepend=-1))
+    sizes = np.diff(firsts, append=len(links))
     with np.errstate(over="ignore"):
         totals = {"weight": np.add.reduceat(weights, firsts)}
     if not np.isfinite(totals["weight"]).all():
         raise InputError("Every weight, and every sum of repeated ones, must be finite.")
+    if kinds is not None:
+        totals = kind_totals(np.repeat(np.arange(len(sizes)), sizes), weights, kinds)
     if times is None:
         return totals
     totals["time"] = times[firsts]
-    sizes = np.diff(firsts, append=len(keys))
     listed = np.repeat(sizes > 1, sizes) & ~pd.isna(times)
     if listed.any():
         sizes = np.add.reduceat(listed, firsts, dtype=np.int64)
         totals[ALL_TIMES] = list_column(times[listed], sizes)
         if (weights[listed] != 1).any():
             totals[ALL_WEIGHTS] = list_column(weights[listed], sizes)
+        if kinds is not None:
+            totals[ALL_KINDS] = list_column(pd.Series(kinds[listed]).astype("str"), sizes)
     return totals
 
 
 def date_lists(data: pd.DataFrame) -> dict[str, Any]:
-    """Those of the two lists that links have, as Arrow arrays, whatever held them."""
+    """Those of the three lists that links have, as Arrow arrays, whatever held them."""
     if "time" not in data or ALL_TIMES not in data:
         return {}
-    kinds = {ALL_TIMES: data["time"].to_numpy().dtype, ALL_WEIGHTS: np.float64}
     with suppress(pa.ArrowException, TypeError):
+        types = {
+            ALL_TIMES: pa.from_numpy_dtype(data["time"].to_numpy().dtype),
+            ALL_WEIGHTS: pa.float64(),
+            ALL_KINDS: pa.large_string(),
+        }
         lists = {
             name: pa.chunked_array([pa.array(data[name])])
+            .cast(pa.large_list(item))
             .combine_chunks()
-            .cast(pa.large_list(pa.from_numpy_dtype(kind)))
-            for name, kind in kinds.items()
+            for name, item in types.items()
             if name in data
         }
         sizes = [pc.list_value_length(column).fill_null(0) for column in lists.values()]
-        if sizes[0].equals(sizes[-1]):
+        if all(sizes[0].equals(other) for other in sizes):
             return lists
     raise InputError(
         f"The link attribute {ALL_TIMES} must hold lists of times, and {ALL_WEIGHTS} lists of "
@@ -130,29 +145,68 @@ def date_lists(data: pd.DataFrame) -> dict[str, Any]:
     )
 
 
+def _weights_by_kind(data: pd.DataFrame) -> tuple[Floats, pd.Index | None]:
+    """A row of weights for each link, and the kind of each column. Without kinds there is one."""
+    if kind_columns(data):
+        kinds = kind_weights(data)
+        return kinds.fillna(0).to_numpy(), kinds.columns
+    weights = data["weight"].to_numpy(np.float64) if "weight" in data else np.ones(len(data))
+    return weights[:, None], None
+
+
+def _listed_rows(data: pd.DataFrame, totals: Floats, names: pd.Index | None) -> DatedRows:
+    """The rows that links list. A link that lists none gives one, for its first kind."""
+    lists = date_lists(data)
+    sizes = np.zeros(len(data), np.int64)
+    if lists:
+        sizes = pc.list_value_length(lists[ALL_TIMES]).fill_null(0).to_numpy()
+    links = np.repeat(np.arange(len(data)), np.maximum(sizes, 1))
+    codes = (totals != 0).argmax(axis=1)[links]
+    weights = totals[links, codes]
+    times: Any = data["time"].to_numpy()[links] if "time" in data else None
+    if lists:
+        listed = sizes[links] > 0
+        flat = {name: it.flatten().to_numpy(zero_copy_only=False) for name, it in lists.items()}
+        times[listed], weights[listed] = flat[ALL_TIMES], flat.get(ALL_WEIGHTS, 1)
+        if names is not None and ALL_KINDS in flat:
+            codes[listed] = names.get_indexer(flat[ALL_KINDS])
+    if (codes < 0).any():
+        raise InputError(f"The link attribute {ALL_KINDS} lists a kind that has no weights.")
+    kinds = None if names is None else pd.Categorical.from_codes(codes, names)
+    return DatedRows(links, weights, times, kinds)
+
+
 def dated_rows(data: pd.DataFrame) -> DatedRows:
     """Undo the merging of repeats, from the attributes of links or of memberships."""
     if "time" not in data:
         raise InputError(_NO_TIMES)
-    times = data["time"].to_numpy()
-    weights = data["weight"].to_numpy(np.float64) if "weight" in data else np.ones(len(data))
-    if not (lists := date_lists(data)):
-        return DatedRows(np.arange(len(data)), weights, times)
-    sizes = pc.list_value_length(lists[ALL_TIMES]).fill_null(0).to_numpy()
-    links = np.repeat(np.arange(len(data)), np.maximum(sizes, 1))
-    rows, listed = DatedRows(links, weights[links], times[links]), sizes[links] > 0
-    flat = {name: it.flatten().to_numpy(zero_copy_only=False) for name, it in lists.items()}
-    rows.times[listed], rows.weights[listed] = flat[ALL_TIMES], flat.get(ALL_WEIGHTS, 1)
-    return rows
+    return _listed_rows(data, *_weights_by_kind(data))
+
+
+def unmerged_rows(data: pd.DataFrame) -> DatedRows:
+    """As `dated_rows`, and then a row without a time for any weight that those leave over."""
+    totals, names = _weights_by_kind(data)
+    links, weights, times, kinds = _listed_rows(data, totals, names)
+    if kinds is None and "weight" not in data:
+        return DatedRows(links, weights, times)
+    codes = np.zeros(len(links), np.int8) if kinds is None else kinds.codes
+    sums = np.zeros(totals.shape)
+    np.add.at(sums, (links, codes), weights)
+    over = np.nonzero(~np.isclose(sums, totals))
+    links, weights = np.append(links, over[0]), np.append(weights, (totals - sums)[over])
+    if times is not None:
+        times = pd.Series(times).reindex(range(len(links))).to_numpy()
+    if kinds is not None:
+        kinds = pd.Categorical.from_codes(np.append(codes, over[1]), names)
+    return DatedRows(links, weights, times, kinds)
 
 
 def links_between(data: pd.DataFrame, start: Any, end: Any) -> tuple[Ints, pd.DataFrame]:
     """The positions of the links that have rows in a period, and their attributes in it."""
     rows = dated_rows(data)
     inside = in_period(rows.times, start, end)
-    links, weights, times = rows.links[inside], rows.weights[inside], rows.times[inside]
-    kept = links[np.flatnonzero(np.diff(links, prepend=-1))]
-    others = data.drop(columns=list(date_lists(data))).take(kept)
-    period = others.assign(**link_totals(links, weights, times))
+    rows = DatedRows._make(None if column is None else column[inside] for column in rows)
+    kept = rows.links[np.flatnonzero(np.diff(rows.links, prepend=-1))]
+    period = data.drop(columns=list(date_lists(data))).take(kept).assign(**link_totals(rows))
     linked = period["weight"].to_numpy() != 0
     return kept[linked], period.loc[linked].reset_index(drop=True)

@@ -11,20 +11,30 @@ import pandas as pd
 from ..._util.arrays import Flags, Floats, Ints, Rows, inverse, link_keys, offsets_of, pair_keys
 from ..errors import InputError
 from ..result import counted
-from .dates import date_lists, dated_rows, in_period, link_totals, list_column
+from .dates import DatedRows, date_lists, in_period, link_totals, list_column, unmerged_rows
+from .kinds import as_kinds, kind_columns
 from .rules import LinkRules, LoadReport
 
 __all__ = ["simple_links", "simple_memberships"]
 
 
 def simple_links(
-    sources: Ints, targets: Ints, data: pd.DataFrame, rules: LinkRules | None = None
+    sources: Ints,
+    targets: Ints,
+    data: pd.DataFrame,
+    rules: LinkRules | None = None,
+    types: Any = None,
 ) -> tuple[Ints, pd.DataFrame, LoadReport]:
     """Drop loops and direction, and merge repeats. The links come back as sorted `link_keys`.
 
     Without `rules`, every other row counts as it is: no zero is dropped and no mirror sought.
+    `types` gives each row a kind, and only rows of one kind are repeats or mirrors of each other.
     """
     rows, others = _gather(link_keys(sources, targets), sources < targets, data, rules)
+    if types is not None:
+        if rows.kinds is not None:
+            raise InputError("These links have kinds already. Leave out type=.")
+        rows = rows._replace(kinds=as_kinds(types)[rows.places])
     proper = rows.take((sources != targets)[rows.places])
     report = LoadReport(rows_read=len(rows.keys), loops_dropped=len(rows.keys) - len(proper.keys))
     return _simplify(proper, others, rules, report)
@@ -49,11 +59,15 @@ class _Rows(NamedTuple):
     places: Ints  # in the table of attributes
     weights: Floats | None
     times: Any  # numbers, datetime64 or None
+    kinds: pd.Categorical | None = None
 
     def take(self, chosen: Flags | Ints) -> _Rows:
         if chosen.dtype == bool and chosen.all():
             return self
         return _Rows._make(None if column is None else column[chosen] for column in self)
+
+    def weights_or_ones(self) -> Floats:
+        return np.ones(len(self.keys)) if self.weights is None else self.weights
 
     def sorted_keys(self) -> _Rows:
         """As `sorted`, but faster, for rows that have no attributes to carry along."""
@@ -74,7 +88,7 @@ class _Rows(NamedTuple):
 def _gather(
     keys: Ints, forward: Flags, data: pd.DataFrame, rules: LinkRules | None
 ) -> tuple[_Rows, pd.DataFrame]:
-    """The rows, and their attributes. A link that lists its dates gives a row for each."""
+    """The rows, and their attributes. A link that has several dates or kinds gives a row each."""
     weights = data["weight"].to_numpy(np.float64) if "weight" in data else None
     times = data["time"].to_numpy() if "time" in data else None
     rows, lists = _Rows(keys, forward, np.arange(len(keys)), weights, times), {}
@@ -83,24 +97,16 @@ def _gather(
     except InputError:
         if rules is not None:  # a stored network must open, however it was edited
             raise
-    if lists and rules is None and pd.Index(keys).is_unique:
+    merged_before = [*lists, *kind_columns(data)]
+    if merged_before and rules is None and pd.Index(keys).is_unique:
         return rows, data.assign(**{n: pd.arrays.ArrowExtensionArray(v) for n, v in lists.items()})
-    if lists:
-        rows, data = _unmerged(rows, data), data.drop(columns=list(lists))
+    if merged_before:
+        places, *values = unmerged_rows(data)
+        rows = _Rows(keys[places], forward[places], places, *values)
+        data = data.drop(columns=merged_before)
     if rules and not rules.weight:
         rows = rows._replace(weights=None)
     return rows, data
-
-
-def _unmerged(links: _Rows, data: pd.DataFrame) -> _Rows:
-    """A row for each date, and one without a time for any weight that the dates leave over."""
-    places, weights, times = dated_rows(data)
-    if links.weights is not None:
-        sums = np.bincount(places, weights, len(data))
-        over = np.flatnonzero(~np.isclose(sums, links.weights))
-        places, weights = np.append(places, over), np.append(weights, (links.weights - sums)[over])
-        times = pd.Series(times).reindex(range(len(places))).to_numpy()
-    return _Rows(links.keys[places], links.forward[places], places, weights, times)
 
 
 def _runs(*columns: Any) -> Ints:
@@ -128,35 +134,51 @@ def _simplify(
 ) -> tuple[Ints, pd.DataFrame, LoadReport]:
     if rules is not None:
         rows, report = _choose_rows(rows, rules, report)
-    rows = rows.sorted() if len(data.columns) else rows.sorted_keys()
-    links = _runs(rows.keys)
-    keys, both_ways = rows.keys[_firsts(links)], _both_ways(rows, links)
     # With times and no weights, or a least weight and no weights, each row weighs 1.
     has_minimum = rules is not None and rules.min_weight is not None
     weighed = rows.weights is not None or rows.times is not None or has_minimum
-    mirrored = bool(rules and rules.mirrored)
-    report = replace(report, mirrored=mirrored, direction_dropped=bool(both_ways.any()))
-    if rules is not None and both_ways.any():
-        report = _judge_mirror(rows, links, both_ways, rules.mirrored, report, weighed=weighed)
-    counting = rows.take(_one_direction(rows)) if report.mirrored else rows
-    report = replace(report, repeats_merged=len(counting.keys) - len(keys))
-
-    totals = {}
-    if weighed:
-        weights = np.ones(len(counting.keys)) if counting.weights is None else counting.weights
-        totals = link_totals(counting.keys, weights, counting.times)
+    if rows.kinds is None:
+        rows = rows.sorted() if len(data.columns) else rows.sorted_keys()
+        rows, counting, report = _apply_rules(rows, rules, report, weighed=weighed)
+    else:
+        # While the rules are applied, each kind of each link has a key of its own.
+        link_key, link = np.unique(rows.keys, return_inverse=True)
+        rows = rows._replace(keys=pair_keys(link, rows.kinds.codes)).sorted()
+        *chosen, report = _apply_rules(rows, rules, report, weighed=weighed)
+        rows, counting = (it._replace(keys=link_key[it.keys >> 32]) for it in chosen)
+        if counting.times is not None:
+            counting = counting.take(np.lexsort([counting.times, counting.keys]))
+    links = _runs(rows.keys)
+    keys, totals = rows.keys[_firsts(links)], {}
+    if weighed or rows.kinds is not None:
+        weights = counting.weights_or_ones()
+        totals = link_totals(DatedRows(counting.keys, weights, counting.times, counting.kinds))
     columns = {"weight": totals["weight"]} if totals and "weight" not in data else {}
     for name, column in data.items():
         if name not in ("weight", "time"):
             columns[name] = _distinct_values(column, rows.places, links)
         elif name in totals:
             columns[name] = totals[name]
-    merged = pd.DataFrame(columns | totals, index=pd.RangeIndex(len(keys)))
-    if rules is not None:
-        kept, report = _choose_links(merged, both_ways, rules, report)
-        if not kept.all():
-            keys, merged = keys[kept], merged.loc[kept].reset_index(drop=True)
-    return keys, merged, report
+    return keys, pd.DataFrame(columns | totals, index=pd.RangeIndex(len(keys))), report
+
+
+def _apply_rules(
+    rows: _Rows, rules: LinkRules | None, report: LoadReport, *, weighed: bool
+) -> tuple[_Rows, _Rows, LoadReport]:
+    """Of sorted rows: those of the links that stay, and those of them that are no mere mirror."""
+    links = _runs(rows.keys)
+    both_ways = _both_ways(rows, links)
+    mirrored = bool(rules and rules.mirrored)
+    report = replace(report, mirrored=mirrored, direction_dropped=bool(both_ways.any()))
+    if rules is not None and both_ways.any():
+        report = _judge_mirror(rows, links, both_ways, rules.mirrored, report, weighed=weighed)
+    counts = _one_direction(rows) if report.mirrored else np.ones(len(links), bool)
+    report = replace(report, repeats_merged=int(counts.sum()) - len(both_ways))
+    if rules is None:
+        return rows, rows, report
+    weights = np.bincount(links, rows.weights_or_ones() * counts)
+    kept, report = _choose_links(weights, both_ways, rules, report)
+    return rows.take(kept[links]), rows.take(kept[links] & counts), report
 
 
 def _firsts(runs: Ints) -> Ints:
@@ -177,7 +199,7 @@ def _distinct_values(column: pd.Series, places: Ints, links: Ints) -> Any:
     distinct = np.unique(pair_keys(links, ranks), return_index=True)[1]
     places, links = places[distinct], links[distinct]
     sizes = np.bincount(links, minlength=len(chosen))
-    if sizes.max() <= 1:
+    if sizes.max(initial=0) <= 1:
         chosen[links] = places
         return column.array.take(chosen)
     if not _is_mixed(column):
@@ -203,9 +225,8 @@ def _choose_rows(rows: _Rows, rules: LinkRules, report: LoadReport) -> tuple[_Ro
 
 
 def _choose_links(
-    merged: pd.DataFrame, both_ways: Flags, rules: LinkRules, report: LoadReport
+    weights: Floats, both_ways: Flags, rules: LinkRules, report: LoadReport
 ) -> tuple[Flags, LoadReport]:
-    weights = merged["weight"].to_numpy() if "weight" in merged else np.ones(len(merged))
     kept = weights != 0
     zeros = report.zeros_dropped + int((~kept).sum())
     filters = {}
@@ -266,7 +287,7 @@ def _judge_mirror(
 def _one_direction(rows: _Rows) -> Flags:
     """For each link and time, the rows of the heavier direction."""
     events = _runs(rows.keys, rows.times)
-    weights = np.ones(len(events)) if rows.weights is None else rows.weights
+    weights = rows.weights_or_ones()
     forth, back = (np.bincount(events, weights * way) for way in (rows.forward, ~rows.forward))
     forward = np.where(abs(forth) == abs(back), forth >= back, abs(forth) > abs(back))
     return (rows.forward == forward[events]) | ~_both_ways(rows, events)[events]

@@ -59,6 +59,7 @@ class FileOptions:
     split: Annotated[Text, Option(help="File: what parts several names in a cell, or none.")] = None
     missing: Annotated[Text, Option(help="File: text that means nobody, such as NA.")] = None
     time: Annotated[Text, Option(help="File: the column of times, or none.")] = None
+    type: Annotated[Text, Option(help="File: the column of kinds of link, or none.")] = None
     day_first: Annotated[bool | None, Option(help="File: whether 01/02 is in February.")] = None
 
 
@@ -70,6 +71,6 @@ def given_options(values: object, *groups: type) -> dict[str, Any]:
         for field in fields(group)
         if getattr(values, field.name) != field.default
     }
-    optional = ("weight", "time", "split", "key", "group_key")
+    optional = ("weight", "time", "type", "split", "key", "group_key")
     nothing = [name for name in optional if given.get(name) == "none"]
     return given | dict.fromkeys(nothing, False)
