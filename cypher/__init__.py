@@ -1,16 +1,21 @@
-"""The schema, the saved queries and Browser's guide and style: the text files in this folder.
+"""The schema, the saved queries and Browser's guide: the text files in this folder.
 
-A saved query's file is plain Cypher under a header of comments:
+A saved query's file is Cypher under a header of comments:
 
     // The question that it answers?
     // Any remarks.
     // needs: affiliations
-    // $network: a required parameter, and what it means
+    // $text: a required parameter, and what it means
     // $min_size = 6: an optional one, with its default as JSON
+    {{ entity() }}
+    MATCH (e)-[:AT_CONCEPT]->(c) ...
 
-It may need kinds of analysis, `groups` (given, or affiliations), `links` (a one-mode network) and
-`nodes` (the user's own, behind a pull); `a|b` needs either. The parameters in `NAMED` are checked
-and reach the query as ids. A `$limit` of null reaches it as a number that cuts nothing.
+What stands in double braces is a look-up from `lookups.cypher`, and the parameters in `COMMON` need
+no line. `SavedQuery.text` has both written out, so users see only whole, plain Cypher.
+
+A query may need kinds of analysis, `groups` (given, or affiliations), `links` (a one-mode network)
+and `nodes` (the user's own, behind a pull); `a|b` needs either. The parameters in `NAMED` are
+checked and reach the query as ids. A `$limit` of null reaches it as a number that cuts nothing.
 """
 
 from __future__ import annotations
@@ -18,14 +23,35 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["FOLDER", "NAMED", "SavedQuery", "by_topic", "saved_queries", "schema_statements"]
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+__all__ = [
+    "FOLDER",
+    "KINDS",
+    "NAMED",
+    "SavedQuery",
+    "by_topic",
+    "saved_queries",
+    "schema_statements",
+    "templates",
+]
 
 FOLDER = Path(__file__).parent
 PARAMETER = re.compile(r"^// \$(\w+)(?: = (.+?))?: (.+)$", re.MULTILINE)
+COMMON = {
+    "network": "// $network: a stored network's name",
+    "other_network": "// $other_network: the name of the network to compare it with",
+    "entity": "// $entity: an entity's id or name",
+    "other": "// $other: another entity's id or name",
+    "group": "// $group: a group's id or name",
+    "other_group": "// $other_group: another group's id or name",
+    "limit": "// $limit = null: the most rows to give",
+}
 # The parameters that take an id or a name, and of what.
 NAMED = {
     "entity": "entity",
@@ -34,21 +60,67 @@ NAMED = {
     "other_group": "group",
     "concept": "concept",
 }
+# The labels that each of those may have, with what messages call them. If groups of several kinds
+# share a name, the first kind is meant.
+KINDS = {
+    "entity": {"NetworkEntity": "an entity"},
+    "group": {
+        "OverlappingCommunity": "a community",
+        "AffiliationGroup": "an affiliation",
+        "LevelGroup": "a region or a part",
+        "DependenceCluster": "a cluster",
+        "Graphlet": "a Graphlet",
+        "TimelineGroup": "a timeline's group",
+    },
+    "concept": {"FormalConcept": "a concept"},
+}
 TOPICS = ("Communities", "One entity", "One group", "The whole network")  # these come first
 
 
 @dataclass(frozen=True)
 class SavedQuery:
+    """A saved query. Its file is read when something else than its name is first asked for."""
+
     name: str
-    question: str
-    needs: list[str]
-    parameters: dict[str, str]  # each one's meaning
-    defaults: dict[str, Any]
-    text: str
+
+    @cached_property
+    def text(self) -> str:
+        """The whole Cypher, under a header that declares every parameter."""
+        source = (FOLDER / "queries" / f"{self.name}.cypher").read_text(encoding="utf-8")
+        lines = templates().from_string(source).render().splitlines()
+        start = next(place for place, line in enumerate(lines) if not line.startswith("//"))
+        header, body = lines[:start], "\n".join(lines[start:])
+        used = set(re.findall(r"\$(\w+)", body))
+        declared = {name: line for name, line in COMMON.items() if name in used}
+        declared |= {found[1]: found[0] for found in map(PARAMETER.match, header) if found}
+        limit_last = [declared[name] for name in sorted(declared, key=lambda name: name == "limit")]
+        remarks = [line for line in header if not PARAMETER.match(line)]
+        return "\n".join([*remarks, *limit_last, body, ""])
+
+    @property
+    def question(self) -> str:
+        return self.text.partition("\n")[0].removeprefix("// ")
+
+    @cached_property
+    def needs(self) -> list[str]:
+        return " ".join(re.findall(r"^// needs: (.+)$", self.text, re.MULTILINE)).split()
+
+    @cached_property
+    def parameters(self) -> dict[str, str]:
+        """Each one's meaning."""
+        return {name: meaning for name, _, meaning in PARAMETER.findall(self.text)}
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        return {name: json.loads(value) for name, value, _ in PARAMETER.findall(self.text) if value}
 
     @property
     def required(self) -> list[str]:
         return [name for name in self.parameters if name not in self.defaults]
+
+    def labels(self, parameter: str) -> list[str]:
+        """The labels among which the query looks for what a parameter names."""
+        return re.findall(rf"MATCH \(\w+:(\w+)\).* WHERE \(?\w+\.id = \${parameter}\b", self.text)
 
     @property
     def topic(self) -> str:
@@ -63,22 +135,25 @@ class SavedQuery:
         return "One group" if NAMED.keys() & self.parameters.keys() else "The whole network"
 
 
-def _parse(path: Path) -> SavedQuery:
-    text = path.read_text(encoding="utf-8")
-    parameters = PARAMETER.findall(text)
-    return SavedQuery(
-        name=path.stem,
-        question=text.partition("\n")[0].removeprefix("// "),
-        needs=" ".join(re.findall(r"^// needs: (.+)$", text, re.MULTILINE)).split(),
-        parameters={name: meaning for name, _, meaning in parameters},
-        defaults={name: json.loads(default) for name, default, _ in parameters if default},
-        text=text,
+@cache
+def templates() -> Environment:
+    """This folder's files as Jinja templates, each of which may call the look-ups."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(FOLDER),
+        autoescape=jinja2.select_autoescape(["html"], default_for_string=False),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
     )
+    lookups = environment.get_template("lookups.cypher").make_module({"GROUPS": KINDS["group"]})
+    environment.globals |= {name: value for name, value in vars(lookups).items() if callable(value)}
+    return environment
 
 
 @cache
 def saved_queries() -> dict[str, SavedQuery]:
-    return {path.stem: _parse(path) for path in sorted(FOLDER.glob("queries/*.cypher"))}
+    return {path.stem: SavedQuery(path.stem) for path in sorted(FOLDER.glob("queries/*.cypher"))}
 
 
 def by_topic() -> dict[str, list[SavedQuery]]:

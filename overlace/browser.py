@@ -12,13 +12,10 @@ import shutil
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zipfile import ZipFile
 
-from .cypher import FOLDER, NAMED, SavedQuery, by_topic, saved_queries
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
+from .cypher import FOLDER, NAMED, SavedQuery, by_topic, saved_queries, templates
 
 __all__ = [
     "OFFERS",
@@ -47,11 +44,6 @@ BOXES = {
     "text": "Text to find",
     "property": "Your node's property",
     "value": "Its value",
-}
-LABELS = {
-    "entity": ["NetworkEntity"],
-    "group": ["OverlappingCommunity", "AffiliationGroup"],
-    "concept": ["FormalConcept"],
 }
 # Outside the guide these queries need nothing, since no rows is a right answer there.
 GUIDE_NEEDS = {"changes": ["changes"], "profiles": ["profile"]}
@@ -89,12 +81,12 @@ def self_contained(query: SavedQuery, typed: Mapping[str, str] | None = None) ->
     body = re.sub(r"CALL \((?=\))", "CALL (asked", re.sub(r"CALL \((?!\))", "CALL (asked, ", body))
     before, _, last_clause = re.sub(r"\$(\w+)", r"asked.\1", body).rpartition("\nRETURN ")
     return (
-        _templates()
+        templates()
         .get_template("examples.cypher")
         .render(
             remarks=remarks,
             typed={name: _literal((typed or {}).get(name, "")) for name in required},
-            named={name: _labels(query, name) for name in required if name in NAMED},
+            named={name: query.labels(name) for name in required if name in NAMED},
             nouns=NAMED,
             needs=_literal(_needs(query)),
             offers=OFFERS,
@@ -119,7 +111,7 @@ def guide(offers: Sequence[Collection[str]] | None) -> str:
     }
     used = {name for query in answerable for name in query.required}
     return (
-        _templates()
+        templates()
         .get_template("guide.html")
         .render(
             first=[query for name in FIRST for query in answerable if query.name == name],
@@ -154,18 +146,6 @@ def write_files(folder: Path) -> list[Path]:
 
 
 @cache
-def _templates() -> Environment:
-    import jinja2
-
-    return jinja2.Environment(
-        loader=jinja2.FileSystemLoader(FOLDER),
-        autoescape=jinja2.select_autoescape(["html"]),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-
-
-@cache
 def _boxes() -> dict[str, str]:
     """`BOXES`, and then a box for any other parameter that a saved query requires."""
     required = [name for query in saved_queries().values() for name in query.required]
@@ -180,11 +160,6 @@ def _needs(query: SavedQuery) -> list[list[str]]:
 def _can_answer(query: SavedQuery, offers: Sequence[Collection[str]]) -> bool:
     able = sum(all(set(choices) & set(met) for choices in _needs(query)) for met in offers)
     return able >= (2 if "other_network" in query.required else 1)
-
-
-def _labels(query: SavedQuery, parameter: str) -> list[str]:
-    """The labels of the nodes that a query takes for a parameter."""
-    return [label for label in LABELS[NAMED[parameter]] if label in query.text]
 
 
 def _literal(value: Any) -> str:

@@ -1,8 +1,6 @@
 // Which affiliations have members in more than one cluster, and how many in each?
 // needs: affiliations clusters
-// $network: a stored network's name
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (g:AffiliationGroup) WHERE g.run IN n.runs
 CALL (n, g) {
   MATCH (g)<-[:IN_AFFILIATION]-(:NetworkEntity)-[:IN_CLUSTER]->(c:DependenceCluster) WHERE c.run IN n.runs

@@ -3,11 +3,9 @@
 // In the score, disjoint groups count 1 each and near-copies count 1 together.
 // Equal scores go by id, and ids that are all digits ascend as numbers do.
 // needs: affiliations|communities
-// $network: a stored network's name
 // $among = "communities": or "affiliations"
 // $min_size = 6: the least size of a large affiliation, for the last two columns
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (a:OverlaceAnalysis)-[:ANALYSIS_OF]->(n)
 WHERE a.kind = 'affiliations' OR (a.kind = 'communities' AND $among = 'communities' AND a.communities > 0)
 WITH n, a ORDER BY a.kind DESC LIMIT 1

@@ -1,8 +1,6 @@
 // How do the clusters nest, and how much group dependence does each split gain?
 // needs: clusters
-// $network: a stored network's name
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (c:DependenceCluster) WHERE c.run IN n.runs
 WITH c ORDER BY c.depth, c.size DESC, c.cluster LIMIT toInteger($limit)
 OPTIONAL MATCH (c)-[:SUBCLUSTER_OF]->(parent:DependenceCluster)

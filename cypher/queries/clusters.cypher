@@ -1,8 +1,6 @@
 // How does the network divide, largest cluster first?
 // needs: clusters
-// $network: a stored network's name
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (c:DependenceCluster {leaf: true}) WHERE c.run IN n.runs
 WITH c ORDER BY c.size DESC, c.cluster LIMIT toInteger($limit)
 RETURN c.cluster AS cluster, c.id AS id, c.name AS name, c.size AS size,

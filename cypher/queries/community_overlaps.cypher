@@ -1,9 +1,7 @@
 // Which communities overlap, and in whom?
 // Similarity is the number of members in both, over the number in either.
 // needs: communities
-// $network: a stored network's name
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (g:OverlappingCommunity) WHERE g.run IN n.runs
 MATCH (g)<-[:IN_COMMUNITY]-(e)-[:IN_COMMUNITY]->(h) WHERE h.run = g.run AND g.rank < h.rank
 WITH g, h, e ORDER BY e.name

@@ -1,9 +1,6 @@
 // Which groups does only one of two networks have, and what comes closest in the other?
 // Entities are matched by id. Similarity is the number of members in both, over the number in either.
 // needs: groups
-// $network: a stored network's name
-// $other_network: the name of the network to compare it with
-// $limit = null: the most rows to give
 MATCH (first:OverlaceNetwork {name: $network}), (second:OverlaceNetwork {name: $other_network})
 UNWIND [0, 1] AS side
 WITH side, [first, second][side] AS here, [second, first][side] AS there

@@ -3,9 +3,6 @@
 // reversed, unrelated, equal, or in the same order (agreed); total counts the rows with that answer.
 // A difference is left out if it comes only from groups with entities that the other network lacks.
 // needs: affiliations
-// $network: a stored network's name
-// $other_network: the name of the network to compare it with
-// $limit = null: the most rows to give
 MATCH (first:OverlaceNetwork {name: $network}), (second:OverlaceNetwork {name: $other_network})
 WITH [first, second] AS networks, COLLECT {
   UNWIND [first, second] AS n

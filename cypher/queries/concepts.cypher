@@ -1,9 +1,7 @@
 // Which concepts are stored, largest first?
 // needs: affiliations
-// $network: a stored network's name
 // $min_support = 0: the fewest entities that a concept may have
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (c:FormalConcept) USING INDEX c:FormalConcept(run) WHERE c.run IN n.runs AND c.extent_size >= $min_support
 RETURN c.id AS id, c.name AS name, c.level AS level, c.extent_size AS extent_size, c.intent_size AS intent_size
 ORDER BY extent_size DESC, id LIMIT toInteger($limit)

@@ -1,10 +1,6 @@
 // On whom does this entity depend most? A score of 1 is independence.
 // needs: clusters
-// $network: a stored network's name
-// $entity: an entity's id or name
-MATCH (n:OverlaceNetwork {name: $network})
-MATCH (e:NetworkEntity) WHERE (e.id = $entity OR e.name = $entity) AND e.run IN n.runs
-WITH n, e ORDER BY e.id = $entity DESC, e.id LIMIT 1
+{{ entity() }}
 MATCH (e)-[d:DEPENDENCE]->(other:NetworkEntity)-[:IN_CLUSTER]->(c:DependenceCluster)
 WHERE d.run IN n.runs AND c.run IN n.runs
 RETURN other.id AS id, other.name AS name, d.score AS score,

@@ -1,9 +1,7 @@
 // What do the strongest communities look like, with their leaders and bridges?
 // needs: communities
-// $network: a stored network's name
 // $top = 20: the number of communities
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (g:OverlappingCommunity) WHERE g.run IN n.runs AND g.rank <= $top
 MATCH path = (e)-[m:IN_COMMUNITY]->(g)
 WHERE m.leads OR EXISTS { (e)-[:IN_COMMUNITY]->(h) WHERE h.run = g.run AND h <> g AND h.rank <= $top }

@@ -1,12 +1,7 @@
 // What does the hierarchy above and below this entity look like?
 // Each concept stands for the entities that it is named after.
 // needs: affiliations
-// $network: a stored network's name
-// $entity: an entity's id or name
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
-MATCH (e:NetworkEntity) WHERE (e.id = $entity OR e.name = $entity) AND e.run IN n.runs
-WITH n, e ORDER BY e.id = $entity DESC, e.id LIMIT 1
+{{ entity() }}
 MATCH (e)-[:AT_CONCEPT]->(own) WHERE own.run IN n.runs
 CALL (e, own) {
   MATCH path = (e)-[:AT_CONCEPT]->(own)

@@ -1,12 +1,8 @@
 // What does the lattice look like below this group?
 // The concept that has no entity is left out.
 // needs: affiliations
-// $network: a stored network's name
-// $group: a group's id or name
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
-MATCH (g:AffiliationGroup) WHERE (g.id = $group OR g.name = $group) AND g.run IN n.runs
-WITH n, g ORDER BY g.id = $group DESC, g.id LIMIT 1
+{{ network() }}
+{{ named("g", "AffiliationGroup", "group") }}
 MATCH (g)-[:DEFINES]->(top) WHERE top.run IN n.runs
 CALL (g, top) {
   MATCH path = (g)-[:DEFINES]->(top)

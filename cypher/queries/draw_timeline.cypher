@@ -1,8 +1,6 @@
 // How do the groups flow from period to period?
 // needs: timeline
-// $network: a stored network's name
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (g:TimelineGroup) WHERE g.run IN n.runs
 MATCH path = (g)-[:BECAME]->(later)
 RETURN path

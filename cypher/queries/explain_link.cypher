@@ -1,13 +1,7 @@
 // Which weighted groups explain the weight of the link between these two?
 // needs: graphlets
-// $network: a stored network's name
-// $entity: an entity's id or name
-// $other: the id or name of the link's other end
-MATCH (n:OverlaceNetwork {name: $network})
-MATCH (e:NetworkEntity) WHERE (e.id = $entity OR e.name = $entity) AND e.run IN n.runs
-WITH n, e ORDER BY e.id = $entity DESC, e.id LIMIT 1
-MATCH (o:NetworkEntity) WHERE (o.id = $other OR o.name = $other) AND o.run IN n.runs
-WITH n, e, o ORDER BY o.id = $other DESC, o.id LIMIT 1
+{{ entity() }}
+{{ named("o", "NetworkEntity", "other") }}
 MATCH (e)-[:IN_GRAPHLET]->(g:Graphlet)<-[:IN_GRAPHLET]-(o) WHERE g.run IN n.runs
 WITH e, o, collect(g) AS groups, sum(g.weight) AS fitted
 OPTIONAL MATCH (e)-[link:LINKED]-(o)

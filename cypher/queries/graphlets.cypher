@@ -1,9 +1,7 @@
 // Which weighted groups are the strongest?
 // needs: graphlets
-// $network: a stored network's name
 // $min_size = 2: the least number of members
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (g:Graphlet) WHERE g.run IN n.runs AND g.size >= $min_size
 WITH g ORDER BY g.rank LIMIT toInteger($limit)
 RETURN g.rank AS rank, g.id AS id, g.name AS name, g.size AS size, g.weight AS weight, g.mass AS mass,

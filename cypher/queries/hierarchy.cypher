@@ -1,9 +1,7 @@
 // Who is directly above whom?
 // One entity is above another if it is in all of the other's groups, and in more.
 // needs: affiliations
-// $network: a stored network's name
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (upper:FormalConcept) USING INDEX upper:FormalConcept(run) WHERE upper.run IN n.runs
 MATCH (a:NetworkEntity)-[:AT_CONCEPT]->(upper)-[:DOMINATES]->(lower)<-[:AT_CONCEPT]-(b:NetworkEntity)
 RETURN a.name AS above, b.name AS below, upper.intent_size AS above_affiliations, lower.intent_size AS below_affiliations

@@ -2,14 +2,8 @@
 // It is worked out from the memberships, so it need not be stored.
 // If they share no group it holds everyone, and the extent is not listed.
 // needs: groups
-// $network: a stored network's name
-// $entity: an entity's id or name
-// $other: another entity's id or name
-MATCH (n:OverlaceNetwork {name: $network})
-MATCH (e:NetworkEntity) WHERE (e.id = $entity OR e.name = $entity) AND e.run IN n.runs
-WITH n, e ORDER BY e.id = $entity DESC, e.id LIMIT 1
-MATCH (other:NetworkEntity) WHERE (other.id = $other OR other.name = $other) AND other.run IN n.runs
-WITH n, e, other ORDER BY other.id = $other DESC, other.id LIMIT 1
+{{ entity() }}
+{{ named("other", "NetworkEntity", "other") }}
 WITH n, COLLECT {
   MATCH (e)-[:IN_AFFILIATION]->(g) WHERE g.run IN n.runs AND (other)-[:IN_AFFILIATION]->(g)
   RETURN g ORDER BY g.name

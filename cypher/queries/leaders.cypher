@@ -1,8 +1,6 @@
 // Who leads each group, and is the lead single, tied between equals or shared?
 // needs: groups
-// $network: a stored network's name
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN n.runs
 WITH g ORDER BY g.size DESC, g.conductance, g.id LIMIT toInteger($limit)
 RETURN g.id AS id, g.name AS name, g.size AS size, g.lead AS lead,

@@ -2,14 +2,9 @@
 // It is worked out from the memberships, so it need not be stored.
 // If they share no member it is in every group, and the intent is not listed.
 // needs: groups
-// $network: a stored network's name
-// $group: a group's id or name
-// $other_group: another group's id or name
-MATCH (n:OverlaceNetwork {name: $network})
-MATCH (g:AffiliationGroup) WHERE (g.id = $group OR g.name = $group) AND g.run IN n.runs
-WITH n, g ORDER BY g.id = $group DESC, g.id LIMIT 1
-MATCH (h:AffiliationGroup) WHERE (h.id = $other_group OR h.name = $other_group) AND h.run IN n.runs
-WITH n, g, h ORDER BY h.id = $other_group DESC, h.id LIMIT 1
+{{ network() }}
+{{ named("g", "AffiliationGroup", "group") }}
+{{ named("h", "AffiliationGroup", "other_group") }}
 WITH g.run AS run, COLLECT {
   MATCH (e)-[:IN_AFFILIATION]->(g) WHERE (e)-[:IN_AFFILIATION]->(h)
   RETURN e ORDER BY e.name

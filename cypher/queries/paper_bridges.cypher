@@ -1,9 +1,7 @@
 // Who is in two or more large groups, which is Cloteaux's rule for a bridge?
 // needs: groups
-// $network: a stored network's name
 // $min_size = 6: the least size of a large group
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN n.runs AND g.size >= $min_size
 MATCH (e:NetworkEntity)-[:IN_AFFILIATION]->(g)
 WITH e, g ORDER BY g.size DESC, g.id

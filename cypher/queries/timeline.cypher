@@ -1,9 +1,7 @@
 // Which groups were there in each period?
 // A line is a group and its successors, which share a name.
 // needs: timeline
-// $network: a stored network's name
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
+{{ network() }}
 MATCH (g:TimelineGroup) WHERE g.run IN n.runs
 WITH g ORDER BY g.start, g.number LIMIT toInteger($limit)
 RETURN g.period AS period, g.line AS line, g.name AS name, g.size AS size,

@@ -2,11 +2,8 @@
 // Each member of an affiliation is linked to all of the others but each_may_miss.
 // Of all such sets around one of its links it was the best, before it was trimmed.
 // needs: links groups
-// $network: a stored network's name
-// $group: a group's id or name
-MATCH (n:OverlaceNetwork {name: $network})
-MATCH (g:AffiliationGroup) WHERE (g.id = $group OR g.name = $group) AND g.run IN n.runs
-WITH n, g ORDER BY g.id = $group DESC, g.id LIMIT 1
+{{ network() }}
+{{ named("g", "AffiliationGroup", "group") }}
 MATCH (a:OverlaceAnalysis {run: g.run})-[:ANALYSIS_OF]->(n)
 RETURN g.id AS id, g.name AS name, g.size AS size, a.k - 1 AS each_may_miss, g.links_inside AS links_inside,
   g.size * (g.size - 1) / 2 - g.links_inside AS missing_links, g.links_out AS links_out,

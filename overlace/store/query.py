@@ -3,32 +3,32 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
 import pandas as pd
+from neo4j import Record
 from neo4j.graph import Node, Path, Relationship
 
 from ..analytics._util.checks import number, one_of, whole_number
 from ..analytics._util.plain import plain
 from ..analytics.core.errors import InputError, StoreError
-from ..analytics.core.ids import Id, locate, suggestions
-from ..cypher import NAMED, SavedQuery, saved_queries
+from ..analytics.core.ids import Id, suggestions
+from ..cypher import KINDS, NAMED, SavedQuery, saved_queries
 from .catalog import Catalog, StoredNetwork, find_network, read_catalog, read_consistently
 from .checksums import BOOKKEEPING, ORIGIN
 from .connection import Connection, Transaction
 from .pull.plan import explain
 from .read import CHUNKS, columns_of, joined
-from .schema import COMMUNITY, CONCEPT, ENTITY, GROUP, PULLED_FROM
+from .schema import ENTITY, PULLED_FROM
 from .write.user_nodes import OWN_NODE
 
 __all__ = ["Route", "answer", "identified", "saved_query", "unmet_need", "with_defaults"]
 
 HIDDEN = {"runs", "revision", "layout", *BOOKKEEPING} - {"network"}
 SCALARS = {type(None), bool, int, float, str}
-# The labels that a parameter may name, by what it is said to name.
-LABELS = {"entity": [ENTITY], "group": [COMMUNITY, GROUP], "concept": [CONCEPT]}
 MOST_ROWS = 1_000_000_000
 
 Missing = Callable[[str, str], StoreError]  # the error for a network that lacks a kind of analysis
@@ -184,30 +184,57 @@ def identified(
     found = dict(values)
     for name, value in values.items():
         if name in NAMED:
-            labels = [label for label in LABELS[NAMED[name]] if label in query.text]
-            found[name] = _find_id(connection, stored, labels, NAMED[name], value)
+            found[name] = _find_id(connection, stored, query, name, value)
         elif name == "attribute":
             _check_attribute(connection, stored, str(value))
     return found
 
 
+def _nodes_of(labels: Iterable[str]) -> str:
+    """Cypher for each node `n` of these labels in `$runs`, with `turn`, the place of its label."""
+    nodes = (
+        f"MATCH (n:{label}) WHERE n.run IN $runs RETURN n, {turn} AS turn"
+        for turn, label in enumerate(labels)
+    )
+    return f"CALL () {{ {' UNION ALL '.join(nodes)} }}"
+
+
+def _called(connection: Connection, runs: list[str], labels: list[str], typed: Id) -> list[Record]:
+    """The nodes with this id, or else with this name, of the first label that has any."""
+    text = unicodedata.normalize("NFC", str(typed).strip())
+    ids = [str(typed), text, int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else text]
+    nodes = _nodes_of(labels).replace(" RETURN", " AND (n.id IN $ids OR n.name = $text) RETURN")
+    records = connection.rows(
+        f"{nodes} RETURN n.id AS id, n.network AS network, turn, "
+        "[n.id <> $typed, NOT n.id IN $ids, turn] AS choice ORDER BY choice, id",
+        {"runs": runs, "ids": ids, "text": text, "typed": typed if typed in ids else text},
+    )
+    return [record for record in records if record["choice"] == records[0]["choice"]]
+
+
 def _find_id(
-    connection: Connection, stored: StoredNetwork, labels: list[str], noun: str, typed: Id
+    connection: Connection, stored: StoredNetwork, query: SavedQuery, parameter: str, typed: Id
 ) -> Id:
-    text = str(typed)
-    ids = [text, int(text)] if re.fullmatch(r"-?[0-9]{1,18}", text) else [text]
-    # Only a name that is not found as it was typed costs a reading of all names.
-    for wanted in ("AND (n.id IN $ids OR n.name = $text)", ""):
-        nodes = (f"MATCH (n:{label}) WHERE n.run IN $runs {wanted} RETURN n" for label in labels)
-        records = connection.rows(
-            f"CALL () {{ {' UNION ALL '.join(nodes)} }} {CHUNKS} "
-            "RETURN [n IN chunk | n.id], [n IN chunk | n.name]",
-            {"runs": stored.runs, "ids": ids, "text": text},
-        )
-        known, names = (pd.Index(column, dtype=object) for column in joined(records, 2))
-        if len(known):
-            break
-    return known[locate([typed if isinstance(typed, str) else int(typed)], known, names, noun)[0]]
+    """The id of what a parameter names, or an error that says where else that name is."""
+    noun, labels, shown = NAMED[parameter], query.labels(parameter), repr(str(typed).strip())
+    if found := _called(connection, stored.runs, labels, typed):
+        if len(found) == 1:
+            return found[0]["id"]
+        choices = ", ".join(repr(record["id"]) for record in found[:10])
+        raise InputError(f"More than one {noun} is named {shown}. Give an id: {choices}.")
+    kinds = KINDS[noun]
+    if found := _called(connection, stored.runs, list(kinds), typed):
+        kind = list(kinds.values())[found[0]["turn"]]
+        takes = " or ".join(kinds[label] for label in labels)
+        raise InputError(f"{shown} is {kind}, and the query {query.name} takes {takes}.")
+    all_names = f"{_nodes_of(labels)} {CHUNKS} RETURN [n IN chunk | n.name]"
+    [names] = joined(connection.rows(all_names, {"runs": stored.runs}), 1)
+    hint = suggestions(typed, names)
+    all_runs = [run for other in read_catalog(connection).values() for run in other.runs]
+    if found := _called(connection, all_runs, labels, typed):
+        elsewhere = sorted({record["network"] for record in found})
+        hint += f" There is one in {' and in '.join(map(repr, elsewhere))}."
+    raise InputError(f"There is no {noun} {shown} in {stored.name!r}.{hint}")
 
 
 def _check_attribute(connection: Connection, stored: StoredNetwork, name: str) -> None:

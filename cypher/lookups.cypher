@@ -1,0 +1,51 @@
+{# The look-ups that saved queries share. A query calls one by name between double braces. #}
+
+{# The network, as `n`. #}
+{% macro network() %}
+MATCH (n:OverlaceNetwork {name: $network})
+{%- endmacro %}
+
+{# The node of one label that a parameter names. An id goes before a name. #}
+{% macro named(x, label, parameter) %}
+MATCH ({{ x }}:{{ label }}) WHERE ({{ x }}.id = ${{ parameter }} OR {{ x }}.name = ${{ parameter }}) AND {{ x }}.run IN n.runs
+WITH * ORDER BY {{ x }}.id = ${{ parameter }} DESC, {{ x }}.id LIMIT 1
+{%- endmacro %}
+
+{# The network and the entity, as `n` and `e`. #}
+{% macro entity() %}
+{{ network() }}
+{{ named("e", "NetworkEntity", "entity") }}
+{%- endmacro %}
+
+{# The network and a group of any of these labels, as `n` and `g`. Each label is asked by itself,
+   so that its indexes serve. An id goes before a name, and an earlier label before a later one. #}
+{% macro group(labels=GROUPS, needs="groups|communities|clusters|graphlets|timeline") %}
+// needs: {{ needs }}
+{{ network() }}
+WITH n, [g IN
+{% for label in labels %}
+  {{ " " if loop.first else "+" }} COLLECT { MATCH (g:{{ label }}) WHERE g.id = $group OR g.name = $group RETURN g ORDER BY g.id }
+{% endfor %}
+  WHERE g.run IN n.runs] AS named
+UNWIND ([g IN named WHERE g.id = $group] + named)[..1] AS g
+{%- endmacro %}
+
+{# A row for each member `e` of the group `g`, with the `path` to it and that path's first step `m`. #}
+{% macro members(giving="e") %}
+CALL (g) {
+  MATCH path = (e)-[m:IN_AFFILIATION|IN_COMMUNITY|IN_LEVEL_GROUP|IN_GRAPHLET|IN_TIMELINE_GROUP]->(g) RETURN {{ giving }}
+  UNION ALL
+  MATCH path = (e)-[m:IN_CLUSTER]->()-[:SUBCLUSTER_OF*0..]->(g) RETURN {{ giving }}
+  UNION ALL
+  // An entity is in the region of its main community, unless it has one of its own at that level.
+  MATCH path = (e)-[m:MAIN_COMMUNITY]->()-[:MAINLY_IN]->(g)
+  WHERE NOT EXISTS { (e)-[:IN_LEVEL_GROUP]->(own) WHERE own.run = g.run AND own.level = g.level } RETURN {{ giving }}
+}
+{%- endmacro %}
+
+{# The user's own node behind the entity `e`, as `own`. Element ids are reused, so the key must fit. #}
+{% macro own_node(match="MATCH") %}
+WITH *, coalesce([(e)-[:PULLED_FROM]->(x) | elementId(x)][0], e.overlace_node) AS origin
+{{ match }} (own) WHERE elementId(own) = origin AND NOT own:Overlace
+  AND (n.node_key IS NULL OR coalesce(own[n.node_key], '') = coalesce(e.overlace_key, e.id))
+{%- endmacro %}
