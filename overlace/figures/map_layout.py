@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..analytics._util.arrays import Floats, Ints, Rows, inverse
-from ..analytics.dependence.leiden import Affinity
-from ..analytics.dependence.matrix import Matrix, indicator
+from ..analytics.partitions.leiden import Affinity
+from ..analytics.partitions.matrix import Matrix, indicator
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

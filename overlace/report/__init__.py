@@ -110,7 +110,7 @@ def explore(result: Result, path: str | Path | None = None) -> Explorer:
     return page
 
 
-def explore_stored(connection: Connection, name: str) -> Explorer:
+def explore_stored(connection: Connection, name: str, show: Sequence[str] = ()) -> Explorer:
     """The page of a stored network and all its analyses, as they were at one moment."""
 
     def read(stored: StoredNetwork) -> tuple[StoredNetwork, Results, pd.DataFrame]:
@@ -124,7 +124,7 @@ def explore_stored(connection: Connection, name: str) -> Explorer:
         total = stored.parts[CHANGES].properties["changes"]
         sections.insert(1, changes_section(changes, total, results[NETWORK], sections))
     created = max(part.properties["created"] for part in stored.parts.values())
-    return _render(name, results[NETWORK], sections, created.iso_format()[:10])
+    return _render(name, results[NETWORK], sections, created.iso_format()[:10], show)
 
 
 def _results_around(result: Result) -> Results:
@@ -140,10 +140,14 @@ def _results_around(result: Result) -> Results:
 
 
 def _render(
-    name: str, network: AnyNetwork, sections: Sequence[Section], created: str | None
+    name: str,
+    network: AnyNetwork,
+    sections: Sequence[Section],
+    created: str | None,
+    show: Sequence[str] = (),
 ) -> Explorer:
     with progress("Making the page"):
-        content = packed_content(name, network, sections)
+        content = packed_content(name, network, sections, show)
     modules = "\n".join(_read(f"{module}.js") for module in MODULES)
     script = re.sub(r"^import .*\n|^export ", "", modules, flags=re.MULTILINE)
     environment = jinja2.Environment(

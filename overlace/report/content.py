@@ -33,9 +33,12 @@ def key_of(section: Section) -> str:
     return section.title.lower().replace(" ", "-")
 
 
-def packed_content(name: str, network: AnyNetwork, sections: Sequence[Section]) -> str:
+def packed_content(
+    name: str, network: AnyNetwork, sections: Sequence[Section], show: Sequence[str]
+) -> str:
     """Compressed JSON, in letters that mean nothing to HTML."""
     families = [section.family for section in sections if section.family]
+    families = [f._replace(properties=f.properties.filter([*f.terms, *show])) for f in families]
     bridged = {section.bridges for section in sections}
     with_groups = [family for family in families if family.groups.n_memberships]
     mapped = with_groups[:1] + [family for family in with_groups[1:] if family.always_mapped]
