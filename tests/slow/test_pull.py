@@ -9,6 +9,7 @@ import pytest
 import overlace as ol
 from overlace import pipeline
 from overlace.store.pull import run as gathering
+from overlace.store.pull.plan import Operator, Plan, check_isolated
 from tests.servers import count, cypher, graph_of
 from tests.support import network
 
@@ -132,7 +133,11 @@ QUERIES = {
     "MATCH (a:Entity) RETURN a.name AS source, COUNT { ()-[:LINKED]->() } AS target": "never",
     "MATCH (a:Entity) RETURN a.id AS source, "
     "CASE WHEN a.id > 1 THEN COUNT { MATCH (n) WHERE n.id = a.id } ELSE 0 END AS target": "never",
+    f"MATCH (a)-[:$any($types)]->(b) {NAMES}": "never",
+    f"MATCH (a:$any($labels))-->(b) {NAMES}": "never",
+    f"MATCH (a), (b:Entity) WHERE elementId(a) IN $types {NAMES}": "never",
     f"MATCH (a:Entity) OPTIONAL MATCH (a)<--(b) {NODES}": "unattached",
+    f"MATCH (a:Entity) (()--()--()){{1,2}} (b) {NODES}": "unattached",
     f"MATCH (a:Entity)<--()-->(b) {NODES}": "unattached",
     f"MATCH (a:Entity)-[*..3]-(b:Entity) {NODES}, count(*) AS weight": "unattached",
     f"MATCH p = shortestPath((a:Entity)-[*]-(b:Concept)) {NODES}, length(p) AS x": "unattached",
@@ -144,6 +149,18 @@ QUERIES = {
     f"MATCH (a)-->(b) {NODES} UNION MATCH (a)<--(b) {NODES}": "always",
     "MATCH (a)-->(m)-->(b) RETURN DISTINCT a AS source, b AS target": "always",
     f"MATCH (a:!Overlace)-->(b) {NAMES}": "always",
+    f"MATCH (a)-[:$any($types)]->(b) {NODES}": "always",
+    f"MATCH (a:Entity)-[:$any($types)]->(b) {NAMES}": "always",
+    f"MATCH (a:Entity {{name: 'Ann'}}), (b:Entity) WHERE b.name STARTS WITH 'B' {NAMES}": "always",
+    f"MATCH (a:Entity&!Concept), (b:Entity) WHERE (a)-[:CALLED]->(b) OR a.id = 4 {NAMES}": "always",
+    f"MATCH (a:Entity)-[:CALLED*2]->(b) WHERE NOT (a)-[:CALLED]->(b) {NAMES}": "always",
+    f"MATCH (a:Entity) (()-[:CALLED]->()-[:CALLED]->()){{1,2}} (b) {NAMES}": "always",
+    f"MATCH (a:Entity)-[:CALLED*..3]-(b) WITH DISTINCT a, b {NAMES}": "always",
+    f"MATCH ()-[r:CALLED]->() WITH r SKIP 0 MATCH (a)-[r]->(b) {NAMES}": "always",
+    f"MATCH (a:Entity) UNWIND [(a)-[:CALLED]->(c) | c] AS b {NAMES} ORDER BY source": "always",
+    f"MATCH (a:Entity), (b:Entity) WHERE a.team = b.team {NAMES}": "always",
+    "MATCH (a:Entity) OPTIONAL CALL (a) { MATCH (a)-[c:CALLED]->(b) "
+    f"RETURN b ORDER BY c.minutes LIMIT 1 }} {NAMES}": "always",
     f"MATCH (a:Entity)-[:IN_AFFILIATION]->(g)<-[:IN_AFFILIATION]-(b) {NAMES}": "always",
     f"MATCH (a)-[:CALLED*..2]-(b) {NAMES} ORDER BY source, target LIMIT 5": "always",
     f"MATCH (a)--(b) WHERE (a:Entity OR a:Concept) AND b:Entity|Affiliation {NAMES}": "always",
@@ -152,12 +169,14 @@ QUERIES = {
 
 
 def test_a_query_gives_the_same_rows_whatever_is_stored_or_is_refused(graph):
+    parameters = {"x": "x", "types": ["CALLED", "LINKED"], "labels": ["Entity", "NetworkEntity"]}
+
     def shown(end):
         return end["name"] if hasattr(end, "labels") else str(end)
 
     def pairs_or_refusal(query):
         try:
-            net = graph.network(ol.Pull(query, {"x": "x"}))
+            net = graph.network(ol.Pull(query, parameters))
         except ol.InputError as error:
             assert re.search(r"could meet Overlace's own nodes.*as in", str(error))
             return None
@@ -165,7 +184,7 @@ def test_a_query_gives_the_same_rows_whatever_is_stored_or_is_refused(graph):
 
     truth = {}
     for query in QUERIES:
-        rows = cypher(graph, f"CALL () {{ {query}\n}} RETURN source, target", x="x")
+        rows = cypher(graph, f"CALL () {{ {query}\n}} RETURN source, target", **parameters)
         truth[query] = {frozenset(map(shown, r)) for r in rows if None not in r and r[0] != r[1]}
     for stored, runnable in [
         (None, ["always", "unattached"]),
@@ -176,6 +195,12 @@ def test_a_query_gives_the_same_rows_whatever_is_stored_or_is_refused(graph):
             graph.analyze(ol.Pull(CALLS, attach=stored), "calls", replace=True)
         expected = {q: truth[q] if when in runnable else None for q, when in QUERIES.items()}
         assert {query: pairs_or_refusal(query) for query in QUERIES} == expected
+
+
+def test_an_operator_that_is_not_known_is_refused():
+    scan = {"operatorType": "NewScan@neo4j", "args": {"Details": "a"}, "identifiers": ["a"]}
+    with pytest.raises(ol.InputError, match="plans this query with NewScan a"):
+        check_isolated(Plan("", "", [], False, Operator.of(scan)), ["a"], attached=False)
 
 
 def test_a_refusal_names_the_edit_and_a_refresh_takes_it(graph):

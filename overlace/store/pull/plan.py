@@ -3,6 +3,7 @@
 A pull drops the rows that hold one of Overlace's nodes. That gives the rows of the user's graph
 alone only if every node that the query touches is either known to be the user's, or leads to a
 dropped row whenever it is ours. `check_isolated` proves that from the plan, or refuses the query.
+It also refuses a plan with an operator that is not listed here, such as one of a later release.
 """
 
 from __future__ import annotations
@@ -35,16 +36,40 @@ ALIAS = re.compile(rf"(?:^|, )({NAME})(?: AS ({NAME}))?(?=, |$)")
 LABEL_TEST = re.compile(rf"({NAME}):{NAME}(?:[|&]{NAME})*(?: OR \1:{NAME})*|NOT ({NAME}):Overlace")
 OUR_NAMES = "|".join([*LABELS, "Overlace", PULLED_FROM])
 
-# Operators whose rows depend on other rows of their input, so that dropping rows later is too late.
-MIXES_ROWS = re.compile("Limit|Top|Skip|^Optional$|OuterHashJoin")
-# Operators that pass on only the variables that they list.
-REGROUPS_ROWS = re.compile("Aggregation|Distinct")
-# Operators whose second input extends the rows of the first, and does not test or count for them.
-JOINS_ROWS = ("Apply", "CartesianProduct", "NodeHashJoin", "ValueHashJoin")
+DYNAMIC_TYPE = re.compile(r":\$(?:any|all)\(.*\)(?=\]-)")
+
+# The known operators, by their whole name without its "(All, Trail)" and the like.
+LABEL_SCANS = re.compile(
+    "NodeByLabelScan|(Union|Intersection|Subtraction)NodeByLabelsScan"
+    "|Node(Unique)?Index(Seek(ByRange)?|(Contains|EndsWith)?Scan)|(Asserting)?MultiNodeIndexSeek"
+)
+NODE_SCANS = re.compile("AllNodesScan|NodeBy(Element)?IdSeek|DynamicLabelNodeLookup")
+RELATIONSHIP_SCANS = re.compile(
+    "(Dynamic)?(Directed|Undirected)(AllRelationshipsScan|UnionRelationshipTypesScan|Relationship"
+    "(Type(Scan|Lookup)|By(Element)?IdSeek|(Unique)?Index(Seek(ByRange)?|(Contains|EndsWith)?Scan)))"
+)
+EXPANSIONS = re.compile("(VarLength)?Expand|(Stateful)?ShortestPath")
+# Their rows depend on other rows of their input, so that dropping rows later is too late.
+MIXES_ROWS = re.compile(
+    "(Exhaustive)?Limit|(Partial)?Top|Top1WithTies|Skip|Optional|Anti|Node(Left|Right)OuterHashJoin"
+)
+# They pass on only the variables that they list.
+REGROUPS_ROWS = re.compile("(Eager|Ordered)Aggregation|(Ordered)?Distinct")
+UNIONS = re.compile("(Ordered)?Union")
+# Their second input extends the rows of the first, and does not test or count for them.
+JOINS_ROWS = re.compile("Apply|CartesianProduct|NodeHashJoin|Value(Hash|Merge)Join")
+# They find no node that their inputs did not. Any second input is checked on its own.
+FINDS_NOTHING = re.compile(
+    "ProduceResults|Argument(Tracker)?|Unwind|(Partial)?Sort|Eager|CacheProperties|PreserveOrder"
+    "|(Let)?(SelectOr)?(Anti)?SemiApply|(Anti)?ConditionalApply|RollUpApply|LoadCSV|NonFuseable"
+    "|Triadic(Selection|Build|Filter)|AssertSame(Node|Relationship)|ProjectEndpoints"
+    "|Repeat|NullifyMetadata|(Node|Relationship)CountFromCountStore"
+)
 
 
 class Operator(NamedTuple):
     name: str
+    into: bool  # whether it only joins nodes that are bound already
     details: str  # without the text of any string
     variables: list[str]
     inputs: list[Operator]
@@ -53,8 +78,10 @@ class Operator(NamedTuple):
     def of(plan: Mapping[str, Any]) -> Operator:
         details = QUOTED_TEXT.sub(lambda found: found[1] or '""', plan["args"].get("Details", ""))
         inputs = [Operator.of(child) for child in plan.get("children", ())]
-        name = plan["operatorType"].partition("@")[0]
-        return Operator(name, details, list(map(_unquoted, plan["identifiers"])), inputs)
+        name, _, mode = plan["operatorType"].partition("@")[0].partition("(")
+        name = name.removeprefix("Partitioned")  # the parallel runtime's form of a scan
+        variables = list(map(_unquoted, plan["identifiers"]))
+        return Operator(name, "Into" in mode or "ShortestPath" in name, details, variables, inputs)
 
     def with_all_below(self) -> Iterator[Operator]:
         yield self
@@ -130,40 +157,54 @@ class _Stage:
     inputs: list[tuple[Operator, Collection[str]]] = field(default_factory=list)
 
     def add(self, operator: Operator) -> None:
+        """Add an operator with all below it."""
         name, details = operator.name, operator.details
-        if name.startswith("OptionalExpand"):
+        if LABEL_SCANS.fullmatch(name):
+            self.theirs.update(map(_unquoted, re.findall(rf"({NAME}):", details)[:1]))
+        elif NODE_SCANS.fullmatch(name):
+            self.matched += map(_unquoted, re.findall(NAME, details)[:1])
+        elif name == "ProcedureCall":  # what it reads is hidden, but not which nodes it gives
+            results = details.rpartition(") :: (")[2]
+            self.matched += map(_unquoted, re.findall(rf"({NAME}) :: NODE", results))
+        elif RELATIONSHIP_SCANS.fullmatch(name):
+            pattern = DYNAMIC_TYPE.sub("", details)  # a type from a parameter may be any type
+            if not STEP.search(pattern):
+                raise _unknown(operator)
+            self.add_steps(pattern, binds=True, binds_start=True)
+        elif EXPANSIONS.fullmatch(name):
+            if not STEP.search(details):
+                raise _unknown(operator)
+            self.add_steps(details, binds=not operator.into, repeated="Stateful" in name)
+        elif name == "OptionalExpand":
             pattern, _, condition = details.partition(" WHERE ")
             optional = _Stage(self.attached)
-            optional.add_steps(pattern, binds="(All)" in name)
+            optional.add_steps(pattern, binds=not operator.into)
             optional.add_condition(condition)
             optional.check()
-        elif name == "AllNodesScan":
-            self.matched.append(_unquoted(details))
-        elif re.search("Labels?Scan|^Node.*Index", name):
-            self.theirs.update(map(_unquoted, re.findall(rf"({NAME}):", details)[:1]))
-        elif re.search("Relationship.*(Scan|Seek)|Expand|ShortestPath", name):
-            starts = "Relationship" in name
-            binds = starts or not ("Into" in name or "ShortestPath" in name)
-            self.add_steps(details, binds, starts, repeated="Stateful" in name)
         elif name == "Filter":
             self.add_condition(details)
-        elif name == "Projection" or REGROUPS_ROWS.search(name):
+        elif name == "Projection" or REGROUPS_ROWS.fullmatch(name):
             for old, new in ALIAS.findall(details):
                 if new:
                     self.aliases.add(_unquoted(new))
                     self.implies.append((_unquoted(new), _unquoted(old)))
+        elif not any(
+            one.fullmatch(name) for one in (MIXES_ROWS, UNIONS, JOINS_ROWS, FINDS_NOTHING)
+        ):
+            raise _unknown(operator)
         if name.endswith("CountStore") or re.search(r"getDegree\(|MATCH \(", details):
             self._check_expression(operator)
         self._add_inputs(operator)
 
     def _add_inputs(self, operator: Operator) -> None:
+        name = operator.name
         for place, child in enumerate(operator.inputs):
-            if REGROUPS_ROWS.search(operator.name):
+            if REGROUPS_ROWS.fullmatch(name):
                 keys = [_unquoted(old) for old, _ in ALIAS.findall(operator.details)]
                 self.inputs.append((child, keys))
-            elif operator.name.endswith("Union"):
+            elif UNIONS.fullmatch(name):
                 self.inputs.append((child, operator.variables))
-            elif MIXES_ROWS.search(operator.name) or (place and operator.name not in JOINS_ROWS):
+            elif MIXES_ROWS.fullmatch(name) or (place and not JOINS_ROWS.fullmatch(name)):
                 self.inputs.append((child, ()))
             else:
                 self.add(child)
@@ -179,10 +220,9 @@ class _Stage:
         """Add the relationships in `text`, which may bind the nodes at their ends."""
         for step in STEP.finditer(text):
             start, start_label, left, types, length, right, end, end_label = step.groups()
-            start, end = (
-                _unquoted(start or f"anon_{step.start()}"),
-                _unquoted(end or f"anon_{step.end()}"),
-            )
+            # A node without a variable is known by its place in the text.
+            start = _unquoted(start or f"anon_{step.start()} in {text}")
+            end = _unquoted(end or f"anon_{step.end()} in {text}")
             if binds:
                 self.matched.append(end)
             if binds_start:
@@ -217,6 +257,7 @@ class _Stage:
         return known
 
     def check(self) -> None:
+        """Refuse this stage, or one below it, if it matches a node that may be Overlace's."""
         # A variable from another stage has been checked there.
         others = {first for first, _ in self.implies} - {*self.matched, *self.aliases}
         known = self._closure(self.theirs | others)
@@ -236,6 +277,13 @@ def _refusal(what: str, example: str, fix: str) -> InputError:
         f"Through {what}, this query could meet Overlace's own nodes, and its rows would then "
         f"depend on what is stored. {fix}, as in {example}. A refresh takes the new query with "
         "--cypher."
+    )
+
+
+def _unknown(operator: Operator) -> InputError:
+    return InputError(
+        f"Neo4j plans this query with {operator.name} {operator.details}, and Overlace cannot tell "
+        "whether that meets its own nodes. Write that step as a MATCH with labels and types."
     )
 
 
