@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analytics._util.arrays import Flags, Ints
+from ..analytics._util.arrays import Flags, Ints, Rows
 from ..analytics.affiliations import Affiliations, affiliations
 from ..analytics.analysis import Analysis, analyze
-from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
+from ..analytics.core.names import added_columns
+from ..analytics.core.result import counted
+from ..analytics.core.two_mode import LARGE, AnyNetwork, TwoModeNetwork
 from ..analytics.lattice import Lattice
 from ..store.catalog import StoredPart
 from ..store.encode import encode_groups, stored_names
@@ -24,15 +26,30 @@ from ..store.tables import Nodes, Part, Relationships
 from .groups import (
     GROUP_VIEWS,
     SHOWN,
-    bridge_findings,
-    ranked_bridges,
+    UNDOMINATED,
+    Top,
+    bridge_section,
+    entity_links,
+    hierarchy_section,
+    main_groups,
+    properties_of,
+    stored_ranking,
 )
-from .record import Findings, Kind, Results, options_of
-from .reports.affiliations import about_groups, about_lattice, has_communities, sections
+from .record import Kind, Results, options_of
+from .sections import MOST_ROWS, Family, Section, Table
 
-__all__ = ["KIND"]
+__all__ = ["KIND", "group_sections"]
 
 SEARCH_OPTIONS = ("k", "select", "minimal", "budget", "trim")
+LATTICE = (
+    "A concept is a set of entities together with all the groups that they share. The lattice "
+    "puts each concept below the larger ones that hold it."
+)
+CONCEPT_TERMS = {
+    "entities": "How many are in all of its groups: its extent.",
+    "groups": "How many groups those entities all share: its intent.",
+    "in no other group": "The entities that are in exactly these groups.",
+}
 
 
 def _encode(analysis: Analysis) -> Part:
@@ -59,7 +76,8 @@ def _encode(analysis: Analysis) -> Part:
         "affiliations": groups.n_groups,
     }
     summary |= {"memberships": groups.n_memberships, "concepts": lattice.n_concepts}
-    summary |= {"covers": lattice.n_covers, "top_bridges": ranked_bridges(groups)}
+    scores = groups.bridge_scores * (places["affiliations"].to_numpy() > 1)
+    summary |= {"covers": lattice.n_covers, "top_bridges": stored_ranking(groups, scores)}
     details: dict[str, Any] = {}
     if isinstance(groups, Affiliations):
         measures = groups.group_attributes[["conductance", "links_inside", "links_out", "proven"]]
@@ -123,25 +141,102 @@ def _restore(reader: Reader, network: AnyNetwork) -> Analysis:
     )
 
 
-def _findings(results: Results) -> Findings:
-    """Beside communities, which say more, the affiliations are only counted."""
+def _sections(results: Results) -> list[Section]:
+    """Beside communities, which say more, a command only counts the affiliations."""
     analysis = results[KIND.name]
-    groups, sizes = analysis.groups, analysis.groups.members.sizes()
-    chosen = np.argsort(-sizes, kind="stable")[:SHOWN]
-    largest = pd.DataFrame({"group": groups.group_names[chosen], "size": sizes[chosen]})
-    if isinstance(groups, Affiliations):
-        largest["conductance"] = groups.group_attributes["conductance"].to_numpy()[chosen].round(3)
-    largest["lead"] = groups.lead_kinds[chosen]
-    said = [*about_groups(analysis), about_lattice(analysis.lattice)]
-    if has_communities(results):
-        said[0] = f"\nIn finer detail: {said[0]}"
-        return Findings(said, {"largest_groups": largest}, ["affiliations", "hierarchy"])
-    bridges = bridge_findings(
-        groups, "affiliations" if isinstance(groups, Affiliations) else "groups"
+    groups, leading = analysis.groups, main_groups(results) == KIND.name
+    return [*group_sections(groups, leading), _lattice_section(analysis.lattice)]
+
+
+def group_sections(groups: TwoModeNetwork, leading: bool) -> list[Section]:
+    """The sections on affiliations, or on the groups that a two-mode network came with."""
+    family = _family(groups)
+    listed = _list_section(family)
+    if not leading:
+        return [listed._replace(highlights=()), hierarchy_section(groups)]
+    return [listed, bridge_section(groups, family.noun), hierarchy_section(groups)]
+
+
+def _certainty(groups: Affiliations) -> list[str]:
+    if groups.select == "evidence":
+        if groups.loss is None:
+            return ["How many of the links within them are missing could not be estimated."]
+        return [f"About {groups.loss:.0%} of the links within them seem to be missing."]
+    if groups.n_unproven:
+        links = counted(groups.n_unproven, "link")
+        return [f"For {links} the search stopped early, so a tighter group may exist."]
+    return []
+
+
+def _family(groups: TwoModeNetwork) -> Family:
+    if not isinstance(groups, Affiliations):
+        meaning = "These groups came with the data."
+        properties = groups.group_attributes.drop(columns="name", errors="ignore")
+        return Family("group", groups, meaning, properties, leader=UNDOMINATED, ordered=True)
+    slack = " but at most one" if groups.k > 1 else ""
+    rule = f"a tight group, in which everyone is linked to all the others{slack}"
+    if groups.select == "evidence":
+        rule = "a paper, board or case that would explain the links among its members"
+    meaning = (
+        f"An affiliation is {rule}. Affiliations can overlap, and each is named after its leading "
+        "members."
     )
-    tables = ["\nLargest groups", largest, *bridges.blocks] if len(largest) else []
-    data = {"largest_groups": largest, **bridges.data}
-    return Findings([*said, *tables], data, ["affiliations", "bridges", "hierarchy"])
+    properties = properties_of(groups, {})
+    return Family("affiliation", groups, meaning, properties, leader=UNDOMINATED, ordered=True)
+
+
+def _list_section(family: Family) -> Section:
+    groups, sizes = family.groups, family.groups.members.sizes()
+    large = int((sizes >= LARGE).sum())
+    how_many = f"{large:,}" if large else "none"
+    said = [f"{counted(groups.n_groups, family.noun)}, {how_many} with {LARGE} or more members."]
+    top = Top.of(sizes, SHOWN // 2)
+    rows = top.positions
+    largest = pd.DataFrame(
+        {"group": groups.group_names[rows], "size": sizes[rows], "lead": groups.lead_kinds[rows]}
+    )
+    highlights = [Table(top.titled("Largest groups"), largest)]
+    if isinstance(groups, Affiliations):
+        said += _certainty(groups)
+        conductance = groups.group_attributes["conductance"].to_numpy()[rows]
+        largest = largest.assign(conductance=conductance.round(3))
+    return Section(
+        f"{family.noun.title()}s",
+        said,
+        family.meaning,
+        family=family,
+        highlights=highlights,
+        data={"largest_groups": largest},
+    )
+
+
+def _lattice_section(lattice: Lattice) -> Section:
+    concepts = counted(lattice.n_concepts, "concept")
+    said = f"Their full lattice has {concepts}."
+    if not lattice.full:
+        said = f"Of their lattice, only the {concepts} that hold the whole hierarchy are kept."
+    pictures = [(lattice.context, "lattice")]
+    return Section("Lattice", [said], LATTICE, pictures, [_concepts(lattice)])
+
+
+def _concepts(lattice: Lattice) -> Table:
+    shown = min(lattice.n_concepts, MOST_ROWS)
+    own = np.flatnonzero((lattice.entity_concepts >= 0) & (lattice.entity_concepts < shown))
+    labels = Rows.from_pairs(lattice.entity_concepts[own], np.arange(len(own)), shown)
+    links = entity_links(lattice.context, own)
+    columns = {
+        "concept": lattice.names[:shown],
+        "entities": lattice.extent_sizes[:shown],
+        "groups": lattice.intent_sizes[:shown],
+        "in no other group": pd.Series(
+            [[links[at] for at in labels.row(concept)] for concept in range(shown)], dtype=object
+        ),
+    }
+    title, notes = (
+        "Concepts, largest first",
+        added_columns(lattice.ids[:shown], lattice.annotations),
+    )
+    return Table(title, pd.DataFrame(columns), CONCEPT_TERMS, lattice.n_concepts, notes)
 
 
 KIND = Kind(
@@ -151,8 +246,8 @@ KIND = Kind(
     options=options_of(analyze, affiliations),
     encode=_encode,
     restore=_restore,
-    findings=_findings,
-    sections=sections,
+    sections=_sections,
+    queries=["affiliations", "bridges", "hierarchy"],
     views={
         Affiliations: {"affiliations": GROUP_VIEWS["affiliations"], **GROUP_VIEWS},
         Lattice: {view: GROUP_VIEWS[view] for view in ("lattice", "hierarchy")},

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..analytics._util.arrays import Ints
 from ..analytics.core.errors import InputError
+from ..analytics.core.names import added_columns
 from ..analytics.core.network import Network
 from ..analytics.core.result import counted
 from ..analytics.dependence import Clusters, Sweep, dependence_clusters
@@ -16,12 +17,16 @@ from ..store.encode import stored_names
 from ..store.read import Reader, positions_of
 from ..store.schema import CLUSTER, ENTITY
 from ..store.tables import Nodes, Part, Relationships
-from .record import Findings, Kind, Results, options_of
-from .reports.clusters import sections
+from .groups import SHOWN, Top, group_links
+from .record import Kind, Results, options_of
+from .sections import Family, Section, Table
 
 __all__ = ["KIND"]
 
-SHOWN = 10  # of the largest
+TREE_TERMS = {
+    "part of": "The larger part of the network that it was split from.",
+    "gain": "How much splitting it further adds to the group dependence, the score of a division.",
+}
 MEASURES = ("stage", "t", "baseline", "q", "estimated", "description_length")
 
 
@@ -80,17 +85,43 @@ def _restore(reader: Reader, network: Network) -> Clusters:
     )
 
 
-def _findings(results: Results) -> Findings:
+def _sections(results: Results) -> list[Section]:
     found = results[KIND.name]
-    clusters = found.tree().head(found.n_clusters)
-    largest = clusters.nlargest(SHOWN, "size")[["cluster", "id", "name", "size"]]
+    groups, tree = found.as_groups, found.tree()
     score = f"{'about ' if found.estimated else ''}{found.q:z.3f}"
-    overview = f"{counted(found.n_clusters, 'cluster')}, with group dependence {score}."
-    return Findings(
-        [overview, found.reason, "\nLargest clusters", largest.drop(columns="id")],
-        {"largest_clusters": largest, "candidates": found.candidates},
-        ["clusters", "cluster_tree"],
+    said = [f"{counted(found.n_clusters, 'cluster')}, with group dependence {score}."]
+    if found.description_length > 0:
+        said.append("They explain the links no better than one cluster does, so may be chance.")
+    meaning = (
+        "Clusters are parts that do not overlap, in which a short random walk along the links "
+        "reaches other members more often than by chance. Group dependence measures by how much. "
+        f"Here, a walk has {counted(found.t, 'step')}."
     )
+    properties = added_columns(groups.group_ids, found.annotations)
+    top = Top.of(groups.members.sizes(), SHOWN)
+    largest = tree.take(top.positions)[["cluster", "id", "name", "size"]]
+    section = Section(
+        "Clusters",
+        said,
+        meaning,
+        tables=[_nesting(found, tree)],
+        family=Family("cluster", groups, meaning, properties, always_mapped=True),
+        highlights=[Table(top.titled("Largest clusters"), largest.drop(columns="id"))],
+        data={"largest_clusters": largest, "reason": found.reason, "candidates": found.candidates},
+    )
+    return [section]
+
+
+def _nesting(found: Clusters, tree: pd.DataFrame) -> Table:
+    leaves = group_links("cluster", found.as_groups, range(found.n_clusters))
+    nesting = {
+        "part": pd.Series([*leaves, *tree["name"][found.n_clusters :]], tree.index, object),
+        "size": tree["size"],
+        "part of": tree["parent"].map(dict(zip(tree["cluster"], tree["name"], strict=True))),
+        "gain": tree["gain"],
+    }
+    frame = pd.DataFrame(nesting).sort_values("size", ascending=False, kind="stable")
+    return Table("How the clusters nest", frame, TREE_TERMS)
 
 
 KIND = Kind(
@@ -100,8 +131,8 @@ KIND = Kind(
     options=options_of(dependence_clusters),
     encode=_encode,
     restore=_restore,
-    findings=_findings,
-    sections=sections,
+    sections=_sections,
+    queries=["clusters", "cluster_tree"],
     views={Clusters: {"clusters": "networks:draw_clusters"}, Sweep: {"sweep": "sweep:draw"}},
     whole_of=_storable,
     continues=True,

@@ -17,17 +17,28 @@ from ..store.schema import COMMUNITY, ENTITY
 from ..store.tables import Part, Relationships
 from .groups import (
     GROUP_VIEWS,
-    bridge_findings,
-    ranked_bridges,
+    SHOWN,
+    bridge_section,
+    first_few,
+    properties_of,
     shown_names,
+    stored_ranking,
 )
-from .record import Findings, Kind, Results, options_of
-from .reports.communities import overview, sections
+from .record import Kind, Results, options_of
+from .sections import Family, Section, Table
 
 __all__ = ["KIND"]
 
-SHOWN = 10  # of the strongest
-LEADERS = 3  # that are named for one community
+MEANING = (
+    "A community is a set of entities that are linked far more closely than chance would have it. "
+    "Communities can overlap, and each is named after the member with most links inside it."
+)
+TERMS = {
+    "density": "The share of its pairs of members that are linked, from 0 to 1.",
+    "evidence": "How much harder the links would be to describe without this community. The "
+    "higher it is, the less likely the community is an accident.",
+}
+LEADER = "The leader is the member with most links inside the community, counted by their weight."
 
 
 def _encode(result: Communities) -> Part:
@@ -42,7 +53,9 @@ def _encode(result: Communities) -> Part:
     ends = placed, result.main_positions[placed]
     main = Relationships("MAIN_COMMUNITY", ENTITY, COMMUNITY, *ends, scores)
     summary: dict[str, Any] = {"communities": result.n_groups, "memberships": result.n_memberships}
-    summary |= {"top_bridges": ranked_bridges(result)}
+    summary |= {
+        "top_bridges": stored_ranking(result, result.bridge_scores * (result.groups.sizes() > 1))
+    }
     parameters, details = {"resolution": result.resolution}, {"leaky": True} if result.leaky else {}
     return Part(KIND.name, [nodes], [memberships, main], (), summary, parameters, details)
 
@@ -68,10 +81,7 @@ def _strongest(found: Communities) -> pd.DataFrame:
     for position in shown:
         start, end = found.members.offsets[position : position + 2]
         leading = found.members.items[start:end][found.leads[start:end]]
-        names = shown_names(found, leading[:LEADERS]).tolist()
-        leaders.append(
-            [*names, f"{len(leading) - LEADERS} more"] if len(leading) > LEADERS else names
-        )
+        leaders.append(first_few(shown_names(found, leading).tolist()))
     table = pd.DataFrame(
         {"community": found.group_names[shown], "size": found.members.sizes()[shown]}
     )
@@ -82,16 +92,32 @@ def _strongest(found: Communities) -> pd.DataFrame:
     return table
 
 
-def _findings(results: Results) -> Findings:
+def _overview(found: Communities) -> str:
+    if not found.n_groups:
+        return "There is no community: no set of entities stands apart from the rest."
+    counts = found.groups.sizes()
+    held = f"{np.mean(counts > 0):.0%} of the entities"
+    if found.n_groups == 1:
+        return f"1 community holds {held}."
+    several = int((counts > 1).sum())
+    overlap = f"{several:,} are" if several > 1 else "One is" if several else "None is"
+    return f"{found.n_groups:,} communities hold {held}. {overlap} in more than one."
+
+
+def _sections(results: Results) -> list[Section]:
     found = results[KIND.name]
     strongest = _strongest(found)
+    section = Section(
+        "Communities", [_overview(found)], MEANING, data={"strongest_communities": strongest}
+    )
     if not found.n_groups:
-        return Findings([overview(found)], {"strongest_communities": strongest})
-    bridges = bridge_findings(found, "communities")
-    blocks = [overview(found), "\nStrongest communities", strongest, *bridges.blocks]
-    data = {"strongest_communities": strongest, **bridges.data}
-    queries = ["communities", "bridges"] if bridges.blocks else ["communities"]
-    return Findings(blocks, data, queries)
+        return [section]
+    family = Family("community", found, MEANING, properties_of(found, TERMS), TERMS, LEADER)
+    highlights = [Table("Strongest communities", strongest)]
+    return [
+        section._replace(family=family, highlights=highlights),
+        bridge_section(found, "community"),
+    ]
 
 
 KIND = Kind(
@@ -101,8 +127,8 @@ KIND = Kind(
     options=options_of(communities),
     encode=_encode,
     restore=_restore,
-    findings=_findings,
-    sections=sections,
+    sections=_sections,
+    queries=["communities", "bridges"],
     views={Communities: {"communities": "communities:draw", **GROUP_VIEWS}},
     continues=True,
 )

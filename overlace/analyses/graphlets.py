@@ -16,9 +16,9 @@ from ..store.encode import stored_names
 from ..store.read import Reader
 from ..store.schema import ENTITY, GRAPHLET
 from ..store.tables import Nodes, Part, Relationships
-from .groups import GROUP_VIEWS
-from .record import Findings, Kind, Results, options_of
-from .reports.graphlets import sections
+from .groups import GROUP_VIEWS, SHOWN, Top, properties_of, ranks_of
+from .record import Kind, Results, options_of
+from .sections import Family, Section, Table
 
 __all__ = ["KIND"]
 
@@ -26,7 +26,14 @@ PARAMETERS = ["weights", "min_weight", "projected", "solver"]
 PARAMETERS += ["tolerance", "max_iterations", "max_pairs"]
 FIT = ["n_candidates", "n_basis", "total_mass", "alpha"]
 FIT += ["divergence", "gap", "residual", "iterations"]
-SHOWN = 10  # of the strongest
+MEANING = (
+    "A graphlet is a group with a weight, which it adds to each link among its members. Together "
+    "the graphlets fit the weights that were observed."
+)
+TERMS = {
+    "weight": "What it adds to each link among its members.",
+    "mass": "Its size times its weight, by which graphlets are ranked.",
+}
 RULES = ("count", "share", "accuracy")
 
 
@@ -90,21 +97,28 @@ def _restore(reader: Reader, network: Network) -> Graphlets:
     )
 
 
-def _findings(results: Results) -> Findings:
+def _sections(results: Results) -> list[Section]:
     found = results[KIND.name]
-    top = found.truncate(count=min(SHOWN, found.n_groups))
-    strongest = top.to_frame().assign(name=found.group_names[:SHOWN])
     kept = f", of which {found.n_groups:,} kept" if found.n_groups < found.n_basis else ""
-    blocks = [
+    said = [
         f"{counted(found.n_basis, 'group')} from {counted(found.n_candidates, 'candidate')}{kept}.",
-        f"They miss the observed weights by {found.error:.1%}; tau error {found.tau_error:.1%}.",
-        f"The whole fit's divergence is {found.divergence:.6g}, "
-        f"at most {found.gap:.2g} above the least possible.",
+        f"They miss the observed weights by {found.error:.1%}.",
     ]
-    if found.n_groups:
-        blocks.append("\nStrongest groups, by size times weight")
-        blocks.append(strongest[["rank", "name", "size", "weight"]])
-    return Findings(blocks, {"strongest_groups": strongest}, ["graphlets"])
+    masses = found.group_attributes["mass"].to_numpy()
+    strongest = found.truncate(count=min(SHOWN, found.n_groups)).to_frame()
+    strongest = strongest.assign(name=found.group_names[:SHOWN])
+    shown = strongest[["rank", "name", "size", "weight"]].assign(rank=ranks_of(masses[:SHOWN]))
+    title = Top.of(masses, SHOWN).titled("Strongest groups, by size times weight")
+    section = Section(
+        "Graphlets",
+        said,
+        MEANING,
+        [(found, "graphlets")],
+        family=Family("graphlet", found, MEANING, properties_of(found, TERMS), TERMS),
+        highlights=[Table(title, shown)],
+        data={"strongest_groups": strongest},
+    )
+    return [section]
 
 
 KIND = Kind(
@@ -114,7 +128,7 @@ KIND = Kind(
     options=[*options_of(_compute, graphlets), *RULES],
     encode=_encode,
     restore=_restore,
-    findings=_findings,
-    sections=sections,
+    sections=_sections,
+    queries=["graphlets"],
     views={Graphlets: {"graphlets": "accuracy:draw", **GROUP_VIEWS}},
 )

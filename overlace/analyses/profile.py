@@ -16,8 +16,8 @@ from ..analytics.profile import Profile, profile
 from ..store.encode import shape_of
 from ..store.read import Reader
 from ..store.tables import Part
-from .record import Findings, Kind, Results, options_of
-from .reports.profile import sections
+from .record import Kind, Results, options_of
+from .sections import Section, Table
 
 __all__ = ["KIND"]
 
@@ -26,8 +26,19 @@ SHOWN = (
     *("entities", "links", "mean_degree", "max_degree", "power_law_alpha", "power_law_xmin"),
     *("top_eigenvalue", "triangles", "transitivity", "mean_clustering", "assortativity"),
     *("components", "giant_share", "diameter", "effective_diameter", "mean_distance"),
-    *("least_conductance", "best_community_size", "densification"),
+    *("best_community_size", "densification"),
 )
+MEANING = (
+    "The profile measures the shape of the whole network; in a power law, a few entities have far "
+    "more links than all the rest. A figure is more than chance if shuffled copies of the network "
+    "seldom reach it, and p is how seldom."
+)
+MODEL_TERMS = {
+    "model": "A way of making random networks that resemble this one.",
+    "mean": "The mean over the model's samples; sd is their spread, and low and high their range.",
+    "p": "The chance that the model gives a value as far out as the observed one.",
+    "verdict": "Whether the observed value is higher or lower than the model's, or within them.",
+}
 
 
 def _encode(result: Profile) -> Part:
@@ -75,21 +86,34 @@ def _restore(reader: Reader, network: AnyNetwork) -> Profile:
     )
 
 
-def _findings(results: Results) -> Findings:
+def _sections(results: Results) -> list[Section]:
     found = results[KIND.name]
-    table, verdict = found.to_frame(), found.summary.get("power_law_verdict")
-    blocks = [table]
-    if verdict:  # a one-mode network has too many measures to show them all
-        blocks = [
-            table.set_index("measure").loc[list(SHOWN)].dropna().reset_index(),
-            f"\n{verdict}",
+    summary, said, measures = found.summary, found.findings(), found.to_frame()
+    shown = measures
+    if "transitivity" in summary:  # a two-mode network has no links to measure, and few measures
+        about = "" if summary["distances_exact"] else "about "
+        said += [
+            f"Two links that meet are part of a triangle in {summary['transitivity']:.0%} of "
+            "cases.",
+            f"In the largest component, two entities are {about}{summary['mean_distance']:.1f} "
+            "links apart on average.",
+            summary["power_law_verdict"],
         ]
+        shown = measures.set_index("measure").loc[list(SHOWN)].dropna().reset_index()
+    tables = [Table("Measures", _in_words(measures.dropna(subset="value")))]
+    highlights = [Table("Measures", shown)]
     data = {"profile": found.to_dict(), "notes": found.notes()}
     if found.against:
         data["comparison"] = comparison = found.comparison()
-        blocks.append(f"\nBeside {found.samples} samples of each model")
-        blocks += [comparison.drop(columns="sd"), "", *found.findings()]
-    return Findings(blocks, data, ["profiles"])
+        tables.append(Table("Beside chance", _in_words(comparison), MODEL_TERMS))
+        title = f"Beside {found.samples} samples of each model"
+        highlights.append(Table(title, comparison.drop(columns="sd")))
+    pictures = [(found, "profile")]
+    return [Section("Profile", said, MEANING, pictures, tables, highlights=highlights, data=data)]
+
+
+def _in_words(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(measure=table["measure"].str.replace("_", " "))
 
 
 KIND = Kind(
@@ -99,8 +123,8 @@ KIND = Kind(
     options=options_of(profile),
     encode=_encode,
     restore=_restore,
-    findings=_findings,
-    sections=sections,
+    sections=_sections,
+    queries=["profiles"],
     views={Profile: {"profile": "profile:draw"}},
     stored_options=lambda part: {"trim": False, **part.parameters},  # format 1 did not trim
     takes_two_mode=True,

@@ -5,30 +5,20 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
-
-import pandas as pd
+from typing import Any
 
 from ..analytics.core.result import Result
 from ..store.catalog import StoredPart
 from ..store.read import Reader
 from ..store.tables import Part
-from .reports.sections import Section
+from .sections import Section
 
-__all__ = ["Findings", "Kind", "Results", "Views", "options_of"]
+__all__ = ["Kind", "Results", "Views", "options_of"]
 
 Results = Mapping[str, Any]  # a network under "network", and analyses of it by kind
 # For each type of result, its pictures by name, the default first. A picture is named as
 # "module:function" within `overlace.figures`, so that matplotlib is loaded only to draw.
 Views = Mapping[type[Result], Mapping[str, str]]
-
-
-class Findings(NamedTuple):
-    """What a command prints about a result."""
-
-    blocks: Sequence[str | pd.DataFrame]  # sentences, headings and short tables
-    data: Mapping[str, Any]  # the same for --json
-    queries: Sequence[str] = ()  # the saved queries to suggest next
 
 
 def options_of(*functions: Callable[..., Any]) -> list[str]:
@@ -49,8 +39,8 @@ class Kind:
     options: Collection[str]  # those that `compute` takes
     encode: Callable[[Any], Part]
     restore: Callable[[Reader, Any], Any]  # from a stored part and its network
-    findings: Callable[[Results], Findings]
     sections: Callable[[Results], Sequence[Section]]
+    queries: Sequence[str]  # the saved queries that a command suggests next
     views: Views
     # The results that `Database.result` can give, if that is not just the whole under `name`.
     pieces: Mapping[str, Callable[[Any], Result]] = field(default_factory=dict)
@@ -58,5 +48,7 @@ class Kind:
     stored_options: Callable[[StoredPart], Mapping[str, Any]] = lambda part: part.parameters
     # What is stored when `Database.save` is given a result of this kind, which may be a piece.
     whole_of: Callable[[Any], Any] = lambda result: result
+    # Gives a result's groups the ids and names of those that they carry on in an earlier one.
+    carry_on: Callable[[Any, Any], Any] | None = None
     takes_two_mode: bool = False
     continues: bool = False  # whether a refresh passes the stored result to `compute` as `start`

@@ -5,14 +5,13 @@ from __future__ import annotations
 import gc
 from importlib import import_module
 
-from ..analyses import KINDS
 from .app import app
 
 __all__ = ["main"]
 
 # Each registers its commands when imported, and help lists them in this order.
-MODULES = ["main_job", *(f"analyses.{kind}" for kind in KINDS), "generate", "query", "lattice"]
-MODULES += ["pictures", "manage", "browse", "server"]
+MODULES = ["main_job", "methods", "generate", "query", "lattice", "pictures", "manage"]
+MODULES += ["browse", "server"]
 
 for _module in MODULES:
     import_module(f"{__name__}.{_module}")

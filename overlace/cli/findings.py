@@ -5,9 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from typer import Option
+from typing import TYPE_CHECKING, Any
 
 import overlace as ol
 
@@ -19,25 +17,27 @@ from .output import Output
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
-    from ..analyses.record import Findings
-
-__all__ = ["Compare", "findings_of", "known_groups", "outcome", "told"]
-
-Compare = Annotated[
-    str | None,
-    Option(metavar="ATTRIBUTE|FILE", help="Compare with the known groups that it gives."),
-]
+__all__ = ["comparison", "findings_of", "known_groups", "outcome", "told"]
 
 
-def findings_of(name: str, results: Mapping[str, Any]) -> Findings:
-    """The findings of several analyses as one, under the network's size."""
-    from ..analyses.record import Findings
+def findings_of(name: str, results: Mapping[str, Any]) -> Output:
+    """The sections of the report that commands print, under the network's size."""
+    from ..analyses.network import all_sections
+    from ..analyses.sections import Table, text_of
 
-    each = [kind_named(kind).findings(results) for kind in KINDS if kind in results]
-    blocks: list[str | DataFrame] = [f"{name}: {results['network'].size_in_words}."]
-    blocks += [block for one in each for block in one.blocks]
-    data = {key: value for one in each for key, value in one.data.items()}
-    return Findings(blocks, data, list(dict.fromkeys(q for one in each for q in one.queries)))
+    view: list[str | DataFrame] = [f"{name}: {results['network'].size_in_words}."]
+    data: dict[str, Any] = {}
+    for section in all_sections(results):
+        if not section.printed:
+            continue
+        data |= section.data
+        view += ["", *map(text_of, section.findings)]
+        for item in section.highlights:
+            if not isinstance(item, Table):
+                view.append(item)
+            elif len(item.frame):
+                view += [f"\n{item.title}", item.frame]
+    return Output(data, view)
 
 
 def outcome(written: ol.WriteSummary) -> Output:
@@ -57,15 +57,16 @@ def told(written: ol.WriteSummary, more: Output | None = None, previewed: bool =
     found = findings_of(written.name, {"network": written.network, **written.results})
     more, stored = more or Output({}, []), outcome(written)
     network = f" -p {shlex.quote(f'network={written.name}')}"
+    kinds = [kind_named(kind) for kind in KINDS if kind in written.results]
     steps = [
         f"overlace query {query}{network if 'network' in saved_queries()[query].parameters else ''}"
-        for query in found.queries
+        for query in dict.fromkeys(query for kind in kinds for query in kind.queries)
     ]
     communities = written.results.get("communities")
     if communities and communities.n_groups and written.parts.get("network", {}).get("node_key"):
         group = shlex.quote(f"group={communities.group_names[0]}")
         steps.insert(1, f"overlace query evidence{network} -p {group}")
-    view = [*([] if previewed else found.blocks), *more.view, "", *stored.view]
+    view = [*([] if previewed else found.view), *more.view, "", *stored.view]
     if written.changes is None:
         view.append("\nSee more:\n  " + "\n  ".join([*steps, "overlace browse"]))
     return Output({**stored.data, **found.data, **more.data}, view)
@@ -83,3 +84,19 @@ def known_groups(
         if written:
             log.info("%s", written)  # only the comparison has failed
         raise
+
+
+def comparison(db: ol.Database, written: ol.WriteSummary, compare: str | None) -> Output | None:
+    """How well each kind of group that was found agrees with known groups."""
+    if not compare:
+        return None
+    import pandas as pd
+
+    known = known_groups(db, written.name, compare, written)
+    groups = {
+        kind: result.groups if kind == "affiliations" else result
+        for kind, result in written.results.items()
+    }
+    table = pd.concat([found.compare(known).assign(kind=kind) for kind, found in groups.items()])
+    table = table[["kind", *table.columns[:-1]]].reset_index(drop=True)
+    return Output({"comparison": table}, ["\nAgreement with known groups", table])
