@@ -1,14 +1,22 @@
-"""Networks whose groups are known, for `benchmarks.recovery`. Each loader gives both."""
+"""Networks whose groups are known, and how well the levels match them beside the peers' levels.
 
+python -m benchmarks.known_groups [--held-out] [--cache FOLDER]
+
+Each loader gives a network and its groups. `benchmarks.recovery` uses them too.
+"""
+
+import argparse
 import gzip
+import random
 from functools import partial
 
+import joblib
 import networkx as nx
 import numpy as np
 import pandas as pd
 
 import overlace as ol
-from benchmarks.timing import DATA
+from benchmarks.timing import DATA, show
 
 LOSSES = (0, 0.05, 0.1, 0.2)
 
@@ -122,3 +130,128 @@ HELD_OUT_EVENTS = {
     "drawn, 4 to 6": partial(drawn, 4, 6),
     "drawn, 7 to 12": partial(drawn, 7, 12),
 }
+
+
+NESTED = ["amherst41", "caltech36", "collins-mips", "high-school", "java", "lastfm-asia", "pubmed"]
+NESTED_HELD_OUT = ["airports", "citeseer", "uk-mps"]
+OBSERVED_HELD_OUT = ["fb348", "krogan-cyc"]  # from the tuning of the levels
+MOST_LEVELS = 6
+
+
+def scales(name, kind=int):
+    """The true groups of a case such as 'nested/java': a list of groups for each scale."""
+    paths = sorted((DATA / "truth").glob(f"{name}.*cmty.txt.gz"))
+    return [[list(map(kind, group)) for group in lines(path) if len(group) > 2] for path in paths]
+
+
+def case(name):
+    """A network of `nested/`, or an observed one, with its true scales."""
+    if name in OBSERVED:
+        network, groups = OBSERVED[name]()
+        return network, [groups]
+    return ol.read(DATA / f"truth/nested/{name}.links.tsv.gz"), scales(f"nested/{name}")
+
+
+def as_level(network, groups):
+    """Lists of positions as a two-mode network, which can be scored as our levels are."""
+    owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    members = np.array([member for group in groups for member in group], np.int64)
+    return ol.TwoModeNetwork.from_positions(network.ids, np.arange(len(groups)), members, owners)
+
+
+def by_label(labels):
+    return list(pd.Series(labels).groupby(labels).indices.values())
+
+
+def our_levels(found):
+    return [level.members.to_lists(np.arange(found.n_entities)) for level in found.levels]
+
+
+def level_match(network, levels, true_scales):
+    """The mean over true scales of the best level's match. Levels are lists of positions."""
+    levels = [[group for group in level if len(group) > 2] for level in levels[:MOST_LEVELS]]
+    matches = [as_level(network, level).compare(*true_scales)["match"] for level in levels]
+    return float(np.max(matches, axis=0).mean())
+
+
+def weighted_links(network):
+    columns = network.sources, network.targets, network.weights
+    return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def leiden(network):
+    random.seed(1)
+    return [list(network.to_igraph().community_leiden("modularity", network.weights.tolist()))]
+
+
+def hierarchical_leiden(network):
+    import graspologic_native
+
+    links = [(str(source), str(target), w) for source, target, w in weighted_links(network)]
+    rows = graspologic_native.hierarchical_leiden(links, max_cluster_size=10, seed=1)
+    labels, levels = -1 - np.arange(network.n_entities), []
+    for level in range(max(row.level for row in rows) + 1):
+        for row in rows:  # a cluster that is not divided further stays as it is
+            if row.level == level:
+                labels[int(row.node)] = row.cluster
+        levels.append(by_label(labels.copy()))
+    return levels
+
+
+def infomap(network):
+    from infomap import Infomap
+
+    search = Infomap(silent=True, seed=1)
+    search.add_links(weighted_links(network))
+    search.run()
+    modules = pd.DataFrame.from_dict(search.get_multilevel_modules(), orient="index")
+    return [list(modules.groupby(level).groups.values()) for level in modules]
+
+
+# Each gives its levels for a one-mode network, coarse to fine, as lists of positions.
+PEERS = {
+    "one group": lambda network: [[range(network.n_entities)]],
+    "Leiden": leiden,
+    "hierarchical Leiden": hierarchical_leiden,
+    "Infomap": infomap,
+}
+
+
+def peer_match(peer, name):
+    network, true_scales = case(name)
+    return level_match(network, PEERS[peer](network), true_scales)
+
+
+def matches(names, peer_match=peer_match):
+    """A row for each network: the level match of ours, of our communities alone, and of peers."""
+    rows = {}
+    for name in names:
+        network, true_scales = case(name)
+        found = ol.communities(network)
+        levels = our_levels(found)
+        rows[name] = {
+            "levels": level_match(network, levels, true_scales),
+            "communities alone": level_match(network, [levels[found.level]], true_scales),
+            **{peer: peer_match(peer, name) for peer in PEERS},
+        }
+    return pd.DataFrame(rows).T
+
+
+def main(held_out=False, folder=None):
+    cached = joblib.Memory(folder, verbose=0).cache(peer_match)
+    tuned = [name for name in OBSERVED if name not in OBSERVED_HELD_OUT]
+    kinds = {"nested": (NESTED, NESTED_HELD_OUT), "observed": (tuned, OBSERVED_HELD_OUT)}
+    for title, (used, apart) in kinds.items():
+        table = matches(used + apart if held_out else used, cached)
+        means = {"mean, used in tuning": table.loc[used].mean()}
+        if held_out:
+            means |= {"mean, held out": table.loc[apart].mean(), "mean of all": table.mean()}
+        table = pd.concat([table, pd.DataFrame(means).T]).round(3)
+        show(f"Level match, {title}", table.reset_index(names="network").to_dict("records"))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--held-out", action="store_true", help="also the networks set aside")
+    parser.add_argument("--cache", dest="folder", help="a folder that keeps the peers' scores")
+    main(**vars(parser.parse_args()))

@@ -1,6 +1,6 @@
 """Communities, and affiliations chosen by evidence: one search by description length."""
 
 from .api import communities
-from .result import Communities
+from .result import Communities, Level
 
-__all__ = ["Communities", "communities"]
+__all__ = ["Communities", "Level", "communities"]

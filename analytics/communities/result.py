@@ -1,166 +1,543 @@
-"""The communities of a network, as a two-mode network of entities and groups."""
+"""The communities of a network and the levels around them, each as a two-mode network."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Floats, Ints, Rows, hash_words, inverse, row_sums
-from ..comparison.enrichment import numbered
+from .._util.arrays import Flags, Floats, Ints, Rows, hash_words, offsets_of, row_sums
+from .._util.checks import whole_number
+from ..comparison.enrichment import with_known_names
+from ..comparison.groups import Overlaps, best_of_each, fingerprints, overlaps
+from ..comparison.known import Known
 from ..core.computed_groups import ComputedGroups
-from ..core.names import id_words, renamed, shortened, to_base32
-from ..core.network import Network
+from ..core.errors import InputError, option
+from ..core.names import id_words, lasting_names, names_around, renamed, to_base32
 from ..core.result import counted
-from .inside import links_inside
+from ..core.two_mode import LARGE, AnyNetwork, TwoModeNetwork
+from ..partitions.matrix import Matrix, take_or_missing
+from .inside import NO_GROUPS
+from .levels import Level, cut_to_count, cut_to_size
+from .levels_input import Ties, lasting_ids, reason_names, reasons, ties_of
 
-__all__ = ["Communities"]
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from .brokerage import Brokerage
+
+__all__ = ["Communities", "Level", "names_around"]
+
+PARENT_SHARE = 1 / 3  # of a group's members, that a parent holds
+PREFIXES = {"region": "Region of ", "community": "Around ", "part": "Part around "}
+REST = "Small components"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Communities(ComputedGroups):
-    """The overlapping groups that `communities` found, strongest first.
+    """The overlapping groups that `communities` found, or another of their `levels`.
 
-    Each has a `density`, the share of its pairs that are linked, and its `evidence`: how many
-    nats longer the description of the links would be without it. A community is led by the member
-    with most link weight inside it, and is named after that member.
+    Regions, on the levels above the communities, come largest first, and other groups strongest
+    first. Each group has a `density`, the share of its pairs that are linked; `inside`, the share
+    of its members' link weight that stays in it; and its strength in nats, `evidence`. It is named
+    after its most linked member.
 
     Attributes
     ----------
-    network : Network
-        The network that was searched.
     resolution : float
         The resolution that was asked for.
-    leaky : bool
-        Whether hardly any group keeps most of its links inside, so that leaks were charged half.
+    level, community_level : int
+        The place in `levels` of these groups, and of the communities. 0 is the top.
     main_positions : ndarray
-        For each entity, the position of its `main` community, or -1.
+        For each entity, the position of its `main` group, or -1.
+    strengths, member_links : ndarray
+        For each row of `memberships()`, the weight and the number of its links inside the group.
 
     Examples
     --------
-    >>> ol.communities(ol.read("karate.gml"))
-    <Communities: 3, which hold 32 of 34 entities>
+    >>> ol.communities(ol.read("karate.gml")).levels[0].role
+    'region'
     """
 
     _kind = "communities"
 
-    network: Network
+    ties: Ties
+    weights: Matrix  # of `ties.links`
+    layers: tuple[Level, ...]  # every level, as it is stored
     resolution: float
-    leaky: bool
+    level: int
+    community_level: int
     main_positions: Ints
-    strengths: Floats  # for each of `members.items`, the weight of its links in that community
+    strengths: Floats
+    member_links: Ints
 
     @staticmethod
-    def from_members(
-        network: Network,
-        members: Rows,
-        evidence: Floats,
-        main_positions: Ints,
+    def from_levels(
+        network: AnyNetwork | Ties,
+        levels: Sequence[Level],
+        community_level: int = 0,
         *,
         resolution: float,
-        leaky: bool = False,
     ) -> Communities:
         """Build a result again from what was stored of it, without a search.
 
         Parameters
         ----------
-        network : Network
-            The network that was searched.
-        members : Rows
-            Each community's entities. The communities may come in any order.
-        evidence : ndarray
-            Each community's evidence.
-        main_positions : ndarray
-            For each entity, the row of `members` that is its main community, or -1.
-        resolution : float
+        network
+            What `communities` was given, or its ties.
+        levels
+            From coarse to fine. The groups of each may come in any order.
+        community_level
+            The place of the communities among them.
+        resolution
             The resolution that was asked for.
-        leaky : bool
-            Whether leaks were charged half.
 
         Returns
         -------
         Communities
-
-        Examples
-        --------
-        >>> found = ol.communities(ol.read("karate.gml"))
-        >>> stored = found.members, found.to_frame()["evidence"].to_numpy(), found.main_positions
-        >>> again = ol.Communities.from_members(found.network, *stored, resolution=1.0)
-        >>> again.to_frame().equals(found.to_frame())
-        True
         """
-        order = strongest_first(members, evidence)
-        members = members.take(order)
-        first, second, links = links_inside(network.positive, members)
-        weights = np.tile(network.positive.weights[links], 2)
-        strengths = np.bincount(np.concatenate([first, second]), weights, len(members.items))
-        sizes = members.sizes()
-        counts = np.bincount(members.owners()[first], minlength=members.n_rows)
-        measures = {"density": 2 * counts / (sizes * (sizes - 1)), "evidence": evidence[order]}
-        return Communities(
-            attributes=network.attributes,
-            group_attributes=pd.DataFrame(measures),
-            members=members,
-            network=network,
-            resolution=resolution,
-            leaky=leaky,
-            main_positions=np.append(inverse(order), np.int32(-1))[main_positions],
-            strengths=strengths.astype(np.float64),
+        ties = network if isinstance(network, Ties) else ties_of(network)
+        layers = tuple(level.ranked(at < community_level) for at, level in enumerate(levels))
+        weights = Matrix.of(ties.links.positive.to_scipy())
+        return _measured(ties, weights, layers, resolution, community_level, community_level)
+
+    leaky = False
+
+    @staticmethod
+    def from_members(network, members, evidence, main, *, resolution, leaky=False):  # type: ignore[no-untyped-def]
+        return Communities.from_levels(
+            network, [Level(members, evidence, main)], resolution=resolution
         )
+
+    @property
+    def network(self) -> AnyNetwork:
+        """The network that was given."""
+        return self.ties.network
+
+    @cached_property
+    def levels(self) -> tuple[Communities, ...]:
+        """Every level from coarse to fine: any regions, the communities, and any parts."""
+        shared = self.ties, self.weights, self.layers, self.resolution, self.community_level
+        levels = tuple(
+            self if at == self.level else _measured(*shared, at, self.annotations)
+            for at in range(len(self.layers))
+        )
+        for level in levels:
+            vars(level)["levels"] = levels  # as their own cached value, so that all agree
+        return levels
+
+    @property
+    def role(self) -> str:
+        """What a group of this level is called: 'region', 'community' or 'part'."""
+        if self.level == self.community_level:
+            return "community"
+        return "region" if self.level < self.community_level else "part"
+
+    @property
+    def rest(self) -> int | None:
+        """The position of the region that holds the components too small to matter, if any."""
+        return self.layers[self.level].rest
+
+    @cached_property
+    def is_new(self) -> Flags:
+        """For each group, whether it is new on this level, and not a community without parts."""
+        return self._as_communities < 0
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """Each group's rank from 1, by size for regions and else by strength. Equals share one."""
+        values = self.members.sizes() if self.role == "region" else self.layers[self.level].evidence
+        starts = np.append(True, ~np.isclose(values[1:], values[:-1], rtol=1e-9))[: self.n_groups]
+        return np.flatnonzero(starts)[np.cumsum(starts) - 1] + 1
 
     @cached_property
     def main(self) -> pd.Series:
-        """The id of each entity's main community, by entity id.
+        """The id of each entity's main group, by entity id.
 
-        That is its own community to which it has most link weight, or else the nearest. It is
-        missing where no path leads to a community.
+        That is its own group to which it has most link weight, or else the nearest. It is missing
+        where no path leads to a group.
         """
         ids = self.group_ids.array.take(self.main_positions, allow_fill=True)
         return pd.Series(ids, self.ids, name="community")
 
     @cached_property
     def leads(self) -> Flags:
-        """For each of `members.items`, whether no member has more link weight in that community."""
+        """For each row of `memberships()`, whether no member has more link weight in that group."""
         most = np.maximum.reduceat(self.strengths, self.members.offsets[:-1])
         return np.isclose(self.strengths, most[self.members.owners()], rtol=1e-9, atol=0)
 
     @cached_property
     def lead_kinds(self) -> pd.Index:
-        """Each community's lead: `single`, or `tied` among equals."""
+        """Whether each group's most linked member is `single`, or `tied` with others."""
         counts = np.bincount(self.members.owners()[self.leads], minlength=self.n_groups)
         return pd.Index(np.where(counts > 1, "tied", "single"), dtype="str", name="lead")
 
     @cached_property
     def group_ids(self) -> pd.Index:
-        """Ids that come from the members, and differ from those of affiliations with the same."""
-        sums = row_sums(self.members.offsets, id_words(self.ids)[self.members.items])
-        return to_base32(hash_words(hash_words(sums)))
+        """Ids that come from the members and the level, unless earlier groups passed theirs on."""
+        ids = self.layers[self.level].ids
+        if ids is None:
+            sums = row_sums(self.members.offsets, id_words(self.ids)[self.members.items])
+            depth = np.full(self.n_groups, self.level - self.community_level).astype(np.uint64)
+            ids = to_base32(hash_words(hash_words(sums) + depth))
+        return self._shared_with_communities(ids, "group_ids").rename("id")
+
+    @cached_property
+    def automatic_names(self) -> pd.Index:
+        """Names before a user's: 'Region of Ann', 'Around Ann', 'Part around Ann and Bo'."""
+        names = self.layers[self.level].names
+        names = self._names() if names is None else names
+        return self._shared_with_communities(names, "automatic_names").rename("name")
 
     @cached_property
     def group_names(self) -> pd.Index:
-        """'Around Ann', after the leader; 'Around Ann and Bo' if Ann leads a stronger one too."""
-        names = names_around(self.network, self.members, self.strengths)
-        return renamed(names, self.group_ids, self.annotations)
+        """The automatic names, with those that a user gave in their place."""
+        return renamed(self.automatic_names, self.group_ids, self.annotations)
+
+    @property
+    def parents(self) -> Rows:
+        """For each group, its parents' positions one level up, the one that holds most first."""
+        return self._parentage[0]
+
+    @property
+    def parent_shares(self) -> Floats:
+        """For each of `parents.items`, the share of the group that it holds."""
+        return self._parentage[1]
+
+    def tree(self) -> pd.DataFrame:
+        """List the groups of every level, from the top down.
+
+        A group's parents are those one level up that hold a third of it or more, or else the one
+        that holds most. A community without parts is listed once.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns id, level, name, size and parents, a list of ids.
+        """
+        tables = []
+        for level in self.levels:
+            parents = level.parents.to_lists(self.levels[level.level - 1].group_ids)
+            columns = {"id": level.group_ids, "level": level.level, "name": level.group_names}
+            table = pd.DataFrame({**columns, "size": level.members.sizes()})
+            tables.append(table.assign(parents=pd.Series(parents, dtype=object))[level.is_new])
+        return pd.concat(tables, ignore_index=True)
+
+    def cut(self, count: int | None = None, *, max_size: int | None = None) -> Communities:
+        """Take one set of groups from the tree, by their number or by their size.
+
+        Parameters
+        ----------
+        count
+            About how many groups. If no level has that many, those of the next finer level are
+            joined until it has. Separate components are never joined.
+        max_size
+            Take the highest groups with at most this many members. One that is larger and has no
+            parts is divided anew.
+
+        Returns
+        -------
+        Communities
+            A level of the tree if one fits, or else a result of one level. A group of the tree
+            keeps its id and name.
+        """
+        if (count is None) == (max_size is None):
+            raise InputError(f"Give either a number of groups or {option('max_size')}.")
+        if count is not None:
+            count = whole_number("count", count, least=1)
+            enough = [level for level in self.levels if level.n_groups >= count]
+            if not enough or enough[0].n_groups == count:
+                return enough[0] if enough else self.levels[-1]
+            cut = cut_to_count(self.ties, enough[0].main_positions, count)
+        else:
+            most = whole_number("max_size", max_size, least=2)
+            steps = [(level.members, level.parents) for level in self.levels]
+            cut = cut_to_size(self.weights, steps, most)
+        return self._of_one_level(cut)
+
+    @cached_property
+    def between(self) -> csr_array:
+        """The number of links between each two groups, with each entity in its `main` group."""
+        from scipy.sparse import coo_array
+
+        links = self.ties.links.positive
+        first, second = self.main_positions[links.sources], self.main_positions[links.targets]
+        across = (first != second) & (first >= 0) & (second >= 0)
+        ones, shape = np.ones(np.count_nonzero(across), np.int64), (self.n_groups, self.n_groups)
+        one_way = coo_array((ones, (first[across], second[across])), shape=shape).tocsr()
+        return one_way + one_way.T
+
+    def joins(self) -> pd.DataFrame:
+        """List the pairs of groups that are linked, with each entity in its `main` group.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns first and second (ids), first_name, second_name and links, most first.
+        """
+        from scipy.sparse import triu
+
+        pairs = triu(self.between, format="coo")
+        order = np.lexsort([pairs.col, pairs.row, -pairs.data])
+        first, second = pairs.row[order], pairs.col[order]
+        columns = {"first": self.group_ids[first], "second": self.group_ids[second]}
+        columns |= {"first_name": self.group_names[first], "second_name": self.group_names[second]}
+        return pd.DataFrame({**columns, "links": pairs.data[order]})
+
+    @cached_property
+    def brokerage(self) -> Brokerage:
+        """What `bridges()` lists, as arrays by entity position."""
+        from .brokerage import brokerage
+
+        return brokerage(self.weights, self.main_positions)
+
+    def bridges(self, min_size: int = LARGE) -> pd.DataFrame:
+        """Rank the entities that link groups of this level, members or not, by brokerage.
+
+        Brokerage grows with an entity's links to each of two groups, with the groups' sizes, and
+        with its share of all the two-step paths between them. Equal scores share a rank.
+
+        Parameters
+        ----------
+        min_size
+            For Cloteaux's rule alone: a group is large from this many members.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns id, name, rank and brokerage; first and second, the names of the two groups
+            that it joins most; first_links and second_links, its links to each; and share, of the
+            paths between them. The columns that affiliations' bridges have follow, and describe
+            the groups that it is a member of.
+        """
+        found = self.brokerage
+        chosen, ranks = found.ranked()
+        table = self._bridge_rows(chosen, min_size)
+        columns = {
+            "rank": ranks,
+            "brokerage": found.scores[chosen],
+            "first": self.group_names[found.first[chosen]],
+            "second": self.group_names[found.second[chosen]],
+            "first_links": found.first_links[chosen],
+            "second_links": found.second_links[chosen],
+            "share": found.share[chosen],
+        }
+        return table[["id", "name"]].assign(**columns).join(table.drop(columns=["id", "name"]))
+
+    def continuing(self, earlier: Communities) -> Communities:
+        """Give each group, on every level, the id of the earlier one that it carries on.
+
+        It takes the automatic name too, for as long as those whom it names are members.
+
+        Parameters
+        ----------
+        earlier
+            Communities of an earlier state of the network.
+
+        Returns
+        -------
+        Communities
+            The same groups.
+        """
+        before = _paired_levels(earlier.levels, self.levels)
+        used = pd.Index(np.concatenate([level.group_ids for level in earlier.levels]))
+        layers: list[Level] = []
+        taken: list[str] = []
+        for level, layer in zip(self.levels, self.layers, strict=True):
+            old = before[level.level]._new_groups() if level.level in before else self._no_groups()
+            ids = level.group_ids.to_numpy(copy=True)
+            ids[level.is_new] = lasting_ids(old, level._new_groups(), used)
+            names = pd.Index(pd.Series(old.group_names, old.group_ids).reindex(ids))
+            kept = lasting_names(names, level.members, self.names, PREFIXES[level.role])
+            names = level._names(kept, taken)
+            layers.append(layer._replace(ids=pd.Index(ids, dtype="str"), names=names))
+            taken += names.tolist()
+        return replace(self, layers=tuple(layers))
+
+    def named(self, known: Known) -> Communities:
+        """Name the groups of every level as `names_by` does, for tables, plots and exports.
+
+        Parameters
+        ----------
+        known
+            Known sets, in any form that `compare` takes.
+
+        Returns
+        -------
+        Communities
+            The same groups. One that no set fits, or that a user has named, keeps its name.
+        """
+        new = [level._new_groups() for level in self.levels]
+        roles = ["" if level.role == "community" else f"{level.role} " for level in self.levels]
+        return replace(self, annotations=with_known_names(new, roles, known, self.annotations))
+
+    def reasons(self) -> pd.DataFrame:
+        """List the shared things and kinds of link that set each group apart.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns group, reason, members (how many have it) and expected (by chance).
+        """
+        return reasons(self, self.network)
+
+    @property
+    def worths(self) -> pd.Series:
+        """What each kind of link or shared thing counts for. Empty for a plain network."""
+        return self.ties.worths
+
+    def hubs(self) -> pd.DataFrame:
+        """List the things that are too common to tie anybody on their own.
+
+        Returns
+        -------
+        pandas.DataFrame
+        """
+        return self.ties.hubs()
+
+    def pairs(self) -> pd.DataFrame:
+        """List the pairs of entities that share several rare things.
+
+        Returns
+        -------
+        pandas.DataFrame
+        """
+        return self.ties.pairs()
+
+    def _names(self, kept: pd.Index | None = None, taken: Sequence[str] | None = None) -> pd.Index:
+        """Names that no higher level has. `kept` holds those that are settled, and gaps."""
+        if taken is None:
+            above = self.levels[: self.level] if self.role == "region" else ()
+            taken = [name for level in above for name in level.automatic_names]
+        given = pd.Series(reason_names(self, self.network).array, dtype="str")
+        if self.role != "community":
+            given = f"{self.role.capitalize()}: " + given
+        if self.rest is not None:
+            given[self.rest] = REST
+        if kept is not None:
+            given = given.fillna(pd.Series(kept))
+        # A community without parts has its own name, and must not use up a part's.
+        new = np.flatnonzero(self.is_new)
+        members, strengths = self.members.take(new), self.strengths[self.members.places(new)]
+        prefix, settled = PREFIXES[self.role], pd.Index(given[new])
+        given[new] = names_around(self.ties.links, members, strengths, prefix, settled, taken)
+        return pd.Index(given)
+
+    @cached_property
+    def _as_communities(self) -> Ints:
+        """For each group below the communities, the one that has the same members, or -1."""
+        if self.role != "part":
+            return np.full(self.n_groups, -1)
+        return _same_members(self.members, self.layers[self.community_level].members)
+
+    def _shared_with_communities(self, values: pd.Index, attribute: str) -> pd.Index:
+        if self.is_new.all():
+            return values
+        theirs = getattr(self.levels[self.community_level], attribute)
+        return values.where(self.is_new, theirs[self._as_communities])
+
+    def _new_groups(self) -> TwoModeNetwork:
+        table = pd.DataFrame({"name": self.automatic_names}).set_axis(self.group_ids)[self.is_new]
+        members = self.members.take(np.flatnonzero(self.is_new))
+        return TwoModeNetwork(attributes=self.attributes, group_attributes=table, members=members)
+
+    def _no_groups(self) -> TwoModeNetwork:
+        table = pd.DataFrame(index=self.group_ids[:0])
+        return TwoModeNetwork(attributes=self.attributes, group_attributes=table, members=NO_GROUPS)
+
+    @cached_property
+    def _parentage(self) -> tuple[Rows, Floats]:
+        if not self.level:
+            return Rows.from_owners(np.zeros(0, np.int32), self.n_groups), np.zeros(0)
+        above = self.layers[self.level - 1].members
+        pairs = Overlaps.joined(list(overlaps(self.members, above)))
+        pairs = pairs.take(np.lexsort([pairs.second, -pairs.jaccard, -pairs.shared, pairs.first]))
+        shares = pairs.shared / self.members.sizes()[pairs.first]
+        kept = (shares >= PARENT_SHARE) & self.is_new[pairs.first]
+        kept |= np.diff(pairs.first, prepend=-1) > 0
+        offsets = offsets_of(np.bincount(pairs.first[kept], minlength=self.n_groups))
+        return Rows(offsets, pairs.second[kept].astype(np.int32)), shares[kept]
+
+    def _of_one_level(self, cut: Level) -> Communities:
+        """These groups as a result of their own. Those of the tree stay as they are in it."""
+        fresh = _measured(self.ties, self.weights, (cut,), self.resolution, 0, 0)
+        ids, evidence = fresh.group_ids, cut.evidence
+        names = pd.Index([None] * fresh.n_groups, dtype="str")
+        for level in reversed(self.levels):
+            same = _same_members(cut.members, level.members)
+            if level.n_groups:
+                ids = ids.where(same < 0, level.group_ids[same])
+                names = names.where(same < 0, level.automatic_names[same])
+                evidence = np.where(same < 0, evidence, level.layers[level.level].evidence[same])
+        cut = cut._replace(evidence=evidence, ids=ids, names=fresh._names(names)).ranked()
+        return _measured(self.ties, self.weights, (cut,), self.resolution, 0, 0, self.annotations)
 
     def __repr__(self) -> str:
         inside = np.count_nonzero(self.groups.sizes())
+        what = "" if self.role == "community" else f" {self.role}s"
         entities = counted(self.n_entities, "entity")
-        return f"<Communities: {self.n_groups:,}, which hold {inside:,} of {entities}>"
+        return f"<Communities: {self.n_groups:,}{what}, which hold {inside:,} of {entities}>"
 
 
-def strongest_first(members: Rows, evidence: Floats) -> Ints:
-    """The order of falling evidence. Ties go by members, so the order given cannot show."""
-    return np.lexsort([row_sums(members.offsets, hash_words(members.items)), -evidence])
+def _measured(
+    ties: Ties,
+    weights: Matrix,
+    layers: tuple[Level, ...],
+    resolution: float,
+    community_level: int,
+    level: int,
+    annotations: pd.DataFrame | None = None,
+) -> Communities:
+    """One of the levels, with what is measured from its links."""
+    from .measures import inside_links, main_groups
 
-
-def names_around(network: Network, members: Rows, strengths: Floats) -> pd.Index:
-    """A distinct name for each group, after its strongest member and if need be the next."""
-    degrees = network.positive.degrees[members.items]
-    ranked = members.items[np.lexsort([-degrees, -strengths, members.owners()])]
-    first, second = (
-        pd.Index(shortened(network.names[ranked[members.offsets[:-1] + place]]), dtype="str")
-        for place in (0, 1)
+    members, evidence, main, *_ = layers[level]
+    inside, owners, sizes = inside_links(weights, members), members.owners(), members.sizes()
+    strengths, member_links = inside.row_sums(), np.diff(inside.offsets)
+    volumes = np.bincount(owners, weights.row_sums()[members.items], members.n_rows)
+    measures = {
+        "density": np.bincount(owners, member_links, len(sizes)) / (sizes * (sizes - 1)).clip(1),
+        "evidence": evidence,
+        "inside": np.bincount(owners, strengths, len(sizes)) / np.where(volumes, volumes, 1),
+    }
+    return Communities(
+        attributes=ties.links.attributes,
+        group_attributes=pd.DataFrame(measures),
+        members=members,
+        annotations=annotations,
+        ties=ties,
+        weights=weights,
+        layers=layers,
+        resolution=resolution,
+        level=level,
+        community_level=community_level,
+        main_positions=main_groups(weights, members, strengths) if main is None else main,
+        strengths=strengths,
+        member_links=member_links,
     )
-    return numbered("Around " + first.where(~first.duplicated(), first + " and " + second))
+
+
+def _same_members(members: Rows, others: Rows) -> Ints:
+    """For each row of `members`, the first of `others` that has the same items, or -1."""
+    codes, distinct = pd.factorize(fingerprints(others))
+    places = pd.Index(distinct).get_indexer(fingerprints(members))
+    return take_or_missing(best_of_each(codes, len(distinct)), places)
+
+
+def _paired_levels(
+    earlier: Sequence[Communities], later: Sequence[Communities]
+) -> dict[int, Communities]:
+    """For each later level, any earlier one of its role with about as many groups."""
+    from scipy.optimize import linear_sum_assignment
+
+    pairs = {}
+    for role in PREFIXES:
+        old, new = ([level for level in side if level.role == role] for side in (earlier, later))
+        old_counts, new_counts = (np.log1p([one.n_groups for one in side]) for side in (old, new))
+        rows, columns = linear_sum_assignment(np.subtract.outer(new_counts, old_counts) ** 2)
+        pairs |= {new[row].level: old[column] for row, column in zip(rows, columns, strict=True)}
+    return pairs

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,18 @@ import pandas as pd
 from .._util.checks import number
 from ..core.errors import InputError
 from ..core.memberships import Memberships
+from ..core.names import numbered
 from .groups import Overlaps, overlaps
 from .known import Known, known_sets
 
-__all__ = ["Explanation", "enrichment", "explaining_attribute", "names_by", "numbered"]
+__all__ = [
+    "Explanation",
+    "enrichment",
+    "explaining_attribute",
+    "fitting_sets",
+    "names_by",
+    "with_known_names",
+]
 
 SIGNIFICANT = 0.05
 LEAST_NAMING_SHARE = 1 / 3  # of a group's members, for a set to give the group its name
@@ -66,7 +75,7 @@ def _naming_rows(groups: Memberships, known: Known) -> pd.DataFrame:
     return table[table["overlap"] >= LEAST_NAMING_SHARE * table["size"]].drop_duplicates("group")
 
 
-def _fitting_sets(groups: Memberships, known: Known) -> pd.Series:
+def fitting_sets(groups: Memberships, known: Known) -> pd.Series:
     """For each group, by id, the set that fits it, as 'Sales (14 of 16)'. Missing if none does."""
     best = _naming_rows(groups, known).set_index("group").astype("str")
     names = best["set"] + " (" + best["overlap"] + " of " + best["size"] + ")"
@@ -80,17 +89,27 @@ def names_by(groups: Memberships, known: Known) -> pd.Series:
 
     The set is the most significant of those that hold at least a third of the group.
     """
-    names = _fitting_sets(groups, known)
+    names = fitting_sets(groups, known)
     names = pd.Index(names.where(names.notna(), groups.group_names.array), dtype="str")
     return pd.Series(numbered(names), groups.group_ids.rename("id"), name="name")
 
 
-def numbered(names: pd.Index) -> pd.Index:
-    """The names, with ' (2)', ' (3)' and so on after those that came before."""
-    while names.has_duplicates:
-        turn = pd.Series(names).groupby(names, sort=False).cumcount().to_numpy() + 1
-        names = names.where(turn == 1, names + " (" + pd.Index(turn).astype("str") + ")")
-    return names.rename("name")
+def with_known_names(
+    levels: Sequence[Memberships],
+    roles: Sequence[str],
+    known: Known,
+    annotations: pd.DataFrame | None,
+) -> pd.DataFrame:
+    """The annotations, in which each group that has no name gets that of the set that fits it.
+
+    The word in `roles` for its level goes before the counts: 'Sales (region 140 of 160)'.
+    """
+    names = pd.concat(
+        fitting_sets(groups, known).str.replace(r"\((?=\d+ of \d+\)$)", f"({role}", regex=True)
+        for groups, role in zip(levels, roles, strict=True)
+    ).dropna()
+    table = pd.DataFrame({"name": numbered(pd.Index(names))}).set_axis(names.index)
+    return table if annotations is None else annotations.combine_first(table)
 
 
 class Explanation(NamedTuple):
@@ -119,4 +138,4 @@ def explaining_attribute(groups: Memberships) -> Explanation | None:
         likeness = (rows["overlap"] / (rows["size"] + rows["set_size"] - rows["overlap"])).sum()
         if len(rows) >= LEAST_EXPLAINED * groups.members.n_rows and likeness > most:
             best, most = (attribute, len(rows)), likeness
-    return None if best is None else Explanation(*best, _fitting_sets(groups, best[0]))
+    return None if best is None else Explanation(*best, fitting_sets(groups, best[0]))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,13 +11,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._util.arrays import Flags, Ints, Rows, Words, hash_words, offsets_of, row_sums
+from .._util.arrays import Flags, Floats, Ints, Rows, Words, hash_words, offsets_of, row_sums
 from .ids import as_text
+from .network import Network
 
 __all__ = [
     "added_columns",
     "id_words",
     "join_names",
+    "lasting_names",
+    "names_around",
+    "numbered",
     "renamed",
     "set_ids",
     "shortened",
@@ -134,6 +140,60 @@ def unique_names(
         full = pc.replace_with_mask(full, pa.array(alike), numbered)
         alike = _repeated(full)
     return pd.Index(full, dtype="str", name="name")
+
+
+def numbered(names: pd.Index) -> pd.Index:
+    """The names, with ' (2)', ' (3)' and so on after those that came before."""
+    while names.has_duplicates:
+        turn = pd.Series(names).groupby(names, sort=False).cumcount().to_numpy() + 1
+        names = names.where(turn == 1, names + " (" + pd.Index(turn).astype("str") + ")")
+    return names.rename("name")
+
+
+def names_around(
+    network: Network,
+    members: Rows,
+    strengths: Floats,
+    prefix: str = "Around ",
+    settled: pd.Index | None = None,
+    taken: Sequence[str] = (),
+) -> pd.Index:
+    """A distinct name for each group, after its most linked member: 'Around Ann'.
+
+    If an earlier group has that name, or it is `taken`, the next member is named too: 'Around Ann
+    and Bo', or else 'Around Ann and Cy'. `settled` has the names that some groups have already, and
+    gaps for the others.
+    """
+    degrees, sizes = network.positive.degrees[members.items], members.sizes()
+    ranked = members.items[np.lexsort([-degrees, -strengths, members.owners()])]
+
+    def member_names(place: int) -> pd.Series:
+        chosen = ranked[members.offsets[:-1] + np.minimum(place, sizes - 1)]
+        return pd.Series(shortened(network.names[chosen]), dtype="str")
+
+    first = prefix + member_names(0)
+    names = pd.Series([None] * len(sizes) if settled is None else settled.array, dtype="str")
+    for place in range(MOST_LISTED):
+        tried = first + " and " + member_names(place) if place else first
+        free = ~tried.isin(names.dropna()) & ~tried.isin(taken) & names.isna() & (sizes > place)
+        names = names.fillna(tried[free].drop_duplicates())
+    return numbered(pd.Index([*taken, *names.fillna(first)], dtype="str"))[len(taken) :]
+
+
+def lasting_names(earlier: pd.Index, members: Rows, names: pd.Index, prefix: str) -> pd.Index:
+    """Each group's earlier name from `names_around`, or a gap unless all in it are members."""
+    words = np.array(shortened(names).to_pylist(), dtype=object)
+
+    def fits(group: int, name: str) -> bool:
+        present = set(words[members.row(group)])
+        named = name.removeprefix(prefix)
+        # A member's own name may hold " and ", or end in a number, so each reading is tried.
+        readings = [[named], [re.sub(r" \(\d+\)$", "", named)]]
+        readings += [[named[: at.start()], named[at.end() :]] for at in re.finditer(" and ", named)]
+        return name.startswith(prefix) and any(present.issuperset(one) for one in readings)
+
+    kept = [isinstance(name, str) and fits(group, name) for group, name in enumerate(earlier)]
+    return earlier.astype("str").where(np.array(kept, bool))
 
 
 def renamed(names: pd.Index, ids: pd.Index, annotations: pd.DataFrame | None) -> pd.Index:

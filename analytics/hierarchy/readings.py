@@ -121,9 +121,12 @@ class Readings(Memberships):
           name  bridge_score          joins
         0   Bo           2.0  [chess, golf]
         """
-        large = self.positive.members.sizes() >= whole_number("min_size", min_size, least=1)
         chosen = np.flatnonzero(self.positive.groups.sizes() >= 2)
         chosen = chosen[np.argsort(-self.bridge_scores[chosen], kind="stable")]
+        return self._bridge_rows(chosen, min_size)
+
+    def _bridge_rows(self, chosen: Ints, min_size: int) -> pd.DataFrame:
+        large = self.positive.members.sizes() >= whole_number("min_size", min_size, least=1)
         joined = self.positive.groups.take(chosen)
         n_large = joined.where(large[joined.items]).sizes()
         return self._entity_rows(chosen).assign(

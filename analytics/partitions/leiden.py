@@ -85,13 +85,23 @@ class Affinity(NamedTuple):
             else:
                 labels = self.leiden(baseline, rng)
             yield baseline, labels
-            inside, expected = self.shares(labels)
-            if not expected + 1e-12 < inside < 1 - 1e-12:
-                return
-            within, across = inside / expected, (1 - inside) / (1 - expected)
-            last, baseline = baseline, (within - across) / math.log(within / across)
+            last, baseline = baseline, self.fitted_baseline(labels) or baseline
             if abs(baseline - last) < 0.05 * last:
                 return
+
+    def fitted_baseline(self, labels: Ints) -> float | None:
+        """The baseline at which the score is this partition's likelihood (Newman 2016), if any."""
+        inside, expected = self.shares(labels)
+        if not expected + 1e-12 < inside < 1 - 1e-12:
+            return None
+        within, across = inside / expected, (1 - inside) / (1 - expected)
+        return (within - across) / math.log(within / across)
+
+    def settle(self, labels: Ints, rng: np.random.Generator) -> Ints:
+        """Move single nodes among the groups, at the baseline that fits them."""
+        return self._move(
+            labels, (self.fitted_baseline(labels) or 1) / float(self.sizes.sum()), rng
+        )
 
     def _move(self, labels: Ints, penalty: float, rng: np.random.Generator) -> Ints:
         from .kernels import move_nodes

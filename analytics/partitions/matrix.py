@@ -26,6 +26,11 @@ def n_groups(labels: Ints) -> int:
     return int(labels.max(initial=-1)) + 1
 
 
+def take_or_missing(values: Ints, places: Ints) -> Ints:
+    """`values[places]`, with -1 where the place is -1."""
+    return np.append(values, values.dtype.type(-1))[places]
+
+
 def known_labels(sets: KnownSets) -> Ints | None:
     """Each entity's known group, or -1 for none. If the groups overlap, there are no labels."""
     labels = np.full(len(sets.judged), -1, np.int32)
@@ -79,6 +84,9 @@ class Matrix(NamedTuple):
     @property
     def n_rows(self) -> int:
         return len(self.offsets) - 1
+
+    def row_sums(self) -> Floats:
+        return self.to_scipy() @ np.ones(self.n_rows)
 
     def to_scipy(self) -> csr_array:
         from scipy.sparse import csr_array

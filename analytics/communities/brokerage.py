@@ -1,0 +1,109 @@
+"""Brokerage: how much of the traffic between groups can pass through an entity.
+
+Let k_c be the number of an entity's neighbours whose main group is c, and n_c the size of c. The
+entity offers k_c k_d paths from c to d, and its brokerage is the sum over pairs of groups of
+
+    (n_c n_d)^(1/4) * sqrt(k_c k_d) * (its share of all entities' paths from c to d)
+
+Importing this imports numba.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._util.arrays import Floats, Ints, Rows, offsets_of
+from .._util.jit import kernel
+from ..partitions.matrix import Matrix, take_or_missing
+
+__all__ = ["Brokerage", "brokerage"]
+
+MOST_GROUPS = 16  # that count for one entity, so that a hub's pairs of groups stay few
+DIGITS = 9  # so that scores which are equal but for rounding tie
+
+
+class Brokerage(NamedTuple):
+    """Arrays by entity position. An entity that joins no two groups has 0, and -1 for groups."""
+
+    scores: Floats
+    first: Ints  # of the two groups that add most to the score, the one that it has more links to
+    second: Ints
+    first_links: Ints
+    second_links: Ints
+    share: Floats  # of the two-step paths from the first group to the second
+
+    def ranked(self) -> tuple[Ints, Ints]:
+        """The entities with a score, highest first, and their ranks from 1. Equals share a rank."""
+        order = np.argsort(-self.scores, kind="stable")[: np.count_nonzero(self.scores)]
+        return order, np.searchsorted(-self.scores[order], -self.scores[order]) + 1
+
+
+def brokerage(weights: Matrix, main: Ints) -> Brokerage:
+    """The brokerage of every entity among the groups of `main`. Each link counts as 1."""
+    groups, counts = _neighbouring_groups(weights, main)
+    sizes = np.bincount(main[main >= 0]).astype(np.float64)
+    by_group = Rows.from_owners(groups.items, len(sizes))
+    scores, largest, share = np.zeros((3, len(main)))
+    first, second = np.full((2, len(main)), -1)
+    tally = _Tally(np.zeros(len(sizes)), scores, largest, first, second, share)
+    _add_terms(groups, groups.owners(), counts, by_group, sizes, tally)
+    return Brokerage(
+        scores.round(DIGITS),
+        *(take_or_missing(groups.items, places) for places in (first, second)),
+        *(take_or_missing(counts, places).clip(min=0) for places in (first, second)),
+        share,
+    )
+
+
+def _neighbouring_groups(weights: Matrix, main: Ints) -> tuple[Rows, Ints]:
+    """Each entity's groups, those that it has most links to first, and the counts of links."""
+    from scipy.sparse import csr_array
+
+    labels = main[weights.columns]
+    offsets, labels = Rows(weights.offsets, labels).where(labels >= 0)
+    shape = len(main), max(int(main.max(initial=0)), 0) + 1
+    table = csr_array((np.ones(len(labels), np.int64), labels, offsets), shape=shape)
+    table.sum_duplicates()
+    groups = Rows(table.indptr.astype(np.int64), table.indices.astype(np.int32))
+    owners = groups.owners()
+    order = np.argsort(owners * (table.data.max(initial=0) + 1) - table.data, kind="stable")
+    order = order[np.arange(len(order)) - groups.offsets[owners] < MOST_GROUPS]
+    return Rows(offsets_of(groups.sizes().clip(max=MOST_GROUPS)), groups.items[order]), table.data[
+        order
+    ]
+
+
+class _Tally(NamedTuple):
+    paths: Floats  # by group: from the group in hand to that one, and 0 between groups
+    scores: Floats  # the rest are by entity
+    largest: Floats  # its largest term so far
+    first: Ints  # where that term's groups are in the entity's row
+    second: Ints
+    share: Floats
+
+
+@kernel
+def _add_terms(
+    groups: Rows, owners: Ints, counts: Ints, by_group: Rows, sizes: Floats, tally: _Tally
+) -> None:
+    """Take one group c at a time: count everyone's paths from c, and then share them out."""
+    for c in range(len(sizes)):
+        beside = by_group.items[by_group.offsets[c] : by_group.offsets[c + 1]]
+        for near in beside:
+            for far in range(groups.offsets[owners[near]], groups.offsets[owners[near] + 1]):
+                tally.paths[groups.items[far]] += counts[near] * counts[far]
+        for near in beside:
+            entity = owners[near]
+            for far in range(near + 1, groups.offsets[entity + 1]):
+                d, paths = groups.items[far], counts[near] * counts[far]
+                share = paths / tally.paths[d]
+                term = np.sqrt(np.sqrt(sizes[c] * sizes[d]) * paths) * share
+                tally.scores[entity] += term
+                if term > tally.largest[entity]:
+                    tally.largest[entity], tally.share[entity] = term, share
+                    tally.first[entity], tally.second[entity] = near, far
+        for near in beside:
+            for far in range(groups.offsets[owners[near]], groups.offsets[owners[near] + 1]):
+                tally.paths[groups.items[far]] = 0

@@ -1,0 +1,116 @@
+"""The links inside groups, and the links between them. Importing this imports numba."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .._util.arrays import Floats, Ints, Rows
+from .._util.jit import inner, kernel
+from ..partitions.kernels import entries
+from ..partitions.matrix import Matrix
+
+__all__ = ["inside_links", "main_groups"]
+
+LOOK_UP_COST = 16  # finding one entity in a long row costs about as much as reading this many
+
+
+def inside_links(weights: Matrix, members: Rows) -> Matrix:
+    """The links inside each group, as a matrix over memberships: places in `members.items`.
+
+    It is the groups' networks side by side. The columns of `weights` must ascend in each row.
+    """
+    degrees, sizes = np.diff(weights.offsets)[members.items], members.sizes()[members.owners()]
+    room = int(np.minimum(degrees, sizes).sum())
+    inside = Matrix(np.zeros(len(degrees) + 1, np.int64), np.empty(room, np.int32), np.empty(room))
+    _list_inside(weights, members, np.full(weights.n_rows, -1, np.int32), inside)
+    end = inside.offsets[-1]
+    return Matrix(inside.offsets, inside.columns[:end], inside.values[:end])
+
+
+@kernel
+def _list_inside(weights: Matrix, members: Rows, places: Ints, inside: Matrix) -> None:
+    """Fill `inside`. `places` has each entity's latest membership, so older ones lie below."""
+    end = 0
+    for group in range(len(members.offsets) - 1):
+        first, stop = members.offsets[group], members.offsets[group + 1]
+        for place in range(first, stop):
+            places[members.items[place]] = place
+        for place in range(first, stop):
+            member = members.items[place]
+            if len(entries(weights, member)) <= LOOK_UP_COST * (stop - first):
+                for entry in entries(weights, member):
+                    other = places[weights.columns[entry]]
+                    if other >= first:
+                        inside.columns[end], inside.values[end] = other, weights.values[entry]
+                        end += 1
+            else:  # a hub is in many small groups, and its row must not be read for each
+                for fellow in range(first, stop):
+                    weight = _weight_between(weights, member, members.items[fellow])
+                    if weight:
+                        inside.columns[end], inside.values[end] = fellow, weight
+                        end += 1
+            inside.offsets[place + 1] = end
+
+
+@inner
+def _weight_between(weights: Matrix, row: int, column: int) -> float:
+    low, high = weights.offsets[row], weights.offsets[row + 1] - 1
+    while low < high:
+        middle = (low + high) // 2
+        if weights.columns[middle] < column:
+            low = middle + 1
+        else:
+            high = middle
+    return weights.values[low] if weights.columns[low] == column else 0.0
+
+
+def main_groups(weights: Matrix, members: Rows, strengths: Floats) -> Ints:
+    """Each entity's main group, or -1 where no path leads to one. Ties go to the earlier group.
+
+    A member takes its own group to which it has most link weight. The others are placed outward
+    from there, a step at a time: each takes the group that has most of its weight so far.
+    """
+    main, most = np.full(weights.n_rows, members.n_rows, np.int32), np.zeros(weights.n_rows)
+    np.maximum.at(most, members.items, strengths)
+    strongest = strengths >= most[members.items]
+    np.minimum.at(main, members.items[strongest], members.owners()[strongest])
+    main[main == members.n_rows] = -1
+    queue = np.argsort(main < 0, kind="stable").astype(np.int32)
+    _spread(weights, main, queue, main >= 0, np.zeros(members.n_rows))
+    return main
+
+
+@kernel
+def _spread(weights: Matrix, main: Ints, queue: Ints, reached: Ints, sums: Floats) -> None:
+    """Breadth first from the placed entities, which lead `queue`. `sums` is 0 between entities."""
+    first = stop = 0
+    while stop < len(queue) and reached[queue[stop]]:
+        stop += 1
+    while first < stop:
+        end = stop
+        for place in range(first, stop):
+            for entry in entries(weights, queue[place]):
+                other = weights.columns[entry]
+                if not reached[other]:
+                    queue[end], reached[other] = other, True
+                    end += 1
+        # A choice waits as -2 - group until the step is over, so that order plays no part.
+        for place in range(stop, end):
+            main[queue[place]] = -2 - _heaviest_group(weights, queue[place], main, sums)
+        for place in range(stop, end):
+            main[queue[place]] = -2 - main[queue[place]]
+        first, stop = stop, end
+
+
+@inner
+def _heaviest_group(weights: Matrix, entity: int, main: Ints, sums: Floats) -> int:
+    best = -1
+    for entry in entries(weights, entity):
+        group = main[weights.columns[entry]]
+        if group >= 0:
+            sums[group] += weights.values[entry]
+            if best < 0 or sums[group] > sums[best] or (sums[group] == sums[best] and group < best):
+                best = group
+    for entry in entries(weights, entity):
+        sums[max(main[weights.columns[entry]], 0)] = 0
+    return best
