@@ -58,8 +58,8 @@ def communities(
                   members  density
     0  [E, F, G, H, I, J]      1.0
     1     [A, B, C, D, E]      1.0
-    >>> found.bridges()["id"][0]
-    'E'
+    >>> found.bridges()["id"].tolist()
+    ['E']
     """
     resolution = number("resolution", resolution, least=0.1, most=10)
     if start is not None and not isinstance(start, Communities):

@@ -13,8 +13,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from .._util.arrays import Floats, Ints, Rows, offsets_of
+from .._util.arrays import Floats, Ints, Rows, offsets_of, pair_keys
 from .._util.jit import kernel
 from ..partitions.matrix import Matrix, take_or_missing
 
@@ -40,9 +41,9 @@ class Brokerage(NamedTuple):
         return order, np.searchsorted(-self.scores[order], -self.scores[order]) + 1
 
 
-def brokerage(weights: Matrix, main: Ints) -> Brokerage:
+def brokerage(weights: Matrix, members: Rows, main: Ints) -> Brokerage:
     """The brokerage of every entity among the groups of `main`. Each link counts as 1."""
-    groups, counts = _neighbouring_groups(weights, main)
+    groups, counts = _neighbouring_groups(weights, members, main)
     sizes = np.bincount(main[main >= 0]).astype(np.float64)
     by_group = Rows.from_owners(groups.items, len(sizes))
     scores, largest, share = np.zeros((3, len(main)))
@@ -57,11 +58,17 @@ def brokerage(weights: Matrix, main: Ints) -> Brokerage:
     )
 
 
-def _neighbouring_groups(weights: Matrix, main: Ints) -> tuple[Rows, Ints]:
+def _neighbouring_groups(weights: Matrix, members: Rows, main: Ints) -> tuple[Rows, Ints]:
     """Each entity's groups, those that it has most links to first, and the counts of links."""
     from scipy.sparse import csr_array
 
-    labels = main[weights.columns]
+    labels, own = main[weights.columns], np.repeat(main, np.diff(weights.offsets))
+    # A link to a fellow member leads nowhere else, even if the fellow's main group is another.
+    in_several = np.bincount(members.items, minlength=len(main)) > 1
+    doubtful = np.flatnonzero((labels != own) & in_several[weights.columns])
+    asked = pd.Index(pair_keys(own[doubtful], weights.columns[doubtful]))
+    fellows = doubtful[asked.isin(pair_keys(members.owners(), members.items))]
+    labels[fellows] = own[fellows]
     offsets, labels = Rows(weights.offsets, labels).where(labels >= 0)
     shape = len(main), max(int(main.max(initial=0)), 0) + 1
     table = csr_array((np.ones(len(labels), np.int64), labels, offsets), shape=shape)

@@ -109,6 +109,7 @@ class Communities(ComputedGroups):
 
     @staticmethod
     def from_members(network, members, evidence, main, *, resolution, leaky=False):  # type: ignore[no-untyped-def]
+        """One level."""
         return Communities.from_levels(
             network, [Level(members, evidence, main)], resolution=resolution
         )
@@ -293,7 +294,7 @@ class Communities(ComputedGroups):
         """What `bridges()` lists, as arrays by entity position."""
         from .brokerage import brokerage
 
-        return brokerage(self.weights, self.main_positions)
+        return brokerage(self.weights, self.members, self.main_positions)
 
     def bridges(self, min_size: int = LARGE) -> pd.DataFrame:
         """Rank the entities that link groups of this level, members or not, by brokerage.
