@@ -1,6 +1,6 @@
 """Communities, and affiliations chosen by evidence: one search by description length."""
 
 from .api import communities
-from .result import Communities, Level
+from .result import Communities
 
-__all__ = ["Communities", "Level", "communities"]
+__all__ = ["Communities", "communities"]

@@ -100,7 +100,7 @@ def surprise(weights: Matrix, members: Rows) -> Floats:
     """The nats by which each group's links, inside and out, differ from what degrees predict."""
     from scipy.special import rel_entr
 
-    from .measures import inside_links
+    from .level_links import inside_links
 
     owners, total = members.owners(), max(len(weights.values), 1)
     ends = np.bincount(owners, np.diff(weights.offsets)[members.items], members.n_rows)
@@ -113,7 +113,7 @@ def surprise(weights: Matrix, members: Rows) -> Floats:
 
 def _divided(weights: Matrix, members: Rows, resolution: float) -> tuple[Rows, Ints]:
     """Each group divided as if it were the network: the pieces, and the group of each."""
-    from .measures import inside_links
+    from .level_links import inside_links
 
     inside, owners = inside_links(weights, members), members.owners()
     strengths = inside.row_sums()

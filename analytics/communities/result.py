@@ -494,7 +494,7 @@ def _measured(
     annotations: pd.DataFrame | None = None,
 ) -> Communities:
     """One of the levels, with what is measured from its links."""
-    from .measures import inside_links, main_groups
+    from .level_links import inside_links, main_groups
 
     members, evidence, main, *_ = layers[level]
     inside, owners, sizes = inside_links(weights, members), members.owners(), members.sizes()
