@@ -41,6 +41,7 @@ from .server import LocalServer as LocalServer
 from .store.catalog import StoredNetwork as StoredNetwork
 from .store.pull.source import Copy as Copy
 from .store.pull.source import Pull as Pull
+from .store.query import Route as Route
 from .summary import WriteSummary as WriteSummary
 
 __version__: str

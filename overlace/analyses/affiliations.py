@@ -232,11 +232,8 @@ def _concepts(lattice: Lattice) -> Table:
             [[links[at] for at in labels.row(concept)] for concept in range(shown)], dtype=object
         ),
     }
-    title, notes = (
-        "Concepts, largest first",
-        added_columns(lattice.ids[:shown], lattice.annotations),
-    )
-    return Table(title, pd.DataFrame(columns), CONCEPT_TERMS, lattice.n_concepts, notes)
+    frame, notes = pd.DataFrame(columns), added_columns(lattice.ids[:shown], lattice.annotations)
+    return Table("Concepts, largest first", frame, CONCEPT_TERMS, lattice.n_concepts, notes)
 
 
 KIND = Kind(

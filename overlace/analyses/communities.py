@@ -116,7 +116,7 @@ def _sections(results: Results) -> list[Section]:
     highlights = [Table("Strongest communities", strongest)]
     return [
         section._replace(family=family, highlights=highlights),
-        bridge_section(found, "community"),
+        bridge_section(found, "group")._replace(title="Bridges", bridges="community"),
     ]
 
 

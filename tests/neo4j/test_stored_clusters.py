@@ -163,8 +163,9 @@ def test_a_pull_is_compared_with_the_users_property_and_refreshed(db, cli):
 def test_the_command_reports_its_choice(db, cli, karate):
     text = cli("cluster", KARATE, "--compare", "gt").stdout
     found = ol.dependence_clusters(karate)
-    assert f"karate: 34 entities, 78 links.\n{found.n_clusters} clusters" in text
-    assert found.reason in text
+    assert f"karate: 34 entities, 78 links.\n\n{found.n_clusters} clusters" in text
+    assert "nats" not in text
+    assert cli("cluster", KARATE, "--json")["reason"] == found.reason
     assert db.result("karate", "clusters").labels.equals(found.labels)
 
 

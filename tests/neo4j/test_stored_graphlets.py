@@ -119,7 +119,7 @@ def test_the_command(db, cli, tmp_path):
     assert "2 groups from 2 candidates" in cli("graphlets", file, "--min-weight", 2).stdout
     shown = cli("graphlets", file, "--count", 1).stdout
     assert "3 groups from 3 candidates, of which 1 kept." in shown
-    assert "miss the observed weights by 25.0%; tau error 40.0%" in shown
+    assert "miss the observed weights by 25.0%." in shown
     assert (count(db, "(:Graphlet)"), count(db, "()-[:LINKED]->()")) == (1, 5)
     assert "only one of" in cli("graphlets", "paw", "--count", 1, "--share", 1, status=2).stderr
     assert "share must be" in cli("graphlets", "paw", "--share", 50, status=1).stderr

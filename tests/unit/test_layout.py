@@ -64,7 +64,12 @@ def gaps_in(thing):
     for name in signature.parameters if built_by_users else ():
         if name not in {*described, "self", "cls"} and not name.startswith("_"):
             gaps.append(f"the parameter {name}")
-    if returned != "None" and not (doc["Returns"] or doc["Yields"]):
+    # A function with no parameters says in its summary what it returns.
+    if (
+        set(signature.parameters) - {"self"}
+        and returned != "None"
+        and not (doc["Returns"] or doc["Yields"])
+    ):
         gaps.append("Returns")
     return gaps
 
