@@ -26,16 +26,20 @@ app(["name"])
 """
 
 
-def test_intel_macs_get_a_numba_that_has_a_wheel():
+@pytest.mark.parametrize(
+    ("system", "machine", "expected"),
+    [("darwin", "x86_64", "0.62.1"), ("darwin", "arm64", "0.63.0"), ("linux", "x86_64", "0.63.0")],
+)
+def test_only_intel_macs_get_the_old_numba(system, machine, expected):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    mac = {"sys_platform": "darwin", "platform_machine": "x86_64"}
+    host = {"sys_platform": system, "platform_machine": machine}
     limits = [
         need.specifier
         for need in map(Requirement, project["dependencies"])
-        if need.name == "numba" and (not need.marker or need.marker.evaluate(mac))
+        if need.name == "numba" and (not need.marker or need.marker.evaluate(host))
     ]
     allowed = [v for v in ("0.62.1", "0.63.0") if all(v in limit for limit in limits)]
-    assert allowed == ["0.62.1"]
+    assert allowed == [expected]
 
 
 @pytest.mark.skipif(not hasattr(socket, "SO_REUSEPORT"), reason="needs SO_REUSEPORT")
