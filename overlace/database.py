@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -527,7 +527,7 @@ class Database:
         """
         return self.query("changes", network=name)
 
-    def report(self, name: str, path: str | Path) -> Path:
+    def report(self, name: str, path: str | Path, *, show: Sequence[str] = ()) -> Path:
         """Write one HTML page, which works offline, about a network and all its analyses.
 
         Parameters
@@ -536,6 +536,8 @@ class Database:
             A stored network.
         path : str or Path
             The .html file.
+        show : list of str
+            The attributes and notes to put in it. It holds no others.
 
         Returns
         -------
@@ -552,7 +554,7 @@ class Database:
 
         path = page_path(path)
         self._warn_of_guessed_keys(name)
-        return explore_stored(self.endpoint.connection, name).save(path)
+        return explore_stored(self.endpoint.connection, name, show).save(path)
 
     def export(
         self,

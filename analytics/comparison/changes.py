@@ -10,7 +10,7 @@ from ..core.memberships import Memberships
 from ..core.result import Result
 from ..core.two_mode import TwoModeNetwork
 from .groups import groups_of
-from .successors import SAME, Succession, common_entities, successors
+from .successors import SAME, Succession, same_entities, successors
 
 __all__ = ["bridge_changes", "changes", "group_changes"]
 
@@ -56,7 +56,7 @@ def changes(before: Result, after: Result, *, of: str = "groups") -> pd.DataFram
 def group_changes(before: Memberships, after: Memberships, succession: Succession) -> pd.DataFrame:
     """The table of `changes`, from the `successors` of these two."""
     steps = np.flatnonzero(succession.kinds != SAME)
-    ids = common_entities(before.ids, after.ids)[0]
+    ids = same_entities(before, after)[0]
 
     def of_side(labels: pd.Index, groups: np.ndarray) -> pd.Series:
         return pd.Series(labels).convert_dtypes().reindex(groups[steps]).array
@@ -75,7 +75,7 @@ def group_changes(before: Memberships, after: Memberships, succession: Successio
 
 def bridge_changes(before: TwoModeNetwork, after: TwoModeNetwork) -> pd.DataFrame:
     """The table of `changes(of="bridges")`. Joining a first group makes nobody a bridge."""
-    ids, places = common_entities(before.ids, after.ids)
+    ids, places = same_entities(before, after)
     old, new = np.zeros(len(ids)), np.zeros(len(ids))
     old[places], new[: after.n_entities] = before.bridge_scores, after.bridge_scores
     shifts = np.maximum(new, 1) - np.maximum(old, 1)

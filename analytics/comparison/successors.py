@@ -1,19 +1,38 @@
-"""Which groups became which: one matching for notes, `changes` and timelines."""
+"""Which entity is which, and which groups became which, from one network to the next.
+
+Warm starts, lasting ids, `changes`, timelines and the store all ask here. Annotations move along
+these answers, so where there is doubt, there is no successor.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from .._util.arrays import Flags, Ints, Rows, Words, hash_words, marked, pair_keys
+from .._util.arrays import Flags, Floats, Ints, Rows, Words, hash_words, marked, pair_keys
+from ..core.ids import as_text
 from ..core.memberships import Memberships
-from ..core.names import id_words
+from ..core.names import id_words, shortened, to_base32
+from .enrichment import numbered
 from .groups import Overlaps, best_of_each, fingerprints, overlaps
 
-__all__ = ["EVENTS", "Succession", "common_entities", "match_groups", "successors"]
+if TYPE_CHECKING:
+    from ..core.two_mode import AnyNetwork
+
+__all__ = [
+    "EVENTS",
+    "Succession",
+    "carried_on",
+    "match_groups",
+    "same_entities",
+    "successors",
+]
 
 EVENTS = ("merged", "split", "born", "ended", "changed", "same")
 MERGED, SPLIT, BORN, ENDED, CHANGED, SAME = range(6)
@@ -22,6 +41,8 @@ MERGED, SPLIT, BORN, ENDED, CHANGED, SAME = range(6)
 SIMILAR, SIMILAR_INSIDE = 0.3, 0.2
 # A part of a merger or a split has this many members of its own, and this share of the whole.
 LEAST_PART, LEAST_SHARE = 3, 0.1
+# The Jaccard similarity of neighbours, before and after, below which links veto a match.
+NO_VETO, ANY_NEIGHBOUR, HALF_OF_NEIGHBOURS, ALL_NEIGHBOURS = 0.0, 1e-9, 0.5, 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +58,7 @@ class Succession:
     before: Ints
     after: Ints
     kinds: Ints  # positions in `EVENTS`
+    by_key: Ints | None = None  # for each earlier group, the later one with its key, if keys decide
 
     @property
     def events(self) -> pd.Index:
@@ -48,6 +70,23 @@ class Succession:
         """For each earlier group, its one-to-one successor, or -1."""
         found, single = np.full(self.earlier.n_rows, -1), self.kinds >= CHANGED
         found[self.before[single]] = self.after[single]
+        return found
+
+    @cached_property
+    def heir(self) -> Ints:
+        """For each earlier group, the one that goes on with its id and its notes, or -1.
+
+        In a merger or a split, that is the part with most members in common with the whole.
+        """
+        if self.by_key is not None:
+            return self.by_key
+        found, steps = self.successor.copy(), np.flatnonzero(self.kinds <= SPLIT)
+        parts, numbers = self.earlier.take(self.before[steps]), np.arange(len(steps))
+        shared = parts.sizes() - _newcomers(parts, numbers, self.later, self.after[steps]).sizes()
+        steps = steps[np.lexsort([fingerprints(parts), -shared])]
+        old, new = self.before[steps], self.after[steps]
+        largest = ~pd.Index(old).duplicated() & ~pd.Index(new).duplicated()
+        found[old[largest]] = new[largest]
         return found
 
     def fate(self, group: int) -> tuple[str, Ints]:
@@ -78,38 +117,183 @@ def _newcomers(members: Rows, groups: Ints, other_members: Rows, others: Ints) -
 
 
 def common_entities(before: pd.Index, after: pd.Index) -> tuple[pd.Index, Ints]:
-    """The ids of `after` and then those that only `before` has, and where each of `before` is.
+    """`same_entities` by ids alone."""
+    return _with_departed(before, after, places_by_id(before, after))
 
-    An id that is a number on one side and the same digits on the other is one entity.
+
+def same_entities(before: Any, after: Any) -> tuple[pd.Index, Ints]:
+    """The ids of `after` and then of those that only `before` has, and where each of `before` is.
+
+    Both are networks, or results with a `network`. The id decides, unless ids are bare numbers,
+    which a file may hand out afresh. Then a name that is unique on both sides comes first, and
+    links may veto a match.
     """
-    if before.equals(after):
-        return after, np.arange(len(before), dtype=np.int32)
-    if before.dtype == after.dtype:
-        places = after.get_indexer(before)
+    before, after = (getattr(side, "network", side) for side in (before, after))
+    if (settled := getattr(before, "later_ids", None)) is not None:
+        places = pd.Index(after.ids.tolist(), dtype=object).get_indexer(settled)
     else:
-        places = pd.Index(id_words(after)).get_indexer(id_words(before))
+        places = places_by_id(before.ids, after.ids)
+        if before.attributes is not after.attributes and are_bare_numbers(before.ids):
+            named = unique_places(_real_names(before), _real_names(after))
+            places[np.isin(places, named)] = -1
+            places = np.where(named >= 0, named, places)
+            same_name = before.names.to_numpy() == np.append(after.names, None)[places]
+            needed = np.where(same_name, ANY_NEIGHBOUR, HALF_OF_NEIGHBOURS)
+            places = unless_vetoed(before, after, places, needed)
+    return _with_departed(before.ids, after.ids, places)
+
+
+def _with_departed(before: pd.Index, after: pd.Index, places: Ints) -> tuple[pd.Index, Ints]:
     gone = places < 0
-    places[gone] = len(after) + np.arange(np.count_nonzero(gone))
-    return after.append(before[gone]) if gone.any() else after, places.astype(np.int32)
+    places = np.where(gone, len(after) + np.cumsum(gone) - 1, places).astype(np.int32)
+    return after.append(before[gone]) if gone.any() else after, places
 
 
-def successors(before: Memberships, after: Memberships) -> Succession:
-    """Match two results' groups. Its entities are those of `common_entities`."""
-    places = common_entities(before.ids, after.ids)[1]
+def places_by_id(before: pd.Index, after: pd.Index) -> Ints:
+    """Where each of `before` is, or -1. A number and the same digits as text are one id."""
+    if before.equals(after):
+        return np.arange(len(before))
+    if before.dtype == after.dtype:
+        return after.get_indexer(before)
+    return pd.Index(id_words(after)).get_indexer(id_words(before))
+
+
+def unique_places(wanted: pd.Index, among: pd.Index) -> Ints:
+    """Where each wanted value is, or -1 if it is missing, absent, or repeated on either side."""
+    usable = np.flatnonzero(among.notna() & ~among.duplicated(keep=False))
+    places = np.append(usable, -1)[among[usable].get_indexer(wanted)]
+    return np.where(wanted.duplicated(keep=False), -1, places)
+
+
+def are_bare_numbers(ids: pd.Index) -> bool:
+    return bool(pc.all(pc.ascii_is_decimal(as_text(ids))).as_py())
+
+
+def _real_names(network: AnyNetwork) -> pd.Index:
+    """The entities' names, missing where a name only repeats the id."""
+    return network.names.where(network.names != network.ids.astype("str"))
+
+
+def unless_vetoed(before: AnyNetwork, after: AnyNetwork, places: Ints, needed: Floats) -> Ints:
+    """`places`, with -1 for each entity whose neighbours are less similar than `needed`.
+
+    In a network that was numbered afresh, some neighbours agree by chance. So if few links have
+    lasted, and hardly more than chance would give, no match stands that needed any.
+    """
+    if not needed.any() or isinstance(before, Memberships) != isinstance(after, Memberships):
+        return places
+    everyone = _with_departed(before.ids, after.ids, places)[1]
+    (owners, others), (new_owners, new_others) = _contacts(before), _contacts(after)
+    if isinstance(before, Memberships):
+        groups = successors(before, after, everyone)
+        others = np.maximum(groups.heir, groups.successor)[others]
+    else:
+        others = places[others]
+    comparable = (places[owners] >= 0) & (others >= 0)
+    old_keys = pair_keys(places[owners][comparable], others[comparable])
+    lasting = owners[comparable][pd.Index(old_keys).isin(pair_keys(new_owners, new_others))]
+    shared, old_degrees = (np.bincount(it, minlength=len(places)) for it in (lasting, owners))
+    new_degrees = np.bincount(new_owners, minlength=after.n_entities + 1)[places]
+    vetoed = (shared < needed * (old_degrees + new_degrees - shared)) & (places >= 0)
+    vetoed &= (np.minimum(old_degrees, new_degrees) > 0) | (needed > ANY_NEIGHBOUR)
+    # Among random links with the new degrees, a pair is linked with probability d * d' / ends.
+    far_degrees = np.bincount(new_others, minlength=others.max(initial=0) + 1)[others[comparable]]
+    by_chance = new_degrees[owners[comparable]] @ far_degrees / max(len(new_owners), 1)
+    if len(lasting) < min(len(old_keys) / 2, len(new_owners) / 2, 3 * by_chance + 10):
+        vetoed |= needed > NO_VETO
+    return np.where(vetoed, -1, places)
+
+
+def _contacts(network: AnyNetwork) -> tuple[Ints, Ints]:
+    """Each entity beside each of its neighbours or, in a two-mode network, its groups."""
+    if isinstance(network, Memberships):
+        return network.members.items, network.members.owners()
+    return np.append(network.sources, network.targets), np.append(network.targets, network.sources)
+
+
+def successors(before: Memberships, after: Memberships, places: Ints | None = None) -> Succession:
+    """Match two results' groups. `places` are those of `same_entities`, if they are at hand."""
+    places = same_entities(before, after)[1] if places is None else places
     members = before.members
     earlier = Rows.from_pairs(members.owners(), places[members.items], members.n_rows)
-    labels = id_words(before.group_ids), id_words(after.group_ids)
-    return match_groups(earlier, after.members, labels)
+    return match_groups(earlier, after.members, groups_by_key(before, after))
 
 
-def match_groups(
-    earlier: Rows, later: Rows, labels: tuple[Words, Words] | None = None
-) -> Succession:
+def groups_by_key(before: Memberships, after: Memberships) -> Ints | None:
+    """For each given group, the later one with its id or, where ids are bare numbers, its name.
+
+    None if groups are known only by their members: computed ones, and the lines of a file.
+    """
+    if hasattr(before, "given_ids") or "cluster" in before.group_attributes:
+        return None
+    by_id = places_by_id(before.group_ids, after.group_ids)
+    if not are_bare_numbers(before.group_ids):
+        return by_id
+    if (before.group_names == before.group_ids.astype("str")).all():
+        return None
+    same_name = before.group_names.to_numpy() == np.append(after.group_names, None)[by_id]
+    return np.where(same_name, by_id, unique_places(before.group_names, after.group_names))
+
+
+def carried_on(
+    earlier: Memberships,
+    later: Memberships,
+    places: Ints | None = None,
+    *,
+    taken: Iterable[str] = (),
+    annotations: pd.DataFrame | None = None,
+) -> tuple[pd.Index, pd.Index]:
+    """Ids and names for the groups of `later`, in which each heir has those of its predecessor.
+
+    A name stays unless it names somebody who has left the group or is called otherwise now. A name
+    that a user gave, in the `annotations` of `earlier`, moves as an annotation and not here. Other
+    groups keep their own ids, unless an earlier group has that id or it is `taken`.
+    """
+    places = same_entities(earlier, later)[1] if places is None else places
+    heirs = successors(earlier, later, places).heir
+    old = np.flatnonzero(heirs >= 0)
+    ids, used = later.group_ids.to_numpy(object, copy=True), earlier.group_ids.union(list(taken))
+    while (clashing := pd.Index(ids).isin(used) & ~marked(heirs[old], len(ids))).any():
+        ids[clashing] = to_base32(id_words(pd.Index(ids[clashing], dtype="str")))
+    ids[heirs[old]] = earlier.group_ids[old]
+
+    old = old[~_have_stale_names(earlier, later, places, old, heirs[old])]
+    annotations = getattr(earlier, "annotations", None) if annotations is None else annotations
+    if annotations is not None and "name" in annotations:
+        old = old[~earlier.group_ids[old].isin(annotations["name"].dropna().index)]
+    names = later.group_names.to_numpy(object, copy=True)
+    names[heirs[old]] = earlier.group_names[old]
+    order = np.argsort(~marked(heirs[old], len(names)), kind="stable")  # a kept name comes first
+    names[order] = numbered(pd.Index(names[order], dtype="str"))
+    return pd.Index(ids, dtype="str", name="id"), pd.Index(names, dtype="str", name="name")
+
+
+def _have_stale_names(
+    earlier: Memberships, later: Memberships, places: Ints, old: Ints, new: Ints
+) -> Flags:
+    """Which `old` groups have a name that holds a count, or a member whom the `new` one lacks."""
+    members, heirs = earlier.members.take(old), later.members.take(new)
+    now = pair_keys(members.owners(), places[members.items])
+    stays = pd.Index(now).isin(pair_keys(heirs.owners(), heirs.items))
+    later_names = np.append(later.names, None)[np.minimum(places, later.n_entities)]
+    stays &= (earlier.names.to_numpy() == later_names)[members.items]
+    names = earlier.group_names[old]
+    stale = np.array(names.str.contains(r" \+\d+(?: \(\d+\))?$"), bool)
+    padded = (" " + names.str.replace(r"[;,] ", " ", regex=True) + " ").tolist()
+    gone = members.where(~stays)
+    leavers = pd.Index(shortened(earlier.names[gone.items]), dtype="str")
+    leavers = " " + leavers.str.replace(r"[;,] ", " ", regex=True) + " "
+    for group, leaver in zip(gone.owners().tolist(), leavers.tolist(), strict=True):
+        stale[group] |= leaver in padded[group]
+    return stale
+
+
+def match_groups(earlier: Rows, later: Rows, by_key: Ints | None = None) -> Succession:
     """Match two lists of groups, whose members are positions in one list of entities.
 
-    Groups with the same members are paired first, and then any with the same one of `labels`.
-    That is linear, and only the rest are compared with each other: for mergers, for splits, and
-    then one to one, most similar first.
+    Groups are paired first `by_key`, and then those with the same members. That is linear, and
+    only the rest are compared with each other: for mergers, for splits, and then one to one, most
+    similar first.
     """
     prints = fingerprints(earlier), fingerprints(later)
     old, new = np.ones(earlier.n_rows, bool), np.ones(later.n_rows, bool)
@@ -119,12 +303,10 @@ def match_groups(
         old[before[before >= 0]] = new[after[after >= 0]] = False
         steps.append((before, after, np.broadcast_to(kind, len(before))))
 
-    keys = [prints]
-    if labels is not None:
-        keys = [(prints[0] + labels[0], prints[1] + labels[1]), prints, labels]
-    for old_keys, new_keys in keys:
-        before, after = _equal_pairs(old_keys, old, new_keys, new)
+    if by_key is not None:
+        before, after = np.flatnonzero(by_key >= 0), by_key[by_key >= 0]
         record(np.where(prints[0][before] == prints[1][after], SAME, CHANGED), before, after)
+    record(SAME, *_equal_pairs(prints[0], old, prints[1], new))
 
     pairs = _related(earlier, old, later, new)
     ties = prints[1][pairs.second], prints[0][pairs.first]
@@ -144,7 +326,7 @@ def match_groups(
 
     before, after, kinds = map(np.concatenate, zip(*steps, strict=True))
     order = np.lexsort([after, before, np.where(kinds == SPLIT, 0, after), kinds])
-    return Succession(earlier, later, before[order], after[order], kinds[order])
+    return Succession(earlier, later, before[order], after[order], kinds[order], by_key)
 
 
 def _equal_pairs(old_keys: Words, old: Flags, new_keys: Words, new: Flags) -> tuple[Ints, Ints]:

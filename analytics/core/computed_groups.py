@@ -20,36 +20,39 @@ __all__ = ["ComputedGroups"]
 class ComputedGroups(TwoModeNetwork):
     """A two-mode network of distinct groups, whose ids and names come from their members.
 
-    `group_attributes` has a RangeIndex, and holds only what the method measured. `annotations`
-    holds what a user added in Neo4j, by group id: a `name`, and columns of their own.
+    `group_attributes` has a RangeIndex, and holds only what the method measured.
+
+    Attributes
+    ----------
+    given_ids, given_names : pandas.Index or None
+        Those that the groups were stored with, or took over from earlier groups.
+    annotations : pandas.DataFrame or None
+        What a user added in Neo4j, by group id: a `name`, and columns of their own.
     """
 
+    given_ids: pd.Index | None = None
+    given_names: pd.Index | None = None
     annotations: pd.DataFrame | None = None
 
     @cached_property
     def group_ids(self) -> pd.Index:
-        """Thirteen characters a group: the same members give the same id in any network or run.
-
-        Examples
-        --------
-        >>> ol.affiliations(ol.read([("Ann", "Bo")])).group_ids.tolist()
-        ['jcu4d7q2jce5i']
-        """
-        return set_ids(self.members, self.ids)
+        """Thirteen characters a group. The same members give the same id, unless one is given."""
+        return self._own_ids() if self.given_ids is None else self.given_ids.rename("id")
 
     @cached_property
     def group_names(self) -> pd.Index:
-        """Distinct names: a group's leaders, then other members, those in most groups first.
+        """Each group's name: the user's, or else one after its leading members."""
+        names = self._own_names() if self.given_names is None else self.given_names.rename("name")
+        return renamed(names, self.group_ids, self.annotations)
 
-        Examples
-        --------
-        >>> ol.affiliations(ol.read([("Ann", "Bo")])).group_names.tolist()
-        ['Ann; Bo']
-        """
+    def _own_ids(self) -> pd.Index:
+        return set_ids(self.members, self.ids)
+
+    def _own_names(self) -> pd.Index:
+        """Distinct names: a group's leaders, then other members, those in most groups first."""
         ranks = inverse(np.lexsort([-self.groups.sizes(), self.order.is_dominated]))
         n_leaders = self.members.where(self.leads).sizes()
-        names = unique_names(self.members, ranks, n_leaders, self.names, self.group_ids)
-        return renamed(names, self.group_ids, self.annotations)
+        return unique_names(self.members, ranks, n_leaders, self.names, self.group_ids)
 
     def _group_table(self) -> pd.DataFrame:
         columns = {key: values.array for key, values in self.group_attributes.items()}

@@ -130,12 +130,7 @@ class _Matcher:
         before, after = self.snapshot.nodes(label).properties, _properties(new, label)
         earlier = _members(old, label, len(before), self.matching.entity_places)
         later = _members(new, label, len(after))
-        if known is None:
-            succession = match_groups(earlier, later)
-        else:  # each gets a number that only its successor shares
-            numbers = np.where(known < 0, len(after) + np.arange(len(known)), known)
-            labels = numbers.astype(np.uint64), np.arange(len(after), dtype=np.uint64)
-            succession = match_groups(earlier, later, labels)
+        succession = match_groups(earlier, later, known)
         self.matching.successors[label] = succession.successor.copy() if known is None else known
         self.matching.groups[label] = GroupMatch(new.kind, before, after, succession)
 

@@ -9,7 +9,7 @@ from typer import Option
 
 import overlace as ol
 
-from .analyses.affiliations import run_main_job
+from .methods import run_main_job
 from .app import Force, Json, Name, Replace, chosen, command
 from .findings import outcome
 from .options.sources import Attach, GroupKey, Input, Key, Saving, WriteBack

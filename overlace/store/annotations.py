@@ -246,7 +246,7 @@ class Search:
     def _search_other_relationships(self, n_ends: int) -> None:
         """Find the relationships that account for `n_ends` ends at the parts' nodes."""
         patterns: list[Any] = [
-            (type_, start, end) for type_, (start, end, _) in RELATIONSHIPS.items()
+            (type_, *ends) for type_, usual in RELATIONSHIPS.items() for ends in usual.ends()
         ]
         patterns += [p[:3] for part in self.parts for p in part.patterns if p.type == PULLED_FROM]
         unlike_ours = """none(ours IN $patterns WHERE type(r) = ours[0]

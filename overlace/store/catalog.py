@@ -144,6 +144,13 @@ class StoredNetwork:
         return [kind for kind in self.parts if kind not in (NETWORK, CHANGES)]
 
     @property
+    def main_kind(self) -> str | None:
+        """The analysis whose groups are meant by default: communities, if there are any."""
+        if "communities" in self.parts and self.parts["communities"].properties["communities"]:
+            return "communities"
+        return "affiliations" if "affiliations" in self.parts else None
+
+    @property
     def shape(self) -> str | None:
         """A digest of its ids, links and weights as written; None if its format is too new."""
         readable = self.network.properties["format"] <= FORMAT

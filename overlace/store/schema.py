@@ -5,9 +5,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
-FORMAT = 2
+FORMAT = 3
 NETWORK = "network"  # the kind of the part that holds the network itself
 CHANGES = "changes"  # the kind of the part that says what the last refresh or replacement changed
 
@@ -15,6 +17,8 @@ ENTITY = "NetworkEntity"
 GROUP = "AffiliationGroup"
 CONCEPT = "FormalConcept"
 COMMUNITY = "OverlappingCommunity"
+LEVEL_GROUP = "LevelGroup"  # a group of a level above or below the communities
+THING = "SharedThing"
 CLUSTER = "DependenceCluster"
 GRAPHLET = "Graphlet"
 TIMELINE_GROUP = "TimelineGroup"
@@ -33,26 +37,38 @@ class NodeType(NamedTuple):
     parents: str | None = None  # the type that leads to the nodes that contain these
     is_group: bool = False  # whether `members` gives all of a node's entities
     definers: str | None = None  # the type that leads from groups with just a node's entities
+    has_lasting_ids: bool = False  # whether a node's successor is given its id
 
 
 class RelationshipType(NamedTuple):
     start: str
     end: str
     keys: tuple[str, ...] = ()  # besides the user's attributes
+    other_labels: tuple[str, ...] = ()  # which either end may have instead
+
+    def ends(self) -> Iterator[tuple[str, str]]:
+        """Each pair of labels that the type may join."""
+        return product([self.start, *self.other_labels], [self.end, *self.other_labels])
 
 
 _MEASURES = ("conductance", "links_inside", "links_out", "proven", "preference")
+_REASONS = ("reasons", "reason_members", "reason_expected")
+_OF_LEVELS = ("size", "lead", "density", "evidence", "rank", "level", "inside", *_REASONS)
 NODES = {
     ENTITY: NodeType(),
     GROUP: NodeType(("size", "lead", "given", *_MEASURES), "IN_AFFILIATION", is_group=True),
     CONCEPT: NodeType(
         ("level", "extent_size", "intent_size"), "AT_CONCEPT", "SUBCONCEPT_OF", definers="DEFINES"
     ),
-    COMMUNITY: NodeType(
-        ("size", "lead", "density", "evidence", "rank"), "IN_COMMUNITY", is_group=True
-    ),
+    THING: NodeType(("label", "size"), "HAS_THING"),
+    COMMUNITY: NodeType(_OF_LEVELS, "IN_COMMUNITY", is_group=True, has_lasting_ids=True),
+    LEVEL_GROUP: NodeType(_OF_LEVELS, "IN_LEVEL_GROUP", is_group=True, has_lasting_ids=True),
     CLUSTER: NodeType(
-        ("cluster", "size", "leaf", "depth", "gain"), "IN_CLUSTER", "SUBCLUSTER_OF", is_group=True
+        ("cluster", "size", "leaf", "depth", "gain", *_REASONS),
+        "IN_CLUSTER",
+        "SUBCLUSTER_OF",
+        is_group=True,
+        has_lasting_ids=True,
     ),
     GRAPHLET: NodeType(("size", "weight", "mass", "rank"), "IN_GRAPHLET", is_group=True),
     TIMELINE_GROUP: NodeType(
@@ -67,8 +83,14 @@ RELATIONSHIPS = {
     "DEFINES": RelationshipType(GROUP, CONCEPT),
     "SUBCONCEPT_OF": RelationshipType(CONCEPT, CONCEPT),
     "DOMINATES": RelationshipType(CONCEPT, CONCEPT),
-    "IN_COMMUNITY": RelationshipType(ENTITY, COMMUNITY, ("leads",)),
-    "MAIN_COMMUNITY": RelationshipType(ENTITY, COMMUNITY, ("bridge_score",)),
+    "HAS_THING": RelationshipType(ENTITY, THING),
+    "IN_COMMUNITY": RelationshipType(ENTITY, COMMUNITY, ("leads", "links")),
+    "MAIN_COMMUNITY": RelationshipType(
+        ENTITY, COMMUNITY, ("bridge_score", "brokerage", "joins", "joins_links", "joins_share")
+    ),
+    "IN_LEVEL_GROUP": RelationshipType(ENTITY, LEVEL_GROUP, ("leads", "links")),
+    "MAINLY_IN": RelationshipType(COMMUNITY, LEVEL_GROUP),
+    "PART_OF": RelationshipType(LEVEL_GROUP, LEVEL_GROUP, ("share",), (COMMUNITY,)),
     "IN_CLUSTER": RelationshipType(ENTITY, CLUSTER),
     "SUBCLUSTER_OF": RelationshipType(CLUSTER, CLUSTER),
     "DEPENDENCE": RelationshipType(ENTITY, ENTITY, ("score",)),

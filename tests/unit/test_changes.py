@@ -1,11 +1,15 @@
 """Successors, and what changed between two results."""
 
+from dataclasses import replace
+from itertools import combinations
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import overlace as ol
 from overlace.analytics.comparison.changes import changes
-from overlace.analytics.comparison.successors import successors
+from overlace.analytics.comparison.successors import carried_on, same_entities, successors
 from tests.support import two_mode
 
 
@@ -105,3 +109,45 @@ def test_who_rose_or_fell_as_a_bridge():
 def test_a_network_has_no_groups_to_compare():
     with pytest.raises(ol.InputError, match=r"before must be communities.*not a Network"):
         changes(ol.read([(1, 2)]), two_mode({"a": [1, 2]}))
+
+
+def with_ids(found, earlier):
+    ids, names = carried_on(earlier, found)
+    return replace(found, given_ids=ids, given_names=names)
+
+
+def cliques(*teams):
+    return ol.affiliations(ol.read([pair for team in teams for pair in combinations(team, 2)]), k=1)
+
+
+def test_the_largest_part_carries_an_id_on_and_no_other_group_gets_it():
+    first = cliques("abcd", "efghij")
+    merged = with_ids(cliques("abcdefghij"), first)
+    larger = first.group_ids[first.members.sizes().argmax()]
+    assert merged.group_ids.tolist() == [larger]
+    grown = with_ids(cliques("abcdefghijklmn"), merged)
+    split = with_ids(cliques("abcdklmn", "efghij"), grown).to_frame().set_index("size")["id"]
+    assert split[8] == larger != split[6]
+
+
+def test_a_name_stays_while_it_names_only_members():
+    first = replace(cliques("abcde"), given_names=pd.Index(["Around a"]))
+    assert with_ids(cliques("abcdz"), first).group_names.tolist() == ["Around a"]
+    assert with_ids(cliques("bcde"), first).group_names.tolist() == ["b; c; d; e"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_nobody_is_recognised_in_a_list_that_was_numbered_afresh(karate, seed):
+    links = np.column_stack([karate.sources, karate.targets])
+    before, shuffled = ol.read(links.tolist()), np.random.default_rng(seed).permutation(34)
+    assert (same_entities(before, ol.read(shuffled[links].tolist()))[1] >= 34).all()
+    assert same_entities(before, ol.read([*links.tolist(), (5, 30)]))[1].tolist() == [*range(34)]
+
+
+def test_the_lines_of_a_file_are_known_by_their_members():
+    before = two_mode({1: [1, 2, 3], 2: [4, 5, 6]})
+    after = two_mode({1: [7, 8, 9], 2: [1, 2, 3], 3: [4, 5, 6, 7]})
+    assert changes(before, after)[["event", "after"]].values.tolist() == [
+        ["born", 1],
+        ["changed", 3],
+    ]

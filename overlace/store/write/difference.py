@@ -6,8 +6,9 @@ that analysts have put on it. A relationship that differs in any way is made aga
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -105,10 +106,8 @@ def _compare_attachments(
 def compare(old: Part | None, new: Part | None, successors: Mapping[str, Ints]) -> Difference:
     """`old` is from a snapshot. `successors` gives each of its nodes' new position, or -1."""
 
-    def tables(group: str, name: str, compare_two: Any) -> list[TableDifference]:
-        olds, news = (
-            {getattr(t, name): t for t in getattr(part, group, ())} for part in (old, new)
-        )
+    def tables(group: str, name: Callable[[Any], Any], compare_two: Any) -> list[TableDifference]:
+        olds, news = ({name(t): t for t in getattr(part, group, ())} for part in (old, new))
         return [
             compare_two(olds[key], news[key], successors)
             if key in olds and key in news
@@ -122,9 +121,9 @@ def compare(old: Part | None, new: Part | None, successors: Mapping[str, Ints]) 
         ]
 
     return Difference(
-        tables("nodes", "label", _compare_nodes),
-        tables("relationships", "type", _compare_relationships),
-        tables("attachments", "label", _compare_attachments),
+        tables("nodes", attrgetter("label"), _compare_nodes),
+        tables("relationships", attrgetter("type", "start", "end"), _compare_relationships),
+        tables("attachments", attrgetter("label"), _compare_attachments),
     )
 
 

@@ -98,10 +98,11 @@ def recover_part(connection: Connection, run: str, labels: Collection[str]) -> S
         for label in labels
     }
     patterns = [Pattern(PULLED_FROM, label, None, None, []) for label in labels]
-    for type_, (start, end, usual) in RELATIONSHIPS.items():
-        if (CLUSTER if type_ == "DEPENDENCE" else end) in labels:
-            rows = f"()-[x:{type_}]->(:{end} {{run: $run}})"
-            patterns.append(Pattern(type_, start, end, None, keys(rows, usual)))
+    for type_, usual in RELATIONSHIPS.items():
+        for start, end in usual.ends():
+            if (CLUSTER if type_ == "DEPENDENCE" else end) in labels:
+                rows = f"()-[x:{type_}]->(:{end} {{run: $run}})"
+                patterns.append(Pattern(type_, start, end, None, keys(rows, usual.keys)))
     layout = {"keys": [], "labels": nodes, "patterns": patterns, "size": 0}
     return StoredPart({"run": run, "layout": json.dumps(layout)})
 
