@@ -9,9 +9,9 @@ from typer import Option
 
 import overlace as ol
 
-from .methods import run_main_job
 from .app import Force, Json, Name, Replace, chosen, command
 from .findings import outcome
+from .methods import run_main_job
 from .options.sources import Attach, GroupKey, Input, Key, Saving, WriteBack
 from .output import Output
 from .query import TableFile, table_output
