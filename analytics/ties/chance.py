@@ -1,0 +1,114 @@
+"""How much more the members of a group share, and are linked, than chance would have it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._util.arrays import Floats, Ints, Rows, pair_keys
+from .kinds import Links, Things
+
+__all__ = ["Holdings", "links_among", "log_choose", "poisson_surprise", "surplus"]
+
+
+def log_choose(n: Ints | int, k: Ints) -> Floats:
+    """The logarithm of the number of ways to choose k of n."""
+    from scipy.special import gammaln
+
+    return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
+
+
+def poisson_surprise(counts: Ints | Floats, expected: Floats) -> Floats:
+    """The log-likelihood ratio of counts against their expectation; 0 unless they are above it."""
+    from scipy.special import kl_div
+
+    return np.where(counts > expected, kl_div(counts, expected), 0.0)
+
+
+class Holdings(NamedTuple):
+    """A row for each group and each thing that two or more of its members hold."""
+
+    groups: Ints
+    things: Ints
+    counts: Ints  # members who hold the thing
+    expected: Floats  # and how many would by chance
+    surprise: Floats  # -log of the chance of that count; 0 if it is below the expected one
+
+    @staticmethod
+    def of(members: Rows, held: Rows, sizes: Ints, degrees: Ints) -> Holdings:
+        """From each entity's things and each thing's size. Chance favours high `degrees`."""
+        from scipy.special import xlog1py, xlogy
+
+        n = held.n_rows
+        table = (members.to_scipy(n) @ held.to_scipy(len(sizes))).tocoo()
+        groups, things, c = (
+            column[table.data > 1].astype(np.int64) for column in (table.row, table.col, table.data)
+        )
+        k, s = members.sizes()[groups], sizes[things]
+        volumes = np.bincount(members.owners(), degrees[members.items], members.n_rows)
+        expected = np.minimum(s * volumes[groups] / degrees.sum(), k * (1 - 1 / (n + 1)))
+
+        def log_chance(hits: Ints, tries: Ints | int, mean: Floats | Ints) -> Floats:
+            rate = (mean / np.maximum(tries, 1)).clip(1e-12, 1 - 1e-12)
+            return np.asarray(xlogy(hits, rate) + xlog1py(tries - hits, -rate))
+
+        # The count is hypergeometric if all entities are alike. Members and others hold the thing
+        # at rates of their own, which tilts that law by the ratio of the binomial likelihoods.
+        even = log_choose(k, c) + log_choose(n - k, s - c) - log_choose(n, s)
+        tilted = log_chance(c, k, expected) + log_chance(s - c, n - k, s - expected)
+        surprise = -(even + tilted - log_chance(s, n, s))
+        return Holdings(groups, things, c, expected, np.where(c > expected, surprise, 0.0))
+
+
+def links_among(members: Rows, links: Links, n: int) -> tuple[Ints, Floats]:
+    """For each of `members.items`, its links in that group, and how many degrees would give it."""
+    rows = Rows.from_pairs(
+        np.r_[links.sources, links.targets], np.r_[links.targets, links.sources], n
+    )
+    owners, reached = members.owners(), rows.take(members.items)
+    wanted = pair_keys(owners[reached.owners()], reached.items)
+    counts = reached.where(np.isin(wanted, pair_keys(owners, members.items))).sizes()
+    degrees = reached.sizes()
+    others = np.bincount(owners, degrees, members.n_rows)[owners] - degrees
+    return counts, degrees * others / len(rows.items)
+
+
+def _sharing_surprise(members: Rows, things: Things) -> Floats:
+    """For each group, the log-likelihood ratio of 'some things are its own' against chance.
+
+    Of an own thing, any number of members from two upward is as likely a count as any other. The
+    group pays for saying which things are its own, so that one thing is never enough: its holders
+    could be found in any network. The things taken are those that pay their way.
+    """
+    found = Holdings.of(members, things.held, things.sizes, things.degrees)
+    most = np.minimum(members.sizes()[found.groups], things.sizes[found.things])
+    gains = found.surprise - np.log(most - 1)
+    order = np.lexsort([-gains, found.groups])
+    groups, running = found.groups[order], np.cumsum(gains[order])
+    first = np.searchsorted(groups, groups)
+    n_own = np.arange(len(groups)) - first + 1
+    totals = running - (running - gains[order])[first] - log_choose(len(things.sizes), n_own)
+    best = np.zeros(members.n_rows)
+    np.maximum.at(best, groups, totals)
+    return best
+
+
+def surplus(members: Rows, kinds: dict[str, Links], things: Things) -> Floats:
+    """For each group, the nats by which its things and links beat the cost of naming its members.
+
+    That cost is the logarithm of the number of sets of its size, so in a random network a surplus
+    above x turns up in some set with a chance of about exp(-x). Those who hold many things are
+    cheap to name, just as chance gives them more to share.
+    """
+    n, owners = things.n_entities, members.owners()
+
+    def total(values: Ints | Floats) -> Floats:
+        return np.bincount(owners, values, members.n_rows)
+
+    surprise = _sharing_surprise(members, things)
+    for links in kinds.values():
+        counts, expected = links_among(members, links, n)
+        surprise += poisson_surprise(total(counts) / 2, total(expected) / 2)
+    prominence = np.log(things.degrees / things.degrees.mean())
+    return surprise - log_choose(n, members.sizes()) + total(prominence[members.items])

@@ -1,0 +1,171 @@
+"""A network's ties, as the plain weighted networks in which communities and levels are sought."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from .._util.arrays import Floats, Ints, Rows, inverse
+from ..comparison.groups import overlaps
+from ..core.network import Network
+from ..core.two_mode import AnyNetwork
+from ..partitions.matrix import indicator
+from .chance import surplus
+from .kinds import NEAREST, Links, kinds_of, ranked
+from .reasons import in_words
+from .sharing import Sharing, sampled_projection
+from .worths import Worths, checked, learnt, summed, thing_worths
+
+__all__ = ["Ties", "ties_of"]
+
+LEAST_SURPLUS = 3.0  # nats; about 1 random network in 20 could have a group with more
+NEAR_COPY = 0.5  # Jaccard similarity
+
+
+def ties_of(network: AnyNetwork, *, worths: Worths | None = None) -> Ties:
+    """Weigh a network's kinds of link and shared things. Worths that are not given are learnt."""
+    kinds, things = kinds_of(network, "communities")
+    names = [*kinds, *things.labels.categories]
+    given = checked(worths, names)
+    kinds = {kind: links._replace(weights=ranked(links.weights)) for kind, links in kinds.items()}
+    unwanted = [kind for kind, worth in given.items() if not worth]
+    sharing = Sharing.of(things.take(np.flatnonzero(~things.labels.isin(unwanted))))
+    kinds = {kind: links for kind, links in kinds.items() if kind not in unwanted}
+    if len(names) > max(len(given), 1):
+        given = learnt(kinds, sharing, given)
+    table = pd.Series({kind: given[kind] for kind in names if kind in given}, dtype=np.float64)
+    table = table.sort_values(ascending=False, kind="stable").rename("worth").rename_axis("kind")
+    return Ties(network, table, kinds, sharing)
+
+
+@dataclass(frozen=True, eq=False)
+class Ties:
+    """What ties the entities of `network`. A plain network passes through every method unchanged.
+
+    `worths` has each kind of link and each label of thing, highest first. It is empty if there is
+    only one, which has nothing to be weighed against.
+    """
+
+    network: AnyNetwork
+    worths: pd.Series
+    kinds: dict[str, Links]
+    sharing: Sharing
+
+    @property
+    def _has_things(self) -> bool:
+        return len(self.sharing.things.sizes) > 0
+
+    @cached_property
+    def _thing_worths(self) -> Floats:
+        things = self.sharing.things
+        return thing_worths(things, self.worths) if len(self.worths) else np.ones(len(things.sizes))
+
+    @cached_property
+    def _direct(self) -> list[Links]:
+        return [links.times(self.worths.get(kind, 1.0)) for kind, links in self.kinds.items()]
+
+    @cached_property
+    def links(self) -> Network:
+        """The network in which to seek communities: links, and the nearest by shared things."""
+        if isinstance(self.network, Network) and self.worths.empty and not self._has_things:
+            return self.network
+        nearest = self.sharing.weighted(self._thing_worths)
+        return summed([*self._direct, nearest], self.network.attributes)
+
+    @cached_property
+    def broad(self) -> Network:
+        """The network for the levels above, in which common things tie their holders too."""
+        if not self._has_things:
+            return self.links
+        shared = sampled_projection(self.sharing.things, self._thing_worths)
+        return summed([*self._direct, shared], self.network.attributes)
+
+    @cached_property
+    def _twins(self) -> Rows:
+        """The sets of entities that no group may divide; most hold one entity.
+
+        Links can tell twins apart. They do not in a crowd of twins who are tied by their things,
+        since the links among those are a sample.
+        """
+        sharing, n = self.sharing, self.network.n_entities
+        linked = sum((links.degrees(n) for links in self.kinds.values()), np.zeros(n)) > 0
+        crowded = (np.bincount(sharing.twins)[sharing.twins] > NEAREST + 1) & (
+            sharing.links.degrees(n) > 0
+        )
+        alone = (linked & ~crowded) | (sharing.things.held.sizes() == 0)
+        sets, distinct = pd.factorize(np.where(alone, -1 - np.arange(n), sharing.twins))
+        return Rows.from_owners(sets, len(distinct))
+
+    def sifted(self, members: Rows, evidence: Floats) -> tuple[Rows, Floats]:
+        """The groups that a search of `links` found, less those that chance would give.
+
+        Any thing makes a clique of its holders, so the links overstate the case for a group. It is
+        judged again on the things themselves, and that surplus is its evidence.
+        """
+        if not self._has_things:
+            return members, evidence
+        members = self._with_twins(members)
+        evidence = surplus(members, self.kinds, self.sharing.things)
+        kept = (evidence > LEAST_SURPLUS) & (members.sizes() > 2)
+        members, evidence = members.take(np.flatnonzero(kept)), evidence[kept]
+        ranks, kept = inverse(np.argsort(-evidence, kind="stable")), np.ones(len(evidence), bool)
+        for pairs in overlaps(members, members):
+            first, second, _, _ = pairs.take(pairs.jaccard > NEAR_COPY)
+            kept[first[ranks[second] < ranks[first]]] = False
+        return members.take(np.flatnonzero(kept)), evidence[kept]
+
+    def _with_twins(self, members: Rows) -> Rows:
+        """The groups, with each set of twins wholly in or out, and each tied crowd as a group."""
+        twins, n = self._twins, self.network.n_entities
+        sizes = twins.sizes()
+        table = (members.to_scipy(n) @ twins.to_scipy(n).T).tocoo()
+        enough = 2 * table.data >= sizes[table.col].clip(max=NEAREST)
+        tied = self.sharing.links.degrees(n)[twins.items[twins.offsets[:-1]]] > 0
+        crowds = np.setdiff1d(np.flatnonzero(tied & (sizes > NEAREST + 1)), table.col[enough])
+        groups = np.concatenate([table.row[enough], members.n_rows + np.arange(len(crowds))])
+        whole = twins.take(np.concatenate([table.col[enough], crowds]))
+        return Rows.from_pairs(groups[whole.owners()], whole.items, members.n_rows + len(crowds))
+
+    def settled(self, labels: Ints) -> Ints:
+        """A partition of `broad`, with twins together where most of them are."""
+        if not self._has_things:
+            return labels
+        sets = self._twins.transposed(len(labels)).items
+        votes = pd.DataFrame({"set": sets, "label": labels}).value_counts().reset_index()
+        winners = votes.drop_duplicates("set").sort_values("set")["label"]
+        return winners.to_numpy(labels.dtype)[sets]
+
+    def hubs(self) -> pd.DataFrame:
+        """The things too common to tie two entities alone: thing, name, label and holders."""
+        things = self.sharing.things
+        table = things.table[["thing", "name", "label"]].assign(holders=things.sizes)
+        table = table[things.rarities <= things.least_tie]
+        return table.sort_values("holders", ascending=False, kind="stable", ignore_index=True)
+
+    def pairs(self, members: Rows | None = None) -> pd.DataFrame:
+        """The pairs that share two or more rare things, and are in no group of `members`.
+
+        The columns are source, target, things (their number) and reason, rarest things first.
+        """
+        sharing, things, ids = self.sharing, self.sharing.things, self.network.ids
+        sources, targets, _ = sharing.links
+        rare = (things.rarities > things.least_tie).astype(np.float64)
+        counts = sharing.sums(rare).astype(np.int64)
+        chosen = np.flatnonzero(counts > 1)
+        if members is not None:
+            groups = members.transposed(len(ids)).to_scipy(members.n_rows)
+            chosen = chosen[(groups[sources[chosen]] * groups[targets[chosen]]).sum(axis=1) == 0]
+        chosen = chosen[np.argsort(-sharing.totals[chosen], kind="stable")]
+        held = things.held.where(rare[things.held.items] > 0).to_scipy(len(rare))
+        shared = held[sources[chosen]] * held[targets[chosen]]
+        by_label = (shared @ indicator(things.labels.codes.astype(np.int32))).toarray()
+        columns = {
+            "source": ids[sources[chosen]],
+            "target": ids[targets[chosen]],
+            "things": counts[chosen],
+            "reason": in_words(by_label, things.labels.categories),
+        }
+        return pd.DataFrame(columns)
