@@ -6,44 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, Rows, inverse
-from .._util.jit import kernel
+from .._util.arrays import Floats, Ints
 from ..core.network import Network
+from ..core.triangles import entity_triangles
 
-__all__ = ["assortativity", "clustering", "local_measures", "triangles"]
-
-ENTITIES_A_CALL = 256  # Python sees Ctrl-C only between calls of a kernel
-
-
-def triangles(network: Network) -> Ints:
-    """The number of triangles at each entity, in O(links ** 1.5)."""
-    n = network.n_entities
-    rank = inverse(np.argsort(network.degrees, kind="stable"))
-    ends = rank[network.sources], rank[network.targets]
-    upward = Rows.from_pairs(np.minimum(*ends), np.maximum(*ends), n)
-    counts, marked = np.zeros(n, np.int64), np.zeros(n, np.uint8)
-    for first in range(0, n, ENTITIES_A_CALL):
-        _count_triangles(upward, first, min(first + ENTITIES_A_CALL, n), marked, counts)
-    return counts[rank]
-
-
-@kernel
-def _count_triangles(upward: Rows, first: int, stop: int, marked: Any, counts: Ints) -> None:
-    # Links lead to the end of higher degree, so a triangle is met once, from its lowest corner.
-    offsets, items = upward
-    for low in range(first, stop):
-        row = items[offsets[low] : offsets[low + 1]]
-        for middle in row:
-            marked[middle] = 1
-        for middle in row:
-            closed = 0
-            for high in items[offsets[middle] : offsets[middle + 1]]:
-                closed += marked[high]
-                counts[high] += marked[high]
-            counts[low] += closed
-            counts[middle] += closed
-        for middle in row:
-            marked[middle] = 0
+__all__ = ["assortativity", "clustering", "local_measures"]
 
 
 def clustering(degrees: Ints, at_entity: Ints) -> Floats:
@@ -61,8 +28,8 @@ def assortativity(network: Network) -> float | None:
 
 
 def local_measures(network: Network, at_entity: Ints | None = None) -> dict[str, Any]:
-    """The flat summary of these measures. `at_entity` is `triangles(network)`, if it is known."""
-    at_entity = triangles(network) if at_entity is None else at_entity
+    """The flat summary of these measures. `at_entity` is `entity_triangles`, if known."""
+    at_entity = entity_triangles(network) if at_entity is None else at_entity
     degrees, entities = network.degrees, max(network.n_entities, 1)
     wedges = int((degrees * (degrees - 1) // 2).sum())
     sizes = np.bincount(network.components)

@@ -169,10 +169,11 @@ def _histogram(values: Ints, name: str, counted: str) -> pd.DataFrame:
 
 
 def _local(network: Network) -> Section:
-    from ..generators.measures import local_measures, triangles
+    from ..core.triangles import entity_triangles
+    from ..generators.measures import local_measures
 
     with progress("Counting triangles"):
-        at_entity = triangles(network)
+        at_entity = entity_triangles(network)
     return local_measures(network, at_entity), {
         "triangles": _histogram(at_entity, "triangles", "entities"),
         "components": _histogram(np.bincount(network.components), "size", "components"),

@@ -166,14 +166,15 @@ class Profile(Result):
         >>> int(result.entities()["triangles"].max())
         18
         """
-        from ..generators.measures import clustering, triangles
+        from ..core.triangles import entity_triangles
+        from ..generators.measures import clustering
 
         network = self.network
         table = pd.DataFrame({"id": network.ids, "name": network.names})
         if isinstance(network, TwoModeNetwork):
             counts = network.positive.groups.sizes()
             return table.assign(groups=counts, **entity_measures(network.positive, self.min_groups))
-        at_entity = triangles(network)
+        at_entity = entity_triangles(network)
         local = clustering(network.degrees, at_entity)
         return table.assign(degree=network.degrees, triangles=at_entity, clustering=local)
 

@@ -9,8 +9,9 @@ from scipy import stats
 
 import overlace as ol
 from overlace import generate
+from overlace.analytics.core.triangles import entity_triangles
 from overlace.analytics.generators import samplers
-from overlace.analytics.generators.measures import local_measures, triangles
+from overlace.analytics.generators.measures import local_measures
 from tests.support import network
 from tests.unit.test_kernel_models import SIGNED, VECTORS
 from tests.unit.test_models import pairs
@@ -115,7 +116,10 @@ def test_closed_forms(vectors, moments, g, p, clustering):
     assert (mean @ mean / g, tau / w) == pytest.approx((p, clustering), rel=1e-3)
     nets = [generate.inner_product(n, vectors=vectors, g=g, seed=seed) for seed in range(200)]
     degrees = np.concatenate([net.degrees for net in nets])
-    closed, wedges = sum(triangles(net).sum() for net in nets), (degrees * (degrees - 1) / 2).sum()
+    closed, wedges = (
+        sum(entity_triangles(net).sum() for net in nets),
+        (degrees * (degrees - 1) / 2).sum(),
+    )
     variance = (n - 1) * p * (1 - p) + (n - 1) * (n - 2) * (w - p * p)
     assert degrees.mean() == pytest.approx((n - 1) * p, rel=0.03)
     assert degrees.var() == pytest.approx(variance, rel=0.04)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import igraph
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +13,7 @@ from scipy import optimize, special, stats
 
 import overlace as ol
 from overlace import generate
+from overlace.analytics.core.triangles import entity_triangles, link_triangles
 from overlace.analytics.profile.power_law import power_law
 from tests.support import BUNDLED, network, random_network, two_mode
 
@@ -188,3 +190,12 @@ def test_eigenvalues_of_many_components(seed):
     net = ol.generate.erdos_renyi(300, m=120 + 20 * seed, seed=seed)
     expected = np.linalg.eigvalsh(net.to_scipy().toarray())[::-1][:10]
     assert ol.profile(net).curves["eigenvalues"]["eigenvalue"].to_numpy() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_triangles_on_links_and_at_entities_agree_with_networkx(seed):
+    net = ol.generate.forest_fire(60, seed=seed)
+    graph = net.to_networkx()
+    ends = zip(net.sources.tolist(), net.targets.tolist(), strict=True)
+    assert link_triangles(net).tolist() == [len(nx.common_neighbors(graph, *two)) for two in ends]
+    assert entity_triangles(net).tolist() == list(nx.triangles(graph).values())
