@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -28,6 +28,8 @@ __all__ = [
     "pair_keys",
     "paused_collector",
     "row_sums",
+    "take_or_missing",
+    "unpack_pairs",
 ]
 
 Ints = NDArray[np.signedinteger[Any]]
@@ -41,6 +43,11 @@ def pair_keys(first: Ints, second: Ints) -> Ints:
     return (first.astype(np.int64) << 32) | second
 
 
+def unpack_pairs(keys: Ints) -> tuple[Ints, Ints]:
+    """The two positions in each of `pair_keys`."""
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+
+
 def link_keys(first: Ints, second: Ints) -> Ints:
     """`pair_keys` of links whose ends come in either order."""
     return pair_keys(np.minimum(first, second), np.maximum(first, second))
@@ -49,6 +56,11 @@ def link_keys(first: Ints, second: Ints) -> Ints:
 def marked(positions: Ints, n: int) -> Flags:
     """A mask over n positions that marks these."""
     return np.bincount(positions, minlength=n) > 0
+
+
+def take_or_missing(values: Ints, places: Ints) -> Ints:
+    """`values[places]`, with -1 where the place is -1."""
+    return np.append(values, values.dtype.type(-1))[places]
 
 
 def offsets_of(sizes: Ints | Flags) -> Ints:
@@ -101,6 +113,12 @@ class Rows(NamedTuple):
     def from_owners(owners: Ints, n_rows: int) -> Rows:
         """Put each position in the row that `owners` gives for it."""
         return Rows.from_pairs(owners, np.arange(len(owners)), n_rows)
+
+    @staticmethod
+    def joined(parts: Sequence[Rows]) -> Rows:
+        """The rows of all the parts, in order."""
+        sizes = np.concatenate([part.sizes() for part in parts])
+        return Rows(offsets_of(sizes), np.concatenate([part.items for part in parts]))
 
     @property
     def n_rows(self) -> int:

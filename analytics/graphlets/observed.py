@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints, Rows
-from .._util.jit import kernel
+from .._util.arrays import Rows
 from ..core.errors import InputError
 from ..core.names import set_ids
 from ..core.network import Network
+from ..core.triangles import link_triangles
 from ..core.two_mode import TwoModeNetwork
 
 __all__ = ["WEIGHTS", "align_basis", "observed_links"]
@@ -20,34 +20,11 @@ WEIGHTS = ("given", "unit", "common-neighbours")
 LIGHTEST, HEAVIEST = 1e-100, 1e100  # so that squares of their ratios fit in a float
 
 
-@kernel
-def _count_common(neighbours: Rows, hubs: Ints, others: Ints, order: Ints, counts: Floats) -> None:
-    """Count each link's triangles from its end of lower degree. `order` sorts links by hub."""
-    offsets, items = neighbours
-    marks, marked = np.full(len(offsets), -1, np.int32), -1
-    for link in order:
-        if hubs[link] != marked:
-            marked = hubs[link]
-            for slot in range(offsets[marked], offsets[marked + 1]):
-                marks[items[slot]] = marked
-        count = 0
-        for slot in range(offsets[others[link]], offsets[others[link] + 1]):
-            count += marks[items[slot]] == marked
-        counts[link] = count
-
-
-def _common_neighbours(network: Network) -> Floats:
-    sources, targets, counts = network.sources, network.targets, np.empty(network.n_links)
-    hubs = np.where(network.degrees[sources] < network.degrees[targets], targets, sources)
-    _count_common(network.neighbours, hubs, sources ^ targets ^ hubs, np.argsort(hubs), counts)
-    return counts
-
-
 def observed_links(network: Network, weights: str, min_weight: float) -> Network:
     """The links of positive weight, under this choice of weights and from `min_weight` up."""
     network = network.positive
     if weights == "common-neighbours":
-        values = _common_neighbours(network)
+        values = link_triangles(network).astype(np.float64)
     else:
         values = network.weights if weights == "given" else np.ones(network.n_links)
     kept = (values > 0) & (values >= min_weight)
