@@ -71,6 +71,9 @@ class Entities(Result):
     attributes: pd.DataFrame  # indexed by id, in the order of `sorted_ids`
     report: LoadReport = field(default_factory=LoadReport)
     name: str | None = None  # the name in Neo4j, for a network that was read from there
+    # Set by the store on a network that it compares with a later one: the id that each entity has
+    # there, or None. It knows more than ids and links can tell.
+    later_ids: pd.Index | None = None
 
     @property
     def ids(self) -> pd.Index:

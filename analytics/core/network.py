@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     import networkx
     from scipy.sparse import csr_array
 
-    from .two_mode import TwoModeNetwork
-
 __all__ = ["Network", "one_mode"]
 
 
@@ -56,7 +54,7 @@ class Network(Entities):
     sources: Ints
     targets: Ints
     link_attributes: pd.DataFrame
-    things: TwoModeNetwork | None = None
+    things: Any = None  # a TwoModeNetwork, whose module imports this one
 
     @staticmethod
     def from_positions(
@@ -67,7 +65,7 @@ class Network(Entities):
         attributes: pd.DataFrame | None = None,
         link_attributes: pd.DataFrame | None = None,
         types: Any = None,
-        things: TwoModeNetwork | None = None,
+        things: Any = None,
         rules: LinkRules | None = None,
     ) -> Network:
         """Build a network from arrays. Loops and direction are dropped, and repeats merged.
