@@ -34,11 +34,10 @@ def ties_of(network: AnyNetwork, *, worths: Worths | None = None) -> Ties:
     unwanted = [kind for kind, worth in given.items() if not worth]
     sharing = Sharing.of(things.take(np.flatnonzero(~things.labels.isin(unwanted))))
     kinds = {kind: links for kind, links in kinds.items() if kind not in unwanted}
-    if len(names) > max(len(given), 1):
-        given = learnt(kinds, sharing, given)
-    table = pd.Series({kind: given[kind] for kind in names if kind in given}, dtype=np.float64)
+    found = learnt(kinds, sharing, given) if len(names) > max(len(given), 1) else given
+    table = pd.Series({kind: found[kind] for kind in names if kind in found}, dtype=np.float64)
     table = table.sort_values(ascending=False, kind="stable").rename("worth").rename_axis("kind")
-    return Ties(network, table, kinds, sharing)
+    return Ties(network, table, given, kinds, sharing)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +50,7 @@ class Ties:
 
     network: AnyNetwork
     worths: pd.Series
+    given_worths: dict[str, float]  # those that the user set; the others were learnt
     kinds: dict[str, Links]
     sharing: Sharing
 

@@ -7,7 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints, Rows, hash_words, link_keys, offsets_of, pair_keys
+from .._util.arrays import (
+    Floats,
+    Ints,
+    Rows,
+    hash_words,
+    link_keys,
+    offsets_of,
+    pair_keys,
+    unpack_pairs,
+)
 from ..comparison.groups import fingerprints
 from .kinds import NEAREST, Links, Things, ranked
 
@@ -40,7 +49,7 @@ class Sharing(NamedTuple):
         among = _next_in_rows(sets.where(own[twins[sets.items]] > things.least_tie), REACH)
         between = _between_sets(sets, _nearest_sets(things, held, norms, words))
         keys = np.unique(np.concatenate([link_keys(*among), link_keys(*between)]))
-        sources, targets = (keys >> 32).astype(np.int32), keys.astype(np.int32)
+        sources, targets = unpack_pairs(keys)
         totals = _shared_sums(things, sources, targets, things.rarities)
         cosines = totals / (norms[twins[sources]] * norms[twins[targets]])
         return Sharing(things, twins, Links(sources, targets, ranked(cosines.round(9))), totals)

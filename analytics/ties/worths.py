@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints, Rows, hash_words, link_keys, pair_keys
+from .._util.arrays import Floats, Ints, Rows, hash_words, link_keys, pair_keys, unpack_pairs
 from .._util.checks import number
 from ..core.errors import InputError
 from ..core.network import Network
@@ -69,7 +69,9 @@ def _share_inside(labels: Ints, holders: Rows) -> Floats:
     """For each thing, the share of its holders' pairs that are in one group."""
     keys, counts = np.unique(pair_keys(holders.owners(), labels[holders.items]), return_counts=True)
     sizes = holders.sizes()
-    return np.bincount(keys >> 32, counts * (counts - 1), holders.n_rows) / (sizes * (sizes - 1))
+    return np.bincount(unpack_pairs(keys)[0], counts * (counts - 1), holders.n_rows) / (
+        sizes * (sizes - 1)
+    )
 
 
 def learnt(kinds: dict[str, Links], sharing: Sharing, given: dict[str, float]) -> dict[str, float]:
