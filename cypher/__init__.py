@@ -5,11 +5,13 @@ A saved query's file is Cypher under a header of comments:
     // The question that it answers?
     // Any remarks.
     // needs: affiliations
+    // extra: conductance
     // $text: a required parameter, and what it means
     // $min_size = 6: an optional one, with its default as JSON
     {{ entity() }}
     MATCH (e)-[:AT_CONCEPT]->(c) ...
 
+The `extra` columns are in every answer, but the command and the guide do not show them unasked.
 What stands in double braces is a look-up from `lookups.cypher`, and the parameters in `COMMON` need
 no line. `SavedQuery.text` has both written out, so users see only whole, plain Cypher.
 
@@ -103,7 +105,14 @@ class SavedQuery:
 
     @cached_property
     def needs(self) -> list[str]:
-        return " ".join(re.findall(r"^// needs: (.+)$", self.text, re.MULTILINE)).split()
+        return self._listed("needs")
+
+    @property
+    def extras(self) -> list[str]:
+        return self._listed("extra")
+
+    def _listed(self, heading: str) -> list[str]:
+        return " ".join(re.findall(rf"^// {heading}: (.+)$", self.text, re.MULTILINE)).split()
 
     @cached_property
     def parameters(self) -> dict[str, str]:

@@ -26,7 +26,7 @@ COLLECT { MATCH (group)<-[:IN_AFFILIATION|IN_COMMUNITY]-()-[:IN_AFFILIATION|IN_C
 {%- else %}
 {% for label in named[name] %}{{ " + " if not loop.first }}COLLECT {
     MATCH (x:{{ label }}) WHERE x.run IN n.runs WITH x LIMIT 5000
-    RETURN x ORDER BY {{ "abs(x.extent_size - 5)" if name == "concept" else "x.rank, x.size DESC" }}, x.id LIMIT 30
+    RETURN x ORDER BY {{ "abs(x.extent_size - 5)" if name == "concept" else "x.level, x.rank, x.size DESC" }}, x.id LIMIT 30
   }{% endfor %}
 {%- endif %}
 {% endmacro %}
@@ -36,9 +36,9 @@ COLLECT { MATCH (group)<-[:IN_AFFILIATION|IN_COMMUNITY]-()-[:IN_AFFILIATION|IN_C
 {% if name == "other_network" %}
 [x IN able WHERE x <> n.name]
 {%- elif name == "text" %}
-[left(sample.name, 3)]
+[left(e.name, 3)]
 {%- elif name == "attribute" %}
-[key IN keys(sample) + coalesce(keys(own), []) WHERE NOT key IN ['id', 'name', 'network', 'run'] AND NOT key STARTS WITH 'overlace_'] + 'name'
+[key IN keys(e) + coalesce(keys(own), []) WHERE NOT key IN ['id', 'name', 'network', 'run'] AND NOT key STARTS WITH 'overlace_'] + 'name'
 {%- elif name == "property" %}
 keys(own)
 {%- elif name == "value" %}
@@ -48,28 +48,53 @@ keys(own)
 {%- endif %}
 {% endmacro %}
 
-{{- remarks | join("\n") }}
-WITH {{ "{" }}{% for name, text in typed.items() %}{{ name }}: {{ text }}{{ ", " if not loop.last }}{% endfor %}} AS typed // empty text asks for an example
+{#- Why the node that a parameter names is not there to ask about. #}
+{% macro mistakes(name, labels) %}
+{% set said = "“' + typed." ~ name ~ " + '”" %}
+  WHEN typed.{{ name }} <> '' AND here_{{ name }} = [] THEN n.name + ' has no {{ nouns[name] }} {{ said }}.'
+    + reduce(line = '', m IN networks | line + CASE WHEN any(x IN called_{{ name }} WHERE x.node.run IN m.runs) THEN ' There is one in ' + m.name + '.' ELSE '' END)
+    + ' Nearest:' + {{ nearest("typed." ~ name, "COLLECT { MATCH (x:" ~ labels | join("|") ~ ") WHERE x.run IN n.runs RETURN x.name }") }}
+  WHEN here_{{ name }}[0].unfit THEN '{{ said }} is ' + here_{{ name }}[0].kind + ", and this question takes {% for label in labels %}{{ " or " if not loop.first }}{{ kinds[nouns[name]][label] }}{% endfor %}."
+  WHEN size(found_{{ name }}) > 1 THEN 'Several are called {{ said }}. Type one of their ids:'
+    + reduce(line = '', x IN found_{{ name }}[..20] | line + ' ' + toString(x.id))
+{%- endmacro %}
 
-// Find what was typed. With no name, take the network that was stored last and can answer.
-WITH typed, COLLECT { MATCH (n:OverlaceNetwork) RETURN n.name } AS names
+{{- remarks | join("\n") }}
+WITH {{ "{" }}{% for name, text in typed.items() %}{{ name }}: {{ text }}{{ ", " if not loop.last }}{% endfor %}} AS literal // empty text asks for an example
+
+// A name may come in quotation marks, as Browser's tables show it.
+WITH literal, COLLECT { MATCH (n:OverlaceNetwork) RETURN n ORDER BY n.name } AS networks, {
+{% for name in typed %}
+  {{ name }}: [text IN [trim(literal.{{ name }})] | CASE WHEN text =~ "['\"“].*['\"”]" THEN substring(text, 1, size(text) - 2) ELSE text END][0]{{ "," if not loop.last }}
+{% endfor %}
+} AS typed
+WITH *, [n IN networks | n.name] AS names
 {% if "other_network" in typed %}
-WITH *, COLLECT { MATCH (n:OverlaceNetwork) WHERE all(choices IN {{ needs }} WHERE any(need IN choices WHERE need IN {{ offers }})) RETURN n.name } AS able
+WITH *, [n IN networks WHERE all(choices IN {{ needs }} WHERE any(need IN choices WHERE need IN {{ offers }})) | n.name] AS able
 {% endif %}
-OPTIONAL CALL (typed) {
-  MATCH (n:OverlaceNetwork) WHERE toLower(trim(typed.network)) IN ['', toLower(n.name)]
+{% for name, labels in named.items() %}
+// All that is called so, in any network, best choice first.
+CALL (literal, typed) {
+  UNWIND [trim(literal.{{ name }}), typed.{{ name }}] AS text
+  WITH DISTINCT text WHERE text <> ''
+  UNWIND {% for label, kind in kinds[nouns[name]].items() %}{{ "\n    + " if not loop.first }}COLLECT { MATCH (x:{{ label }}) WHERE x.id IN [text, toIntegerOrNull(text)] OR x.name = text RETURN {node: x, turn: {{ loop.index }}, kind: "{{ kind }}", unfit: {{ label not in labels }}} }{% endfor %} AS x
+  WITH text, x WHERE text IN [toString(x.node.id), x.node.name]
+  WITH x {.*, choice: [x.unfit, text <> trim(literal.{{ name }}), text <> toString(x.node.id), x.turn]} ORDER BY x.choice, x.node.id
+  RETURN collect(x) AS called_{{ name }}
+}
+{% endfor %}
+// If no network is named, take the one stored last of those that have the names and can answer.
+OPTIONAL CALL (*) {
+  UNWIND networks AS n
+  WITH n WHERE toLower(typed.network) IN ['', toLower(n.name)]
   WITH n, {{ offers }} AS offers,
     COLLECT { MATCH (part)-[:ANALYSIS_OF*0..1]->(n) RETURN max(part.created) }[0] AS written
   RETURN n, [choices IN {{ needs }} WHERE none(need IN choices WHERE need IN offers)][0][0] AS lacks
-  ORDER BY n.name = trim(typed.network) DESC, lacks IS NULL DESC, written DESC LIMIT 1
+  ORDER BY n.name = typed.network DESC, {% for name in named %}any(x IN called_{{ name }} WHERE x.node.run IN n.runs) DESC, {% endfor %}lacks IS NULL DESC, written DESC LIMIT 1
 }
-{% for name, labels in named.items() %}
-CALL (typed, n) {
-  WITH trim(typed.{{ name }}) AS text
-  UNWIND {% for label in labels %}{{ "\n    + " if not loop.first }}COLLECT { MATCH (x:{{ label }}) WHERE (x.id IN [text, toIntegerOrNull(text)] OR x.name = text) AND x.run IN n.runs RETURN x }{% endfor %} AS x
-  WITH collect(CASE WHEN toString(x.id) = text THEN x END) AS by_id, collect(CASE WHEN x.name = text THEN x END) AS by_name
-  RETURN CASE by_id WHEN [] THEN by_name ELSE by_id END AS found_{{ name }}
-}
+{% for name in named %}
+WITH *, [x IN called_{{ name }} WHERE x.node.run IN n.runs] AS here_{{ name }}
+WITH *, [x IN here_{{ name }} WHERE x.choice = here_{{ name }}[0].choice | x.node] AS found_{{ name }}
 {% endfor %}
 WITH *, CASE
   WHEN names = [] THEN 'Nothing is stored yet.'
@@ -82,19 +107,15 @@ WITH *, CASE
   WHEN lacks = 'nodes' THEN n.name + ' was not pulled from nodes of your own.'
   WHEN lacks IS NOT NULL THEN n.name + ' has no ' + lacks + ' stored.'
 {% for name, labels in named.items() %}
-  WHEN size(found_{{ name }}) > 1 THEN 'Several are called “' + typed.{{ name }} + '”. Type one of their ids:'
-    + reduce(line = '', x IN found_{{ name }}[..20] | line + ' ' + toString(x.id))
-  WHEN typed.{{ name }} <> '' AND found_{{ name }} = [] THEN n.name + ' has no {{ nouns[name] }} “' + typed.{{ name }} + '”. Nearest:'
-    + {{ nearest("typed." ~ name, "COLLECT { MATCH (x:" ~ labels | join("|") ~ ") WHERE x.run IN n.runs RETURN x.name }") }}
+{{ mistakes(name, labels) }}
 {% endfor %}
 END AS mistake
 
 // Ask the question. Examples are tried in turn until one gives rows.
 OPTIONAL CALL (*) {
-  WITH COLLECT { MATCH (x:NetworkEntity {run: n.run}) RETURN x LIMIT 1 }[0] AS sample WHERE mistake IS NULL
+  WITH COLLECT { MATCH (x:NetworkEntity {run: n.run}) RETURN x LIMIT 1 }[0] AS e WHERE mistake IS NULL
 {% if "property" in typed or "attribute" in typed %}
-  WITH sample, coalesce([(sample)-[:PULLED_FROM]->(x) | elementId(x)][0], sample.overlace_node) AS origin
-  OPTIONAL MATCH (own) WHERE elementId(own) = origin AND NOT own:Overlace
+  {{ own_node("OPTIONAL MATCH") | indent(2) }}
 {% endif %}
 {% for name in typed if name != "network" %}
   UNWIND CASE typed.{{ name }} WHEN '' THEN {{ examples(name) if name in named else values(name) }} ELSE {{ "found_" ~ name if name in named else "[typed." ~ name ~ "]" }} END AS {{ name }}
@@ -114,7 +135,10 @@ OPTIONAL CALL (*) {
 UNWIND range(0, coalesce(size(rows[..{{ most }}]), 1) - 1) AS i
 RETURN CASE
   WHEN i > 0 THEN ''
-  WHEN rows IS NULL THEN coalesce(mistake, 'In ' + n.name + ', nothing answers this question.')
+  WHEN mistake IS NOT NULL THEN mistake
+  WHEN rows IS NULL THEN 'In ' + n.name{% for name in typed if name != "network" %}
+
+    + CASE typed.{{ name }} WHEN '' THEN ', each {{ name | replace("_", " ") }} tried' ELSE ', {{ name | replace("_", " ") }} “' + {{ "found_" ~ name ~ "[0].name" if name in named else "typed." ~ name }} + '”' END{% endfor %} + ': {{ no_rows }}.'
   WHEN size(rows) > {{ most }} THEN subject + '. Only the first {{ most }} rows are shown.'
   ELSE subject
 END AS about{% for column in columns %}, rows[i].{{ column }} AS {{ column }}{% endfor %}

@@ -8,27 +8,29 @@ from __future__ import annotations
 
 import json
 import re
-import shutil
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
-from .cypher import FOLDER, NAMED, SavedQuery, by_topic, saved_queries, templates
+from .cypher import KINDS, NAMED, SavedQuery, by_topic, saved_queries, templates
 
-__all__ = [
-    "OFFERS",
-    "STYLE",
-    "guide",
-    "pasteable",
-    "self_contained",
-    "style_rules",
-    "write_files",
-]
+__all__ = ["OFFERS", "guide", "pasteable", "self_contained", "style_rules", "write_files"]
 
-STYLE = FOLDER / "style.grass"
-FIRST = ("networks", "communities", "affiliations", "bridges", "groups_of", "draw_groups")
+# The questions that the guide opens with. The others are folded away under their topics.
+FIRST = (
+    "networks",
+    "regions",
+    "communities",
+    "bridges",
+    "levels_of",
+    "parts",
+    "members",
+    "reasons",
+    "draw_group",
+    "changes",
+)
 ROWS = 300  # a query's limit in Browser, which draws no more nodes than that
 
 # The guide's box for each required parameter, in the order in which examples are chosen.
@@ -55,6 +57,51 @@ OFFERS = """[(n)<-[:ANALYSIS_OF]-(a) WHERE a.kind <> 'communities' OR a.communit
         WHERE n.layout CONTAINS mark AND NOT n.layout CONTAINS '"server": "' | 'nodes']"""
 
 
+class Look(NamedTuple):
+    """How Browser draws the nodes of a label, and what the legend says of them."""
+
+    colour: str
+    text_colour: str
+    diameter: int
+    need: str | None  # what a network must offer for the legend to list it
+    meaning: str
+
+
+LIGHT, DARK = "#FFFFFF", "#222222"
+# Of a node's labels, the later one here decides its look.
+LOOKS = {
+    "Overlace": Look("#444444", LIGHT, 80, None, "The network that a drawing is from"),
+    "NetworkEntity": Look("#0072B2", LIGHT, 84, None, "An entity: a person or a thing"),
+    "OverlappingCommunity": Look("#56B4E9", DARK, 110, "communities", "A community"),
+    "LevelGroup": Look("#C6DBEF", DARK, 124, "communities", "A region, or a community's part"),
+    "AffiliationGroup": Look("#E69F00", DARK, 96, "groups", "An affiliation: given, or close-knit"),
+    "FormalConcept": Look("#009E73", LIGHT, 84, "affiliations", "A concept: who share some groups"),
+    "DependenceCluster": Look("#CC79A7", DARK, 96, "clusters", "A cluster: these do not overlap"),
+    "Graphlet": Look("#D55E00", LIGHT, 96, "graphlets", "A Graphlet, which explains link weights"),
+    "TimelineGroup": Look("#F0E442", DARK, 96, "timeline", "A group in one period of a timeline"),
+    "SharedThing": Look("#B9A38A", DARK, 84, "nodes", "A thing that entities share"),
+}
+ARROW = {
+    "color": "#A5ABB6",
+    "shaft-width": "1px",
+    "font-size": "8px",
+    "padding": "3px",
+    "text-color-external": "#000000",
+    "text-color-internal": LIGHT,
+    "caption": "<type>",
+}
+SILENT = {"caption": "", "padding": "0px"}
+ARROWS = {
+    "LINKED": SILENT,
+    "DEPENDENCE": SILENT | {"color": "#CC79A733"},
+    "DOMINATES": {"caption": "above", "shaft-width": "3px"},
+    "PART_OF": {"caption": "part of", "shaft-width": "3px"},
+    **dict.fromkeys(
+        ["IN_AFFILIATION", "IN_COMMUNITY", "IN_LEVEL_GROUP"], SILENT | {"shaft-width": "2px"}
+    ),
+}
+
+
 def pasteable(text: str, values: Mapping[str, Any]) -> str:
     """A query under the lines that set its parameters."""
     # Browser's shorter `:param {...}` would round large ids, and forget every other parameter.
@@ -71,7 +118,7 @@ def self_contained(query: SavedQuery, typed: Mapping[str, str] | None = None) ->
     It starts with a map of what the analyst has typed, where empty text asks for an example. Its
     first column says what was answered for and whether rows were cut, or what was mistyped.
     """
-    remarks = re.findall(r"^// (?!needs:|\$\w+[: ]).*", query.text, flags=re.M)
+    remarks = re.findall(r"^// (?!needs:|extra:|\$\w+[: ]).*", query.text, flags=re.M)
     body = re.sub(r"^//.*\n", "", query.text, flags=re.M).strip()
     if "network" not in query.parameters:
         return "\n".join([*remarks, _with_literals(body, query.defaults)])
@@ -88,11 +135,13 @@ def self_contained(query: SavedQuery, typed: Mapping[str, str] | None = None) ->
             typed={name: _literal((typed or {}).get(name, "")) for name in required},
             named={name: query.labels(name) for name in required if name in NAMED},
             nouns=NAMED,
+            kinds=KINDS,
             needs=_literal(_needs(query)),
             offers=OFFERS,
             min_size=query.defaults.get("min_size"),
             body=f"{before}\nWITH {last_clause}",
-            columns=_columns(last_clause),
+            columns=[name for name in _columns(last_clause) if name not in query.extras],
+            no_rows="nobody" if re.match("Who|On whom", query.question) else "none",
             draws="path" in _columns(last_clause),
             most=ROWS,
         )
@@ -117,8 +166,8 @@ def guide(offers: Sequence[Collection[str]] | None) -> str:
             first=[query for name in FIRST for query in answerable if query.name == name],
             topics={topic: queries for topic, queries in topics.items() if queries},
             boxes={name: title for name, title in _boxes().items() if name in used},
-            kinds={need for met in offers for need in met},
-            style=style_rules(),
+            offered={None, *(need for met in offers for need in met)},
+            looks=LOOKS.values(),
             text_of=lambda query: self_contained(query, {name: f"@@{name}@@" for name in _boxes()}),
         )
     )
@@ -126,15 +175,34 @@ def guide(offers: Sequence[Collection[str]] | None) -> str:
 
 def style_rules() -> dict[str, dict[str, str]]:
     """The style as Browser keeps it: the properties for each selector."""
-    rules = re.findall(r"^(\S+) \{$(.*?)^\}", STYLE.read_text(encoding="utf-8"), re.M | re.S)
-    return {selector: dict(re.findall(r'([\w-]+): "?(.*?)"?;', text)) for selector, text in rules}
+    rules = {"node": _circle("#A5ABB6", LIGHT, 50), "relationship": ARROW}
+    for label, look in LOOKS.items():
+        circle = _circle(look.colour, look.text_colour, look.diameter)
+        rules[f"node.{label}"] = circle | {"caption": "{name}"}
+    return rules | {f"relationship.{type_}": rule for type_, rule in ARROWS.items()}
+
+
+def _circle(colour: str, text_colour: str, diameter: int) -> dict[str, str]:
+    """Every property of a node, since Browser takes a missing one from another of its labels."""
+    return {
+        "color": colour,
+        "border-color": "#00000044",
+        "border-width": "2px",
+        "text-color-internal": text_colour,
+        "diameter": f"{diameter}px",
+        "font-size": "10px",
+    }
 
 
 def write_files(folder: Path) -> list[Path]:
     """Write the style and the queries as files to drop onto any server's Browser."""
     folder.mkdir(parents=True, exist_ok=True)
     style, favourites = folder / "overlace.grass", folder / "overlace-queries.zip"
-    shutil.copyfile(STYLE, style)
+    with style.open("w", encoding="utf-8") as file:
+        for selector, rule in style_rules().items():
+            quoted = rule | {key: f'"{rule[key]}"' for key in rule.keys() & {"caption"}}
+            lines = [f"  {key}: {value};" for key, value in quoted.items()]
+            print(f"{selector} {{", *lines, "}", sep="\n", file=file)
     with ZipFile(favourites, "w") as archive:
         first = "// Draw only the arrows that a query returns\n:config autoComplete: false"
         archive.writestr("Overlace: start here/arrows.cypher", first)

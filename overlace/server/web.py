@@ -10,33 +10,29 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from .. import browser
+from ..cypher import FOLDER
 from .jars import Jar
 from .settings import BROWSER_POLICY, HOST
 
 __all__ = ["browser_settings", "publish_guide", "unpack"]
 
 GUIDE, SCRIPT = "overlace.html", "overlace.js"
-# Runs before Browser does, and fills in only what the analyst has not chosen. Browser's own
-# `:style` command would replace all of their colours at each login.
-DEFAULTS = """\
-for (const [key, defaults] of Object.entries(%s)) {
-  const chosen = JSON.parse(localStorage.getItem(key));
-  localStorage.setItem(key, JSON.stringify({ ...defaults, ...chosen }));
-}
-"""
 # Edits to Browser's files as they are unpacked: the file, its text, and what replaces it.
 EDITS = [
     ("index.html", "</head>", f'<script src="{SCRIPT}"></script></head>'),
     # Browser colours a new label by the number of rules so far, and with ours that would be past
     # the end of its palette, which leaves the label grey.
     ("app-*.js", "t.length-1>d?0:t.length-1", "(t.length-1)%d.length"),
+    # To mark a caption as cut, Browser drops words that did fit, so "VESPIGNANI, A" becomes "A…".
+    ("app-*.js", '${e.text.split(" ").slice(0,-1).join(" ")} ${n}', "${e.text} ${n}"),
+    ("app-*.js", 'return t+"…"})(t[e-1]', 'return(e.text||t)+"…"})(t[e-1]'),
 ]
 
 
 def unpack(jars: list[Jar], library: Path, folder: Path) -> None:
     """Put Browser and our files in a folder for the class path, since Neo4j serves just one."""
     jar = next(jar for jar in jars if jar.artifact == "neo4j-browser")
-    pages, done = folder / "browser", folder / f"{jar.sha256}.edited"
+    pages, done = folder / "browser", folder / f"{jar.sha256}.{len(EDITS)}-edits"
     if not done.exists():
         shutil.rmtree(folder, ignore_errors=True)  # another version, or half of this one
         with ZipFile(library / jar.filename) as archive:
@@ -48,7 +44,8 @@ def unpack(jars: list[Jar], library: Path, folder: Path) -> None:
         done.touch()
     # With autoComplete, Browser adds every relationship among the nodes of a drawing.
     defaults = {"neo4j.grass": browser.style_rules(), "neo4j.settings": {"autoComplete": False}}
-    (pages / SCRIPT).write_text(DEFAULTS % json.dumps(defaults), encoding="utf-8")
+    script = (FOLDER / "guide.js").read_text(encoding="utf-8")
+    (pages / SCRIPT).write_text(f"{script}\nfillIn({json.dumps(defaults)});\n", encoding="utf-8")
 
 
 def publish_guide(
