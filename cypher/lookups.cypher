@@ -30,6 +30,27 @@ WITH n, [g IN
 UNWIND ([g IN named WHERE g.id = $group] + named)[..1] AS g
 {%- endmacro %}
 
+{# The same, for the kinds of group that have parts, parents and reasons. #}
+{% macro nested_group() %}
+{{ group(["OverlappingCommunity", "LevelGroup", "DependenceCluster"], needs="communities|clusters") }}
+{%- endmacro %}
+
+{# A row for each group `g` of the communities' levels. #}
+{% macro level_groups() %}
+UNWIND COLLECT { MATCH (g:LevelGroup) WHERE g.run IN n.runs RETURN g }
+  + COLLECT { MATCH (g:OverlappingCommunity) WHERE g.run IN n.runs RETURN g } AS g
+{%- endmacro %}
+
+{# Whether `e` is in `g`, a region of its main community: it has none of its own at that level. #}
+{% macro inherits() %}
+NOT EXISTS { (e)-[:IN_LEVEL_GROUP]->(own) WHERE own.run = g.run AND own.level = g.level }
+{%- endmacro %}
+
+{# The names of those who lead the group `g`, or are the most linked in it. #}
+{% macro leading() %}
+COLLECT { MATCH (e)-[:IN_AFFILIATION|IN_COMMUNITY|IN_LEVEL_GROUP {leads: true}]->(g) RETURN e.name ORDER BY e.name }
+{%- endmacro %}
+
 {# A row for each member `e` of the group `g`, with the `path` to it and that path's first step `m`. #}
 {% macro members(giving="e") %}
 CALL (g) {
@@ -37,9 +58,7 @@ CALL (g) {
   UNION ALL
   MATCH path = (e)-[m:IN_CLUSTER]->()-[:SUBCLUSTER_OF*0..]->(g) RETURN {{ giving }}
   UNION ALL
-  // An entity is in the region of its main community, unless it has one of its own at that level.
-  MATCH path = (e)-[m:MAIN_COMMUNITY]->()-[:MAINLY_IN]->(g)
-  WHERE NOT EXISTS { (e)-[:IN_LEVEL_GROUP]->(own) WHERE own.run = g.run AND own.level = g.level } RETURN {{ giving }}
+  MATCH path = (e)-[m:MAIN_COMMUNITY]->()-[:MAINLY_IN]->(g) WHERE {{ inherits() }} RETURN {{ giving }}
 }
 {%- endmacro %}
 

@@ -47,8 +47,8 @@ BOXES = {
     "property": "Your node's property",
     "value": "Its value",
 }
-# Outside the guide these queries need nothing, since no rows is a right answer there.
-GUIDE_NEEDS = {"changes": ["changes"], "profiles": ["profile"]}
+# Outside the guide this query needs nothing, since no rows is a right answer there.
+GUIDE_NEEDS = {"profiles": ["profile"]}
 # Cypher for the list of all that the network `n` offers to a saved query's `needs`.
 OFFERS = """[(n)<-[:ANALYSIS_OF]-(a) WHERE a.kind <> 'communities' OR a.communities > 0 | a.kind]
     + CASE WHEN n.two_mode THEN 'groups' ELSE 'links' END

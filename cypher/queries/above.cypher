@@ -1,4 +1,4 @@
-// Who is above this entity, being in all of its groups and in more?
+// Who is above this entity, being in all of its affiliations and in more?
 // needs: affiliations
 {{ entity() }}
 MATCH (e)-[:AT_CONCEPT]->(own) WHERE own.run IN n.runs

@@ -1,5 +1,6 @@
-// Which groups are there, largest first?
+// Which affiliations are there, largest first?
 // needs: groups
+// extra: conductance
 {{ network() }}
 MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN n.runs
 WITH g ORDER BY g.size DESC, g.conductance, g.id LIMIT toInteger($limit)

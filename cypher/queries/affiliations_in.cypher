@@ -1,5 +1,6 @@
 // Which affiliations lie wholly inside this group?
 // needs: groups
+// extra: conductance
 {{ group() }}
 {{ members() }}
 WITH n, g, e ORDER BY e.name

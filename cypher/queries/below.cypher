@@ -1,4 +1,4 @@
-// Who is below this entity, being in some of its groups and in no other?
+// Who is below this entity, being in some of its affiliations and in no other?
 // needs: affiliations
 {{ entity() }}
 MATCH (e)-[:AT_CONCEPT]->(own) WHERE own.run IN n.runs

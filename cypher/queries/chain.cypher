@@ -1,4 +1,4 @@
-// Which chain of groups leads from this entity to that one?
+// Which chain of affiliations leads from this entity to that one?
 // It is one of the shortest. There is no row if no chain joins them.
 // needs: groups
 {{ entity() }}

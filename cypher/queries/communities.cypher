@@ -1,9 +1,11 @@
 // Which communities are there, strongest first?
-// Density is the share of the members' pairs that are linked. Evidence is how much harder the links would be to describe without it.
+// density is the share of the members' pairs that are linked, and inside the share of their link weight that stays among them.
 // needs: communities
+// extra: evidence leaders
 {{ network() }}
 MATCH (g:OverlappingCommunity) WHERE g.run IN n.runs
-WITH g ORDER BY g.rank LIMIT toInteger($limit)
+WITH g ORDER BY g.rank, g.id LIMIT toInteger($limit)
+WITH g, {{ leading() }} AS most_linked
 RETURN g.rank AS rank, g.id AS id, g.name AS name, g.size AS size, g.density AS density, g.evidence AS evidence,
-  COLLECT { MATCH (e:NetworkEntity)-[:IN_COMMUNITY {leads: true}]->(g) RETURN e.name ORDER BY e.name } AS leaders,
+  most_linked AS leaders, g.inside AS inside, most_linked,
   COLLECT { MATCH (e:NetworkEntity)-[:IN_COMMUNITY]->(g) RETURN e.name ORDER BY e.name } AS members

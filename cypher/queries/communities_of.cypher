@@ -1,9 +1,10 @@
 // Which communities is this entity in, or nearest to?
 // An entity that is in none has only its main community, the nearest, with member false.
 // needs: communities
+// extra: leads
 {{ entity() }}
 MATCH (e)-[m:IN_COMMUNITY|MAIN_COMMUNITY]->(g) WHERE g.run IN n.runs
-WITH e, g, max(m:IN_COMMUNITY) AS member, max(m:MAIN_COMMUNITY) AS main, coalesce(max(m.leads), false) AS leads
-ORDER BY main DESC, g.rank LIMIT toInteger($limit)
-RETURN g.rank AS rank, g.id AS id, g.name AS name, g.size AS size, member, main, leads,
+WITH e, g, max(m:IN_COMMUNITY) AS member, max(m:MAIN_COMMUNITY) AS main, coalesce(max(m.leads), false) AS leads, max(m.links) AS links
+ORDER BY main DESC, g.rank, g.id LIMIT toInteger($limit)
+RETURN g.rank AS rank, g.id AS id, g.name AS name, g.size AS size, member, main, leads, leads AS most_linked, links,
   COLLECT { MATCH (x)-[:IN_COMMUNITY]->(g) WHERE x <> e RETURN x.name ORDER BY x.name } AS others

@@ -1,4 +1,4 @@
-// Who shares most groups with this entity?
+// Who shares most affiliations with this entity?
 // needs: groups
 {{ entity() }}
 MATCH (e)-[:IN_AFFILIATION]->(g)<-[:IN_AFFILIATION]-(x) WHERE g.run IN n.runs

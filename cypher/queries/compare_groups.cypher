@@ -1,4 +1,4 @@
-// Which groups does only one of two networks have, and what comes closest in the other?
+// Which affiliations does only one of two networks have, and what comes closest in the other?
 // Entities are matched by id. Similarity is the number of members in both, over the number in either.
 // needs: groups
 MATCH (first:OverlaceNetwork {name: $network}), (second:OverlaceNetwork {name: $other_network})

@@ -1,7 +1,7 @@
-// Where one of two networks has someone directly above another, does the other agree?
-// Entities are matched by id, and only those that are in a group in both count. In the other network the two are
-// reversed, unrelated, equal, or in the same order (agreed); total counts the rows with that answer.
-// A difference is left out if it comes only from groups with entities that the other network lacks.
+// Where one of two networks has someone above another, does the other agree?
+// Every such pair counts, however many lie between the two. Entities are matched by id, and must be in a group in both.
+// In the other network the two are reversed, unrelated, equal, or in the same order (agreed); total counts the rows with that answer.
+// A difference is left out if it vanishes without the entities that only one network has.
 // needs: affiliations
 MATCH (first:OverlaceNetwork {name: $network}), (second:OverlaceNetwork {name: $other_network})
 WITH [first, second] AS networks, COLLECT {
@@ -10,35 +10,33 @@ WITH [first, second] AS networks, COLLECT {
   WITH toString(e.id) AS id, count(*) AS sides WHERE sides > 1
   RETURN id
 } AS shared
+// The groups that would vanish, since only one of their members is in both networks.
+WITH networks, shared, COLLECT {
+  UNWIND networks AS n
+  MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN n.runs
+  WITH g, COUNT { (m)-[:IN_AFFILIATION]->(g) WHERE toString(m.id) IN shared } AS known WHERE known = 1 AND g.size > 1
+  RETURN g
+} AS vanishing
 UNWIND [0, 1] AS side
-WITH shared, side, networks[side] AS here, networks[1 - side] AS there
+WITH shared, vanishing, side, networks[side] AS here, networks[1 - side] AS there
 MATCH (upper:FormalConcept) USING INDEX upper:FormalConcept(run) WHERE upper.run IN here.runs
-MATCH (a)-[:AT_CONCEPT]->(upper)-[:DOMINATES]->()<-[:AT_CONCEPT]-(b) WHERE toString(a.id) IN shared AND toString(b.id) IN shared
-CALL (a, b, there) {
+CALL (upper) { MATCH (upper)-[:DOMINATES*]->(lower) RETURN DISTINCT lower }
+MATCH (a)-[:AT_CONCEPT]->(upper), (b)-[:AT_CONCEPT]->(lower) WHERE toString(a.id) IN shared AND toString(b.id) IN shared
+WITH *, COLLECT {
   UNWIND [toString(a.id), toString(b.id)] AS id
-  MATCH (twin:NetworkEntity) WHERE twin.id IN [id, toIntegerOrNull(id)] AND toString(twin.id) = id
-  MATCH (twin)-[:AT_CONCEPT]->(c) WHERE c.run IN there.runs
-  WITH twin, c ORDER BY id = toString(b.id)
-  RETURN collect(twin) AS twins, collect(c)[0] AS x, collect(c)[1] AS y
-}
-WITH shared, side, here, there, a, b, twins, CASE
-  WHEN x = y THEN 'equal'
-  WHEN side = 1 AND (x)-[:DOMINATES]->(y) THEN 'listed already'
-  WHEN EXISTS { MATCH shortestPath((x)-[:DOMINATES*0..]->(y)) } THEN 'agreed'
-  WHEN side = 1 AND (x)<-[:DOMINATES]-(y) THEN 'listed already'
-  WHEN EXISTS { MATCH shortestPath((x)<-[:DOMINATES*0..]-(y)) } THEN 'reversed'
-  ELSE 'unrelated'
-END AS in_the_other WHERE in_the_other <> 'listed already'
-// For each of the two, on each side: whether it has a group without the other that does not rest on absent entities.
-WITH side, a, b, in_the_other, COLLECT {
-  UNWIND [[a, b, here], [b, a, here], [twins[0], twins[1], there], [twins[1], twins[0], there]] AS one
-  WITH one[0] AS p, one[1] AS q, one[2].runs AS runs
-  RETURN EXISTS {
-    MATCH (p)-[:IN_AFFILIATION]->(g) WHERE g.run IN runs AND NOT (q)-[:IN_AFFILIATION]->(g)
-    WITH g, COUNT { (m)-[:IN_AFFILIATION]->(g) WHERE toString(m.id) IN shared } AS known WHERE known > 1 OR known = g.size
-    RETURN g
-  }
-} AS own WHERE in_the_other = 'agreed' OR own[..2] <> own[2..]
+  MATCH (twin:NetworkEntity) WHERE twin.id IN [id, toIntegerOrNull(id)] AND toString(twin.id) = id AND twin.run = there.run
+  RETURN twin ORDER BY id = toString(b.id)
+} AS twins
+// How the two stand: there, there without the vanishing groups, and here without them.
+WITH side, a, b, COLLECT {
+  UNWIND [{two: twins, n: there, cut: false}, {two: twins, n: there, cut: true}, {two: [a, b], n: here, cut: true}] AS view
+  WITH [x IN view.two | [(x)-[m:IN_AFFILIATION]->(g) WHERE g.run IN view.n.runs AND coalesce(m.weight, 1) > 0 AND NOT (view.cut AND g IN vanishing) | g]] AS groups
+  WITH all(g IN groups[1] WHERE g IN groups[0]) AS above, all(g IN groups[0] WHERE g IN groups[1]) AS below, [] IN groups AS outside
+  RETURN CASE WHEN outside THEN 'unrelated' WHEN above AND below THEN 'equal' WHEN above THEN 'agreed' WHEN below THEN 'reversed' ELSE 'unrelated' END
+} AS stand
+WITH side, a, b, stand[0] AS in_the_other, [x IN stand[1..] | replace(x, 'equal', 'unrelated')] AS without
+// A pair that both networks rank is listed from the first one's side.
+WHERE (in_the_other = 'agreed' OR without[0] <> without[1]) AND (side = 0 OR in_the_other IN ['equal', 'unrelated'])
 WITH in_the_other, collect([side, a, b]) AS pairs
 UNWIND pairs AS pair
 WITH in_the_other, size(pairs) AS total, pair[0] AS side, pair[1] AS a, pair[2] AS b

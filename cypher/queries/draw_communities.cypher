@@ -1,9 +1,10 @@
-// What do the strongest communities look like, with their leaders and bridges?
+// What do the strongest communities look like, with their most linked and their shared members?
 // needs: communities
 // $top = 20: the number of communities
 {{ network() }}
-MATCH (g:OverlappingCommunity) WHERE g.run IN n.runs AND g.rank <= $top
+WITH COLLECT { MATCH (g:OverlappingCommunity) WHERE g.run IN n.runs RETURN g ORDER BY g.rank, g.id LIMIT toInteger($top) } AS top
+UNWIND top AS g
 MATCH path = (e)-[m:IN_COMMUNITY]->(g)
-WHERE m.leads OR EXISTS { (e)-[:IN_COMMUNITY]->(h) WHERE h.run = g.run AND h <> g AND h.rank <= $top }
+WHERE m.leads OR EXISTS { (e)-[:IN_COMMUNITY]->(h) WHERE h <> g AND h IN top }
 RETURN path
-ORDER BY m.leads DESC, g.rank, e.id LIMIT toInteger($limit)
+ORDER BY m.leads DESC, g.rank, g.id, e.id LIMIT toInteger($limit)

@@ -1,4 +1,4 @@
-// What do this entity's groups look like?
+// What do this entity's affiliations look like?
 // needs: groups
 {{ entity() }}
 MATCH (e)-[:IN_AFFILIATION]->(g) WHERE g.run IN n.runs

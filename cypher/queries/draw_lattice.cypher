@@ -1,4 +1,4 @@
-// What does the lattice look like below this group?
+// What does the lattice look like below this affiliation?
 // The concept that has no entity is left out.
 // needs: affiliations
 {{ network() }}

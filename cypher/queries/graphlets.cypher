@@ -1,8 +1,8 @@
-// Which weighted groups are the strongest?
+// Which Graphlets are the strongest?
 // needs: graphlets
 // $min_size = 2: the least number of members
 {{ network() }}
 MATCH (g:Graphlet) WHERE g.run IN n.runs AND g.size >= $min_size
-WITH g ORDER BY g.rank LIMIT toInteger($limit)
+WITH g ORDER BY g.rank, g.id LIMIT toInteger($limit)
 RETURN g.rank AS rank, g.id AS id, g.name AS name, g.size AS size, g.weight AS weight, g.mass AS mass,
   COLLECT { MATCH (member:NetworkEntity)-[:IN_GRAPHLET]->(g) RETURN member.name ORDER BY member.name } AS members

@@ -1,5 +1,6 @@
-// Which groups is this entity in, and with whom?
+// Which affiliations is this entity in, and with whom?
 // needs: groups
+// extra: conductance
 {{ entity() }}
 MATCH (e)-[m:IN_AFFILIATION]->(g) WHERE g.run IN n.runs
 WITH e, m, g ORDER BY g.size DESC, g.conductance, g.id LIMIT toInteger($limit)

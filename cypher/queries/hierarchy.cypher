@@ -1,5 +1,5 @@
 // Who is directly above whom?
-// One entity is above another if it is in all of the other's groups, and in more.
+// One entity is above another if it is in all of the other's affiliations, and in more.
 // needs: affiliations
 {{ network() }}
 MATCH (upper:FormalConcept) USING INDEX upper:FormalConcept(run) WHERE upper.run IN n.runs

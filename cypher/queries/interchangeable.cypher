@@ -1,4 +1,4 @@
-// Who is interchangeable, being in exactly the same groups?
+// Who is interchangeable, being in exactly the same affiliations?
 // needs: affiliations
 {{ network() }}
 MATCH (c:FormalConcept) USING INDEX c:FormalConcept(run) WHERE c.run IN n.runs AND c.intent_size > 0

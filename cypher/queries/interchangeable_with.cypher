@@ -1,4 +1,4 @@
-// Who is in exactly the same groups as this entity?
+// Who is in exactly the same affiliations as this entity?
 // needs: affiliations
 {{ entity() }}
 MATCH (e)-[:AT_CONCEPT]->(c)<-[:AT_CONCEPT]-(x) WHERE c.run IN n.runs AND c.intent_size > 0

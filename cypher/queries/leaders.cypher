@@ -1,7 +1,6 @@
-// Who leads each group, and is the lead single, tied between equals or shared?
+// Who leads each affiliation, and is the lead single, tied between equals or shared?
 // needs: groups
 {{ network() }}
 MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN n.runs
 WITH g ORDER BY g.size DESC, g.conductance, g.id LIMIT toInteger($limit)
-RETURN g.id AS id, g.name AS name, g.size AS size, g.lead AS lead,
-  COLLECT { MATCH (e:NetworkEntity)-[:IN_AFFILIATION {leads: true}]->(g) RETURN e.name ORDER BY e.name } AS leaders
+RETURN g.id AS id, g.name AS name, g.size AS size, g.lead AS lead, {{ leading() }} AS leaders

@@ -1,4 +1,4 @@
-// What is the largest concept inside both of these groups?
+// What is the largest concept inside both of these affiliations?
 // It is worked out from the memberships, so it need not be stored.
 // If they share no member it is in every group, and the intent is not listed.
 // needs: groups

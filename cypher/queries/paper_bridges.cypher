@@ -1,4 +1,4 @@
-// Who is in two or more large groups, which is Cloteaux's rule for a bridge?
+// Who is in two or more large affiliations, which is Cloteaux's rule for a bridge?
 // needs: groups
 // $min_size = 6: the least size of a large group
 {{ network() }}

@@ -1,4 +1,4 @@
-// Which large groups keep most to themselves?
+// Which large affiliations keep most to themselves?
 // Conductance is the share of the members' link ends that lead out of the group.
 // needs: links groups
 // $min_size = 6: the least size of a large group

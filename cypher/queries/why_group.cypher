@@ -1,4 +1,4 @@
-// Why is this a group?
+// Why is this an affiliation?
 // Each member of an affiliation is linked to all of the others but each_may_miss.
 // Of all such sets around one of its links it was the best, before it was trimmed.
 // needs: links groups

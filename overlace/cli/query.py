@@ -54,7 +54,13 @@ def query(
     if text is None:
         return _listing(output)
     with ol.connect() as db:
-        return table_output(_routes_as_text(db.query(text, values)), output)
+        table = _routes_as_text(db.query(text, values))
+    if output or table.empty or not saved:
+        return table_output(table, output)
+    # Whoever sets an option, such as `among`, has asked for the columns that go with it.
+    asked = (values.keys() & saved.defaults.keys()) - {"limit"}
+    shown = table.drop(columns=[] if asked else saved.extras).dropna(axis="columns", how="all")
+    return Output(table, [shown])
 
 
 def table_output(table: DataFrame, output: Path | None) -> Output:
@@ -89,9 +95,7 @@ def _as_text(name: str, values: dict[str, Any]) -> Output:
 
 
 def _routes_as_text(table: DataFrame) -> DataFrame:
-    from ..store.query import Route
-
     for key, column in table.items():
-        if column.dtype == object and any(isinstance(value, Route) for value in column):
-            table[key] = [str(value) if isinstance(value, Route) else value for value in column]
+        if column.dtype == object and any(isinstance(value, ol.Route) for value in column):
+            table[key] = [str(value) if isinstance(value, ol.Route) else value for value in column]
     return table

@@ -27,7 +27,6 @@ from .write.user_nodes import OWN_NODE
 
 __all__ = ["Route", "answer", "identified", "saved_query", "unmet_need", "with_defaults"]
 
-HIDDEN = {"runs", "revision", "layout", *BOOKKEEPING} - {"network"}
 SCALARS = {type(None), bool, int, float, str}
 MOST_ROWS = 1_000_000_000
 
@@ -35,7 +34,13 @@ Missing = Callable[[str, str], StoreError]  # the error for a network that lacks
 
 
 class Route(list[dict[str, Any]]):
-    """A path: the properties of its nodes and relationships in turn. As text, 'A -> B <- C'."""
+    """A path: the properties of its nodes and relationships in turn. As text, 'A -> B <- C'.
+
+    Parameters
+    ----------
+    path : neo4j.graph.Path
+        The driver's path.
+    """
 
     def __init__(self, path: Path) -> None:
         super().__init__([_from_graph(path.start_node)])
@@ -49,11 +54,15 @@ class Route(list[dict[str, Any]]):
         return "".join(f"{arrow}{node.get('name', node)}" for arrow, node in steps)
 
 
+def _is_hidden(key: str) -> bool:
+    return key in ("run", "runs", "revision", "layout") or key.startswith("overlace_")
+
+
 def _from_graph(value: Any) -> Any:
     """A node or a relationship as a dict, without Overlace's bookkeeping; a path as a `Route`."""
     if isinstance(value, Node):
-        hidden = HIDDEN if "Overlace" in value.labels else ()
-        return {key: plain(item) for key, item in value.items() if key not in hidden}
+        ours = "Overlace" in value.labels
+        return {key: plain(item) for key, item in value.items() if not (ours and _is_hidden(key))}
     if isinstance(value, Relationship):
         shown = {key: item for key, item in value.items() if not key.startswith("overlace_")}
         return plain({"type": value.type, **shown})

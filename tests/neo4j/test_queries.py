@@ -6,8 +6,10 @@ from itertools import combinations, pairwise
 import networkx as nx
 import pytest
 
+import overlace as ol
 from overlace.cypher import saved_queries
 from tests.query_cases import NAMES, stored_cases
+from tests.support import two_mode
 
 
 @pytest.fixture(scope="module")
@@ -309,42 +311,29 @@ def test_compare_groups(cases, names):
 
 @pytest.mark.parametrize("names", COMPARED)
 def test_compare_hierarchies(cases, names):
-    pair, rows = [cases[name] for name in names], {}
-    shared = set.intersection(*({str(e) for e, own in c.groups_of.items() if own} for c in pair))
+    def with_text_ids(case):
+        return two_mode({g: list(map(str, members)) for g, members in case.members.items()})
 
-    def has_own_group(case, p, q):
-        groups = [case.members[g] for g in case.groups_of[p] - case.groups_of[q]]
-        known = [(len(shared & set(map(str, group))), len(group)) for group in groups]
-        return any(count > 1 or count == size for count, size in known)
-
-    for here, there in (pair, pair[::-1]):
-        twins = {str(e): e for e in there.groups_of}
-        for a, b in sorted(here.groups.hierarchy()[["above", "below"]].to_numpy().tolist()):
-            if not {str(a), str(b)} <= shared:
-                continue
-            x, y = twins[str(a)], twins[str(b)]
-            relation = "equal" if there.groups_of[x] == there.groups_of[y] else "unrelated"
-            relation = "reversed" if there.dominates(y, x) else relation
-            relation = "agreed" if there.dominates(x, y) else relation
-            own = [
-                has_own_group(*one)
-                for one in [(here, a, b), (here, b, a), (there, x, y), (there, y, x)]
-            ]
-            if relation == "agreed" or own[:2] != own[2:]:
-                row = [here.name, here.entity_name[a], here.entity_name[b], relation]
-                rows.setdefault(frozenset([str(a), str(b)]), row)
-    totals = Counter(row[-1] for row in rows.values())
-    ordered = sorted(rows.values(), key=lambda row: (row[-1] == "agreed", row[-1] != "reversed"))
-    expected = [[*row, totals[row[-1]]] for row in ordered]
-    assert pair[0].ask("compare_hierarchies", other_network=names[1]) == expected
-    assert len(totals) > 1
+    first, second = (cases[name] for name in names)
+    ids = {c.name: {name: str(e) for e, name in c.entity_name.items()} for c in (first, second)}
+    rows = first.ask("compare_hierarchies", other_network=second.name)
+    found = []
+    for network, above, below, verdict, total in rows:
+        assert total == sum(row[3] == verdict for row in rows)
+        pair = [ids[network][above], ids[network][below]]
+        if verdict in ("equal", "unrelated"):
+            verdict = "only before" if network == first.name else "only after"
+        found.append([verdict, *(pair[::-1] if verdict == "reversed" else pair)])
+    expected = ol.compare_hierarchies(with_text_ids(first), with_text_ids(second)).to_frame()
+    assert sorted(found) == sorted(expected.iloc[:, :3].to_numpy().tolist()) != []
 
 
 @pytest.mark.parametrize("other", ["pulled full", "pulled labelled"])
 def test_the_same_groups_do_not_differ(cases, other):
     assert cases["pulled full"].ask("compare_groups", other_network=other) == []
     verdicts = cases["pulled full"].ask("compare_hierarchies", "in_the_other", other_network=other)
-    assert verdicts == [["agreed"]] * len(cases[other].groups.hierarchy())
+    groups = cases[other].groups
+    assert verdicts == [["agreed"]] * ol.compare_hierarchies(groups, groups).totals["agreed"]
 
 
 @pytest.mark.parametrize(
@@ -354,7 +343,7 @@ def test_the_same_groups_do_not_differ(cases, other):
         for name, query in saved_queries().items()
         if "limit" in query.parameters
         and query.topic not in ("Clusters", "Graphlets", "Timeline", "Communities")
-        and name not in ("changes", "affiliations_in")
+        and name not in ("changes", "archive", "affiliations_in", "parts")
         and "nodes" not in query.needs[1:]
     ],
 )

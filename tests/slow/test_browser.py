@@ -14,8 +14,10 @@ from overlace.browser import pasteable, style_rules
 from overlace.cypher import saved_queries
 from tests.browsers import PROGRAMS, new_page
 from tests.servers import cypher, local_server, wipe
+from tests.support import two_mode
 
 PATIENCE = 60_000  # milliseconds
+ODD = 'Ann "Annie" O\'Hara; \\u0022 // \\'
 DROP = """([name, bytes]) => {
     const dataTransfer = new DataTransfer()
     dataTransfer.items.add(new File([new Uint8Array(bytes)], name))
@@ -38,7 +40,7 @@ class Browser:
 
     def reload(self):
         self.page.reload()
-        self.page.get_by_text("Arrows and properties").wait_for()
+        self.page.get_by_text("More boxes").wait_for()
 
     def frame_after(self, action, sign):
         """The frame that an action opens, once it shows this text."""
@@ -70,6 +72,10 @@ class Browser:
         self.page.keyboard.press("Backspace")
         self.page.keyboard.type(text)
 
+    def about(self, name):
+        """The first cell of a question's answer."""
+        return self.play(name).locator("td").nth(1)
+
     def colours(self, query):
         frame = self.frame_after(lambda: self.run(query), "Overview")
         circles = frame.locator("g.node circle.b-outline")
@@ -87,8 +93,8 @@ def local(server, tmp_path_factory):
 
 
 @pytest.fixture(scope="module", params=PROGRAMS)
-def browser(request, local, karate):
-    """Logged in on an empty database, and reloaded once that holds two networks."""
+def browser(request, local, karate, netscience):
+    """Logged in on an empty database, and reloaded once that holds some networks."""
     with ol.connect(local) as db, new_page(request.param, 1400, 1000) as page:
         wipe(db)
         db.endpoint.publish_guide()
@@ -100,6 +106,8 @@ def browser(request, local, karate):
         page.get_by_text("Nothing is stored yet").wait_for()
         assert "ERROR" not in page.locator("body").inner_text()
         db.analyze(karate, "karate", k=1)
+        db.analyze(netscience, "science")
+        db.save(two_mode({"chess": [ODD, "Bo"]}), "clubs")
         db.analyze(karate, "secret-club")
         db.analyze("secret-club", kind="clusters")
         db.endpoint.publish_guide()
@@ -108,15 +116,30 @@ def browser(request, local, karate):
         yield seen
 
 
+@pytest.fixture
+def boxes(browser):
+    """Empties the boxes after a test that types into them."""
+    yield
+    for box in ("Network", "Entity", "Group"):
+        browser.fill(box, "")
+
+
 chromium_only = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 
 def test_the_guide_leads_with_a_few_questions_and_a_legend(browser):
-    assert 4 <= browser.page.locator("pre.runnable:visible").count() <= 6
-    expect(browser.page.get_by_text("An entity: a person or a thing")).to_be_visible()
+    assert browser.page.locator("pre.runnable:visible").count() == 10
+    for name in ("regions", "levels_of", "bridges", "reasons", "changes"):
+        expect(browser.question(name)).to_be_in_viewport()
+    assert browser.question("parts").inner_text().endswith("[Network, Group]")
+    legend = browser.page.locator("details", has_text="Legend")
+    legend.locator("summary").click()
+    for words in ("An entity: a person", "rank: the place", "lead: whether", "is the most linked"):
+        expect(legend.get_by_text(words)).to_be_visible()
+    legend.locator("summary").click()
     expect(browser.question("clusters")).to_have_count(1)
     expect(browser.question("graphlets")).to_have_count(0)
-    expect(browser.play("bridges").locator("td").nth(1)).to_contain_text("In secret-club")
+    expect(browser.about("bridges")).to_contain_text("In secret-club")
 
 
 def test_what_is_typed_is_answered_for_or_corrected(browser):
@@ -124,11 +147,62 @@ def test_what_is_typed_is_answered_for_or_corrected(browser):
         ("Karate", "16", "In karate, entity “16”"),
         ("karrate", "16", "There is no network “karrate”. Nearest: “karate”"),
         ("", "333", "secret-club has no entity “333”. Nearest: “33”"),
+        ("", '"JEONG, H"', "In science, entity “JEONG, H”"),
+        ("karate", "JEONG, H", "karate has no entity “JEONG, H”. There is one in science."),
+        ("", ODD, "In clubs, entity “Ann "),
         ("", "", "In secret-club, entity “33”"),
     ]:
         browser.fill("Network", network)
         browser.fill("Entity", entity)
-        expect(browser.play("groups_of").locator("td").nth(1)).to_contain_text(about)
+        expect(browser.about("groups_of")).to_contain_text(about)
+
+
+@chromium_only
+def test_a_name_is_pasted_with_the_mouse_and_outlasts_the_sidebar(browser, boxes):
+    page = browser.page
+    browser.fill("Network", "science")
+    cell = browser.play("bridges").locator("tbody tr").first.locator("td").nth(3)
+    name = cell.inner_text().strip('"\n')
+    cell.get_by_text(name).click(click_count=3)
+    page.get_by_label("Entity", exact=True).click(button="middle")  # pastes what is selected
+    expect(page.get_by_label("Entity", exact=True)).to_have_value(re.compile(f'"{name}"'))
+    expect(browser.about("levels_of")).to_contain_text(f"In science, entity “{name}”")
+    page.get_by_test_id("navigationGuides").click()
+    expect(page.get_by_label("Entity", exact=True)).to_have_count(0)
+    page.get_by_test_id("navigationGuides").click()
+    expect(page.get_by_label("Network", exact=True)).to_have_value("science")
+    expect(browser.about("communities_of")).to_contain_text(f"In science, entity “{name}”")
+
+
+@chromium_only
+def test_any_kind_of_group_is_taken_or_named_and_nobody_is_an_answer(browser, boxes, local):
+    with ol.connect(local) as db:
+        region, community, cluster = (
+            db.query(query, network=network)["name"][0]
+            for query, network in [
+                ("regions", "science"),
+                ("communities", "science"),
+                ("clusters", "secret-club"),
+            ]
+        )
+    for group, question, about in [
+        (region, "parts", f"In science, group “{region}”"),
+        (cluster, "members", f"In secret-club, group “{cluster}”"),
+        (community, "why_group", "is a community, and this question takes an affiliation."),
+    ]:
+        browser.fill("Group", group)
+        expect(browser.about(question)).to_contain_text(about)
+    browser.fill("Entity", "NEWMAN, M")
+    expect(browser.about("above")).to_contain_text("In science, entity “NEWMAN, M”: nobody.")
+
+
+def test_a_caption_is_never_cut_to_an_initial(browser):
+    query = "MATCH (e:NetworkEntity {network: 'science'}) WHERE size(e.name) > 11 RETURN e"
+    frame = browser.frame_after(lambda: browser.run(query), "Overview")
+    expect(frame.locator("g.node text").first).to_be_visible()
+    captions = frame.locator("g.node").all_text_contents()
+    assert len(captions) > 50
+    assert [caption for caption in captions if len(caption.strip()) < 8] == []
 
 
 def test_drawings_have_our_colours_and_only_their_own_arrows(browser):
@@ -195,8 +269,8 @@ def test_the_files_for_another_server_can_be_dropped_on_browser(browser, cli, tm
 @chromium_only
 def test_it_works_through_localhost_and_no_request_leaves_loopback(browser, local):
     browser.log_in(local.address(), "localhost")
-    browser.page.get_by_text("Arrows and properties").wait_for()
-    expect(browser.play("bridges").locator("td").nth(1)).to_contain_text("In secret-club")
+    browser.page.get_by_text("More boxes").wait_for()
+    expect(browser.about("bridges")).to_contain_text("In secret-club")
     hosts = [(urlsplit(request.url).hostname, request) for request in browser.requests]
     outside = [request for host, request in hosts if host not in ("127.0.0.1", "localhost", None)]
     assert len(outside) < len(hosts)

@@ -71,6 +71,11 @@ def test_a_typed_question_gives_the_saved_querys_rows(stored):
         ({"network": "karrate"}, "There is no network “karrate”. Nearest: “karate” "),
         ({"entity": "membr 33"}, "friends has no entity “membr 33”. Nearest: “Member 33” "),
         ({"network": "clubs", "entity": "Ann"}, "Several are called “Ann”. Type one of their ids"),
+        ({"entity": "“Zoë”"}, "In clubs, entity “Zoë”"),
+        (
+            {"network": "'karate'", "entity": "Zoë"},
+            "karate has no entity “Zoë”. There is one in clubs.",
+        ),
         ({"entity": '"}\\'}, 'friends has no entity “"}\\”.'),
     ],
 )
