@@ -90,7 +90,7 @@ OPTIONAL CALL (*) {
   WITH n, {{ offers }} AS offers,
     COLLECT { MATCH (part)-[:ANALYSIS_OF*0..1]->(n) RETURN max(part.created) }[0] AS written
   RETURN n, [choices IN {{ needs }} WHERE none(need IN choices WHERE need IN offers)][0][0] AS lacks
-  ORDER BY n.name = typed.network DESC, {% for name in named %}any(x IN called_{{ name }} WHERE x.node.run IN n.runs) DESC, {% endfor %}lacks IS NULL DESC, written DESC LIMIT 1
+  ORDER BY n.name = typed.network DESC, {% for name in named %}any(x IN called_{{ name }} WHERE x.node.run IN n.runs) DESC, {% endfor %}lacks IS NULL DESC, {{ promising }} DESC, written DESC LIMIT 1
 }
 {% for name in named %}
 WITH *, [x IN called_{{ name }} WHERE x.node.run IN n.runs] AS here_{{ name }}

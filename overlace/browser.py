@@ -49,6 +49,15 @@ BOXES = {
 }
 # Outside the guide this query needs nothing, since no rows is a right answer there.
 GUIDE_NEEDS = {"profiles": ["profile"]}
+# Queries for which many networks have no rows: whether the network `n` may have some, and what
+# the guide says if there are none.
+SELDOM = {
+    "changes": ("EXISTS { (:OverlaceChange {network: n.name}) }", "no change is recorded"),
+    "reasons": (
+        """EXISTS { (n)<-[:ANALYSIS_OF]-(a) WHERE a.layout CONTAINS '"reason_members"' }""",
+        "no shared thing or kind of link sets it apart",
+    ),
+}
 # Cypher for the list of all that the network `n` offers to a saved query's `needs`.
 OFFERS = """[(n)<-[:ANALYSIS_OF]-(a) WHERE a.kind <> 'communities' OR a.communities > 0 | a.kind]
     + CASE WHEN n.two_mode THEN 'groups' ELSE 'links' END
@@ -127,6 +136,8 @@ def self_contained(query: SavedQuery, typed: Mapping[str, str] | None = None) ->
     body = _with_literals(body, fixed | {"limit": ROWS + 1})
     body = re.sub(r"CALL \((?=\))", "CALL (asked", re.sub(r"CALL \((?!\))", "CALL (asked, ", body))
     before, _, last_clause = re.sub(r"\$(\w+)", r"asked.\1", body).rpartition("\nRETURN ")
+    nobody = "nobody" if re.match("Who|On whom", query.question) else "none"
+    promising, no_rows = SELDOM.get(query.name, ("true", nobody))
     return (
         templates()
         .get_template("examples.cypher")
@@ -141,7 +152,8 @@ def self_contained(query: SavedQuery, typed: Mapping[str, str] | None = None) ->
             min_size=query.defaults.get("min_size"),
             body=f"{before}\nWITH {last_clause}",
             columns=[name for name in _columns(last_clause) if name not in query.extras],
-            no_rows="nobody" if re.match("Who|On whom", query.question) else "none",
+            promising=promising,
+            no_rows=no_rows,
             draws="path" in _columns(last_clause),
             most=ROWS,
         )
