@@ -138,10 +138,10 @@ OBSERVED_HELD_OUT = ["fb348", "krogan-cyc"]  # from the tuning of the levels
 MOST_LEVELS = 6
 
 
-def scales(name, kind=int):
+def scales(name):
     """The true groups of a case such as 'nested/java': a list of groups for each scale."""
     paths = sorted((DATA / "truth").glob(f"{name}.*cmty.txt.gz"))
-    return [[list(map(kind, group)) for group in lines(path) if len(group) > 2] for path in paths]
+    return [[group for group in lines(path) if len(group) > 2] for path in paths]
 
 
 def case(name):
