@@ -203,8 +203,8 @@ def infomap(network):
 
     search = Infomap(silent=True, seed=1)
     search.add_links(weighted_links(network))
-    search.run()
-    modules = pd.DataFrame.from_dict(search.get_multilevel_modules(), orient="index")
+    found = search.run()
+    modules = pd.DataFrame.from_dict(found.multilevel_modules(), orient="index")
     return [list(modules.groupby(level).groups.values()) for level in modules]
 
 

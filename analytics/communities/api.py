@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+import numpy as np
+
+from .._util.arrays import Ints, Rows, marked
 from .._util.checks import number
 from .._util.progress import progress
+from ..comparison.successors import same_entities
 from ..core.errors import InputError
 from ..core.two_mode import AnyNetwork
-from .levels import Level, parts_below, regions_above
-from .levels_input import ties_of
+from ..partitions.matrix import Matrix
+from ..ties import ties_of
+from .level_regions import REST, find_regions
+from .levels import Level, level_of, parts_below
 from .result import Communities
 from .search import Start, find_communities
 
@@ -70,8 +76,32 @@ def communities(
     searched = find_communities(ties.links, resolution=resolution, start=earlier, threads=threads)
     found = Communities.from_levels(ties, [Level(*ties.sifted(*searched))], resolution=resolution)
     with progress("Finding levels"):
-        middle = found.layers[0]._replace(main=found.main_positions)
-        above = regions_above(ties, found.main_positions, found.n_groups)
-        levels = [*above, middle, *parts_below(found.weights, middle)]
-        found = Communities.from_levels(ties, levels, len(above), resolution=resolution)
+        found = _with_levels(found, start if earlier else None, threads)
     return found if start is None else found.continuing(start)
+
+
+def _with_levels(found: Communities, start: Communities | None, threads: int | None) -> Communities:
+    """The communities with regions above them, which go on from those of `start`, and parts."""
+    ties, middle = found.ties, found.layers[0]._replace(main=found.main_positions)
+    broad = ties.broad.positive
+    weights = found.weights if ties.broad is ties.links else Matrix.of(broad.to_scipy())
+    is_member = marked(found.members.items, found.n_entities)
+    earlier = [] if start is None else _earlier_regions(start, found, weights)
+    regions = find_regions(broad, found.main_positions, is_member, earlier, threads)
+    above = [level_of(weights, ties.settled(labels), REST) for labels in regions]
+    levels = [*above, middle, *parts_below(ties, found.weights, middle)]
+    return found.with_levels(levels, len(above))
+
+
+def _earlier_regions(start: Communities, found: Communities, weights: Matrix) -> list[Ints]:
+    """Each entity's earlier region on each level. A newcomer has that of its neighbours."""
+    from .level_links import main_groups
+
+    places, levels = same_entities(start, found)[1], []
+    for level in start.layers[: start.community_level]:
+        members = Rows(level.members.offsets, places[level.members.items])
+        members = members.where(
+            (members.items < found.n_entities) & (members.owners() != level.rest)
+        )
+        levels.append(main_groups(weights, members, np.ones(len(members.items))))
+    return levels

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints, Rows, offsets_of, pair_keys
+from .._util.arrays import Floats, Ints, Rows, offsets_of, pair_keys, take_or_missing
 from .._util.jit import kernel
-from ..partitions.matrix import Matrix, take_or_missing
+from ..partitions.matrix import Matrix
 
 __all__ = ["Brokerage", "brokerage"]
 

@@ -8,22 +8,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints, Rows, inverse, marked
+from .._util.arrays import Floats, Ints, Rows, inverse, marked, take_or_missing
 from .._util.progress import log
 from ..comparison.groups import fingerprints
 from ..core.result import counted
-from ..partitions.leiden import Affinity
-from ..partitions.matrix import Matrix, n_groups, renumbered, take_or_missing
-from ..partitions.merging import merges, partition_after
-from .inside import joined
-from .levels_input import Ties
+from ..partitions.leiden import Affinity, description_lengths
+from ..partitions.matrix import Matrix, n_groups, renumbered
+from ..partitions.merging import joined_until
+from ..ties import Ties
+from .level_regions import counted_links, tempered
 
-__all__ = ["Level", "cut_to_count", "cut_to_size", "parts_below", "regions_above"]
+__all__ = ["Level", "cut_to_count", "cut_to_size", "level_of", "parts_below"]
 
-LEVEL_RATIO = 2.5  # a level has at least this many times the groups of the one above
-MOST_ON_TOP = 12
-MOST_REGION_LEVELS = 4
-LEAST_COMPONENT_SHARE = 0.05  # of the largest component's entities, for another to matter
+LEAST_PART = 3  # members
 
 
 class Level(NamedTuple):
@@ -51,49 +48,14 @@ class Level(NamedTuple):
         )
 
 
-def regions_above(ties: Ties, main: Ints, n_communities: int) -> list[Level]:
-    """Partitions of the linked entities, from coarse to fine."""
-    network = ties.broad.positive
-    weights, components = network.to_scipy(), network.components
-    sizes = np.bincount(components, network.degrees > 0)
-    if not sizes.any():
-        return []
-    least = max(
-        LEAST_COMPONENT_SHARE * sizes.max(), np.sort(sizes)[:-MOST_ON_TOP].max(initial=0) + 1
-    )
-    chains = []
-    for component in np.flatnonzero(sizes >= least):
-        entities = np.flatnonzero(components == component)
-        links = Affinity.of(weights[entities][:, entities])
-        chains.append((entities, _chain(links, main[entities]) or [np.zeros(len(entities), int)]))
-    levels = []
-    for depth in range(max((len(chain) for _, chain in chains), default=0)):
-        labels = np.where(network.degrees > 0, 0, -1)
-        for entities, chain in chains:
-            labels[entities] = labels.max() + 1 + chain[min(depth, len(chain) - 1)]
-        level = _level_of(Matrix.of(weights), ties.settled(labels))
-        if level.members.n_rows > 1:
-            levels.append(level._replace(rest=0 if (labels == 0).any() else None))
-    return levels
-
-
-def _chain(links: Affinity, main: Ints) -> list[Ints]:
-    rng = np.random.default_rng(0)
-    atoms = renumbered(main) if main.min() >= 0 else links.leiden(1.0, rng)
-    steps = merges(links.merged(atoms))
-    most, chain = n_groups(atoms) / LEVEL_RATIO, []
-    while most >= 2 and len(chain) < MOST_REGION_LEVELS:
-        count = int(most) if len(chain) < MOST_REGION_LEVELS - 1 else min(int(most), MOST_ON_TOP)
-        chain.append(links.settle(partition_after(steps, count)[atoms], rng))
-        most = count / LEVEL_RATIO**2
-    return chain[::-1]
-
-
-def _level_of(weights: Matrix, labels: Ints) -> Level:
+def level_of(weights: Matrix, labels: Ints, rest: int | None = None) -> Level:
+    """The level that gives each entity the group of its label, and none for -1."""
     placed = np.flatnonzero(labels >= 0)
-    rows = np.unique(labels[placed], return_inverse=True)[1]
-    members = Rows.from_pairs(rows, placed, n_groups(rows))
-    return Level(members, surprise(weights, members))
+    used = marked(labels[placed], 1)
+    main = take_or_missing(np.cumsum(used, dtype=np.int32) - 1, labels)
+    members = Rows.from_pairs(main[placed], placed, n_groups(main))
+    rest = int(used[:rest].sum()) if rest is not None and used[rest] else None
+    return Level(members, surprise(weights, members), main, rest=rest)
 
 
 def surprise(weights: Matrix, members: Rows) -> Floats:
@@ -111,49 +73,64 @@ def surprise(weights: Matrix, members: Rows) -> Floats:
     return rel_entr(observed, expected).sum(axis=0) * (observed[0] > expected[0])
 
 
-def _divided(weights: Matrix, members: Rows, resolution: float) -> tuple[Rows, Ints]:
-    """Each group divided as if it were the network: the pieces, and the group of each."""
+def _divided(weights: Matrix, members: Rows, resolution: float) -> tuple[Rows, Ints, Floats]:
+    """Divide each group as if it were the whole network.
+
+    Returns the pieces, the group of each piece, and the description length of each division.
+    """
     from .level_links import inside_links
 
-    inside, owners = inside_links(weights, members), members.owners()
+    inside, owners = tempered(inside_links(weights, members)), members.owners()
     strengths = inside.row_sums()
-    sizes = strengths / np.sqrt(np.bincount(owners, strengths).clip(1e-300))[owners]
-    labels = Affinity(inside, sizes).leiden(resolution * sizes.sum(), np.random.default_rng(0))
-    pieces = Rows.from_owners(labels, n_groups(labels))
-    return Rows(pieces.offsets, members.items[pieces.items]), owners[
-        pieces.items[pieces.offsets[:-1]]
-    ]
+    volumes = np.bincount(owners, strengths).clip(min=1e-300)
+    # With these sizes, one search of all groups side by side maximises each one's own modularity.
+    sizes = strengths / np.sqrt(volumes)[owners]
+    labels = Affinity(inside, sizes).improve(np.arange(len(sizes), dtype=np.int32), resolution)
+    pieces, between = (
+        Rows.from_owners(labels, n_groups(labels)),
+        Affinity(inside, strengths).merged(labels),
+    )
+    wholes = owners[pieces.items[pieces.offsets[:-1]]]
+    kept = np.bincount(wholes, between.matrix.to_scipy().diagonal()) / volumes
+    expected = np.bincount(wholes, (between.sizes / volumes[wholes]) ** 2)
+    squares = np.bincount(owners, inside._replace(values=inside.values**2).row_sums())
+    n_links = counted_links(volumes, squares.clip(min=1e-300))
+    lengths = description_lengths(kept, expected, n_links, pieces.sizes(), wholes)
+    return Rows(pieces.offsets, members.items[pieces.items]), wholes, lengths
 
 
-def parts_below(weights: Matrix, communities: Level) -> list[Level]:
-    """The level below the communities, if any of them has parts."""
+def parts_below(ties: Ties, weights: Matrix, communities: Level) -> list[Level]:
+    """The level below the communities, if any divides better than chance would let it."""
     members = communities.members
-    if not members.n_rows:
+    large = np.flatnonzero(members.sizes() >= 2 * LEAST_PART)
+    if not len(large):
         return []
-    pieces, wholes = _divided(weights, members, 1.0)
-    parted = np.bincount(wholes, pieces.sizes() >= 5, members.n_rows) >= 2
-    if not parted.any():
+    pieces, wholes, lengths = _divided(weights, members.take(large), 1.0)
+    sound = pieces.sizes() >= LEAST_PART
+    parted = (lengths < 0) & (np.bincount(wholes, sound) >= 2)
+    parts = pieces.take(np.flatnonzero(sound & parted[wholes]))
+    parts, evidence = ties.sifted(parts, surprise(weights, parts))
+    if not len(new := _distinct(parts, members)):
         return []
-    parts = _distinct(pieces.take(np.flatnonzero(parted[wholes] & (pieces.sizes() >= 3))), members)
-    whole = np.flatnonzero(~parted)
-    evidence = np.concatenate([communities.evidence[whole], surprise(weights, parts)])
-    return [Level(joined([members.take(whole), parts]), evidence)]
+    whole = np.flatnonzero(~marked(large[parted], members.n_rows))
+    evidence = np.concatenate([communities.evidence[whole], evidence[new]])
+    return [Level(Rows.joined([members.take(whole), parts.take(new)]), evidence)]
 
 
-def _distinct(groups: Rows, others: Rows | None = None) -> Rows:
-    """The groups without repeats, and without those among `others`."""
+def _distinct(groups: Rows, others: Rows | None = None) -> Ints:
+    """The positions of the groups that repeat no earlier one, and none of `others`."""
     prints = pd.Index(fingerprints(groups))
     known = prints.isin([] if others is None else fingerprints(others))
-    return groups.take(np.flatnonzero(~prints.duplicated() & ~known))
+    return np.flatnonzero(~prints.duplicated() & ~known)
 
 
 def cut_to_count(ties: Ties, main: Ints, count: int) -> Level:
     """The groups of `main` joined until `count` are left, or no two are linked."""
     weights, placed = ties.broad.positive.to_scipy(), np.flatnonzero(main >= 0)
-    atoms, labels = renumbered(main[placed]), np.full(len(main), -1)
-    steps = merges(Affinity.of(weights[placed][:, placed]).merged(atoms))
-    labels[placed] = partition_after(steps, count)[atoms]
-    return _level_of(Matrix.of(weights), labels)
+    links = Affinity.of(tempered(Matrix.of(weights[placed][:, placed])).to_scipy())
+    groups, labels = renumbered(main[placed]), np.full(len(main), -1)
+    labels[placed] = joined_until(links.merged(groups), count)[groups]
+    return level_of(Matrix.of(weights), labels)
 
 
 def cut_to_size(weights: Matrix, tree: Sequence[tuple[Rows, Rows]], most: int) -> Level:
@@ -168,12 +145,13 @@ def cut_to_size(weights: Matrix, tree: Sequence[tuple[Rows, Rows]], most: int) -
             undivided.append(above.take(np.flatnonzero(too_large & ~marked(first, above.n_rows))))
         too_large, above = wanted & (members.sizes() > most), members
         chosen.append(members.take(np.flatnonzero(wanted & ~too_large)))
-    pending, resolution = joined([*undivided, above.take(np.flatnonzero(too_large))]), 1.0
+    pending, resolution = Rows.joined([*undivided, above.take(np.flatnonzero(too_large))]), 1.0
     while pending.n_rows:
         pieces = _divided(weights, pending, resolution)[0]
         chosen.append(pieces.take(np.flatnonzero(pieces.sizes() <= most)))
         pending, resolution = pieces.take(np.flatnonzero(pieces.sizes() > most)), 1.25 * resolution
-    members = _distinct(joined(chosen))
+    members = Rows.joined(chosen)
+    members = members.take(_distinct(members))
     if n_alone := np.count_nonzero(members.sizes() == 1):
         log.warning("No group that small holds %s.", counted(int(n_alone), "entity"))
     members = members.take(np.flatnonzero(members.sizes() > 1))

@@ -10,20 +10,29 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Floats, Ints, Rows, hash_words, offsets_of, row_sums
+from .._util.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    Rows,
+    hash_words,
+    offsets_of,
+    row_sums,
+    take_or_missing,
+)
 from .._util.checks import whole_number
 from ..comparison.enrichment import with_known_names
 from ..comparison.groups import Overlaps, best_of_each, fingerprints, overlaps
 from ..comparison.known import Known
+from ..comparison.successors import carried_on, same_entities
 from ..core.computed_groups import ComputedGroups
 from ..core.errors import InputError, option
-from ..core.names import id_words, lasting_names, names_around, renamed, to_base32
+from ..core.names import id_words, names_around, renamed, to_base32
 from ..core.result import counted
-from ..core.two_mode import LARGE, AnyNetwork, TwoModeNetwork
-from ..partitions.matrix import Matrix, take_or_missing
-from .inside import NO_GROUPS
+from ..core.two_mode import LARGE, AnyNetwork
+from ..partitions.matrix import Matrix
+from ..ties import Ties, reason_names, reasons, ties_of
 from .levels import Level, cut_to_count, cut_to_size
-from .levels_input import Ties, lasting_ids, reason_names, reasons, ties_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -104,6 +113,12 @@ class Communities(ComputedGroups):
         layers = tuple(level.ranked(at < community_level) for at, level in enumerate(levels))
         weights = Matrix.of(ties.links.positive.to_scipy())
         return _measured(ties, weights, layers, resolution, community_level, community_level)
+
+    def with_levels(self, levels: Sequence[Level], community_level: int) -> Communities:
+        """The same ties with other levels."""
+        return Communities.from_levels(
+            self.ties, levels, community_level, resolution=self.resolution
+        )
 
     leaky = False
 
@@ -344,19 +359,29 @@ class Communities(ComputedGroups):
         Communities
             The same groups.
         """
-        before = _paired_levels(earlier.levels, self.levels)
-        used = pd.Index(np.concatenate([level.group_ids for level in earlier.levels]))
-        layers: list[Level] = []
-        taken: list[str] = []
+        places, before = (
+            same_entities(earlier, self)[1],
+            _paired_levels(earlier.levels, self.levels),
+        )
+        used = {id_ for level in earlier.levels for id_ in level.group_ids}
+        layers, taken = [], []
         for level, layer in zip(self.levels, self.layers, strict=True):
-            old = before[level.level]._new_groups() if level.level in before else self._no_groups()
-            ids = level.group_ids.to_numpy(copy=True)
-            ids[level.is_new] = lasting_ids(old, level._new_groups(), used)
-            names = pd.Index(pd.Series(old.group_names, old.group_ids).reindex(ids))
-            kept = lasting_names(names, level.members, self.names, PREFIXES[level.role])
-            names = level._names(kept, taken)
+            new = level._new_groups()
+            old = (
+                before[level.level]._new_groups()
+                if level.level in before
+                else level._new_groups(False)
+            )
+            ids, names = (
+                level.group_ids.to_numpy(copy=True),
+                level.automatic_names.to_numpy(copy=True),
+            )
+            ids[level.is_new], names[level.is_new] = carried_on(old, new, places, taken=used)
+            names = pd.Index(names, dtype="str")
+            if level.role == "region":  # a name that stayed above may be a new region's own
+                names = level._names(names.where(~names.isin(taken)), taken)
+                taken += names.tolist()
             layers.append(layer._replace(ids=pd.Index(ids, dtype="str"), names=names))
-            taken += names.tolist()
         return replace(self, layers=tuple(layers))
 
     def named(self, known: Known) -> Communities:
@@ -407,7 +432,7 @@ class Communities(ComputedGroups):
         -------
         pandas.DataFrame
         """
-        return self.ties.pairs()
+        return self.ties.pairs(self.members)
 
     def _names(self, kept: pd.Index | None = None, taken: Sequence[str] | None = None) -> pd.Index:
         """Names that no higher level has. `kept` holds those that are settled, and gaps."""
@@ -441,14 +466,16 @@ class Communities(ComputedGroups):
         theirs = getattr(self.levels[self.community_level], attribute)
         return values.where(self.is_new, theirs[self._as_communities])
 
-    def _new_groups(self) -> TwoModeNetwork:
-        table = pd.DataFrame({"name": self.automatic_names}).set_axis(self.group_ids)[self.is_new]
-        members = self.members.take(np.flatnonzero(self.is_new))
-        return TwoModeNetwork(attributes=self.attributes, group_attributes=table, members=members)
-
-    def _no_groups(self) -> TwoModeNetwork:
-        table = pd.DataFrame(index=self.group_ids[:0])
-        return TwoModeNetwork(attributes=self.attributes, group_attributes=table, members=NO_GROUPS)
+    def _new_groups(self, any_: bool = True) -> ComputedGroups:
+        """The groups that are new on this level, under their automatic names; or none of them."""
+        new = np.flatnonzero(self.is_new & any_)
+        return ComputedGroups(
+            attributes=self.attributes,
+            group_attributes=pd.DataFrame(index=range(len(new))),
+            members=self.members.take(new),
+            given_ids=self.group_ids[new],
+            given_names=self.automatic_names[new],
+        )
 
     @cached_property
     def _parentage(self) -> tuple[Rows, Floats]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,7 +18,6 @@ __all__ = [
     "added_columns",
     "id_words",
     "join_names",
-    "lasting_names",
     "names_around",
     "numbered",
     "renamed",
@@ -178,22 +176,6 @@ def names_around(
         free = ~tried.isin(names.dropna()) & ~tried.isin(taken) & names.isna() & (sizes > place)
         names = names.fillna(tried[free].drop_duplicates())
     return numbered(pd.Index([*taken, *names.fillna(first)], dtype="str"))[len(taken) :]
-
-
-def lasting_names(earlier: pd.Index, members: Rows, names: pd.Index, prefix: str) -> pd.Index:
-    """Each group's earlier name from `names_around`, or a gap unless all in it are members."""
-    words = np.array(shortened(names).to_pylist(), dtype=object)
-
-    def fits(group: int, name: str) -> bool:
-        present = set(words[members.row(group)])
-        named = name.removeprefix(prefix)
-        # A member's own name may hold " and ", or end in a number, so each reading is tried.
-        readings = [[named], [re.sub(r" \(\d+\)$", "", named)]]
-        readings += [[named[: at.start()], named[at.end() :]] for at in re.finditer(" and ", named)]
-        return name.startswith(prefix) and any(present.issuperset(one) for one in readings)
-
-    kept = [isinstance(name, str) and fits(group, name) for group, name in enumerate(earlier)]
-    return earlier.astype("str").where(np.array(kept, bool))
 
 
 def renamed(names: pd.Index, ids: pd.Index, annotations: pd.DataFrame | None) -> pd.Index:

@@ -11,7 +11,15 @@ from .._util.arrays import Floats, Ints
 from .._util.jit import inner, kernel
 from .matrix import Matrix, indicator
 
-__all__ = ["MARGIN", "entries", "move_nodes", "refine", "sum_between", "sum_inside"]
+__all__ = [
+    "MARGIN",
+    "closest_larger",
+    "entries",
+    "move_nodes",
+    "refine",
+    "sum_between",
+    "sum_inside",
+]
 
 # A move must gain this share of the terms compared, so that rounding cannot make nodes circle.
 MARGIN = 1e-11
@@ -147,3 +155,17 @@ def refine(matrix: Matrix, sizes: Floats, penalty: float, labels: Ints, order: I
             parts[node], joined[best] = best, 1
             totals[best] += sizes[node]
     return parts
+
+
+@kernel
+def closest_larger(
+    matrix: Matrix, sizes: Floats, roots: Floats, partners: Ints, heights: Floats
+) -> None:
+    """Fill in each node's closest larger one. Of two equal nodes, the earlier counts as larger."""
+    for node in range(len(sizes)):
+        for entry in entries(matrix, node):
+            other = matrix.columns[entry]
+            if sizes[other] > sizes[node] or (sizes[other] == sizes[node] and other < node):
+                height = matrix.values[entry] / (sizes[node] * roots[node] * roots[other])
+                if height > heights[node]:
+                    partners[node], heights[node] = other, height

@@ -18,14 +18,16 @@ from .matrix import Matrix, n_groups, renumbered
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-__all__ = ["Affinity"]
+__all__ = ["Affinity", "description_lengths"]
 
 RUNS = 4_096  # nodes are shuffled in at most this many runs, since consecutive rows are read faster
 LARGE = 500_000  # with more entries than this, each round of tuning starts from the one before
 
 
-def _shuffled(n: int, rng: np.random.Generator) -> Ints:
-    """Every node once, in runs of consecutive nodes that come in random order."""
+def _shuffled(n: int, rng: np.random.Generator | None) -> Ints:
+    """Every node once, in runs of consecutive nodes that come in random order, or else in turn."""
+    if rng is None:
+        return np.arange(n, dtype=np.int32)
     run = -(-n // RUNS)
     order = (rng.permutation(-(-n // run))[:, None] * run + np.arange(run)).ravel()
     return order[order < n].astype(np.int32)
@@ -73,15 +75,15 @@ class Affinity(NamedTuple):
         penalty = baseline / float(self.sizes.sum())
         labels = self.singletons() if start is None else start
         for _ in range(2):
-            labels = self._iterate(labels, penalty, rng)
-        return self._move(labels, penalty, rng)
+            labels = self.improve(labels, penalty, rng)
+        return self.move(labels, penalty, rng)
 
     def tune(self, rounds: int, rng: np.random.Generator) -> Iterator[tuple[float, Ints]]:
         """Baselines and their partitions: first 1, then the one fitted to the last partition."""
         baseline, labels = 1.0, self.singletons()
         for _ in range(rounds):
             if len(self.matrix.values) > LARGE:
-                labels = self._iterate(labels, baseline / float(self.sizes.sum()), rng)
+                labels = self.improve(labels, baseline / float(self.sizes.sum()), rng)
             else:
                 labels = self.leiden(baseline, rng)
             yield baseline, labels
@@ -97,26 +99,29 @@ class Affinity(NamedTuple):
         within, across = inside / expected, (1 - inside) / (1 - expected)
         return (within - across) / math.log(within / across)
 
-    def settle(self, labels: Ints, rng: np.random.Generator) -> Ints:
-        """Move single nodes among the groups, at the baseline that fits them."""
-        return self._move(
-            labels, (self.fitted_baseline(labels) or 1) / float(self.sizes.sum()), rng
-        )
+    def settle(self, labels: Ints) -> Ints:
+        """Move single nodes among these groups, at the baseline that fits them."""
+        from .kernels import move_nodes
 
-    def _move(self, labels: Ints, penalty: float, rng: np.random.Generator) -> Ints:
+        penalty, moved = (self.fitted_baseline(labels) or 1) / self.sizes.sum(), labels.copy()
+        move_nodes(self.matrix, self.sizes, penalty, moved, self.singletons())
+        return renumbered(np.where(moved < n_groups(labels), moved, labels))
+
+    def move(self, labels: Ints, penalty: float, rng: np.random.Generator | None = None) -> Ints:
+        """Move single nodes. `penalty` is the baseline over the sum of the sizes."""
         from .kernels import move_nodes
 
         moved = labels.copy()
         move_nodes(self.matrix, self.sizes, penalty, moved, _shuffled(len(moved), rng))
         return renumbered(moved)
 
-    def _iterate(self, labels: Ints, penalty: float, rng: np.random.Generator) -> Ints:
+    def improve(self, labels: Ints, penalty: float, rng: np.random.Generator | None = None) -> Ints:
         """Move nodes, cut the groups into tight parts, and go on with the parts as nodes."""
         from .kernels import refine
 
         level, places = self, self.singletons()
         while True:
-            labels = level._move(labels, penalty, rng)
+            labels = level.move(labels, penalty, rng)
             if n_groups(labels) == len(labels):
                 return labels[places]
             order = _shuffled(len(labels), rng)
@@ -126,3 +131,22 @@ class Affinity(NamedTuple):
             groups = np.empty(n_groups(parts), np.int32)
             groups[parts] = labels
             level, labels, places = level.merged(parts), groups, parts[places]
+
+
+def description_lengths(
+    inside: Floats, expected: Floats, n_links: Floats, sizes: Ints, owners: Ints
+) -> Floats:
+    """For several partitions, the nats that it takes to name each, less those that it saves.
+
+    Below 0, it explains the links better than one group does, and chance is unlikely to give it.
+    A partition has its share `inside` groups, the share `expected` and its number of links.
+    `sizes` counts the nodes of every group, and `owners` gives the partition that it belongs to.
+    """
+    from scipy.special import gammaln, rel_entr
+
+    inside, expected = np.minimum(inside, 1), np.minimum(expected, 1 - 1e-16)
+    n, k = np.bincount(owners, sizes), np.bincount(owners)
+    saved = (rel_entr(inside, expected) + rel_entr(1 - inside, 1 - expected)) * (inside > expected)
+    assignments = gammaln(n + 1) - np.bincount(owners, gammaln(sizes + 1)) - gammaln(k + 1)
+    group_sizes = gammaln(n) - gammaln(k) - gammaln(n - k + 1)
+    return np.where(k > 1, assignments + group_sizes - n_links * saved, 0.0)

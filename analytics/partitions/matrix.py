@@ -26,11 +26,6 @@ def n_groups(labels: Ints) -> int:
     return int(labels.max(initial=-1)) + 1
 
 
-def take_or_missing(values: Ints, places: Ints) -> Ints:
-    """`values[places]`, with -1 where the place is -1."""
-    return np.append(values, values.dtype.type(-1))[places]
-
-
 def known_labels(sets: KnownSets) -> Ints | None:
     """Each entity's known group, or -1 for none. If the groups overlap, there are no labels."""
     labels = np.full(len(sets.judged), -1, np.int32)

@@ -1,0 +1,154 @@
+"""Regions: partitions of the linked entities, on the levels above the communities.
+
+Each component is divided on its own. Its communities are joined into a tree, the tree is cut where
+closeness falls most, and single entities then move to the region that suits them best.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from .._util.arrays import Flags, Floats, Ints
+from ..core.network import Network
+from ..partitions.leiden import Affinity, description_lengths
+from ..partitions.matrix import Matrix, n_groups, renumbered
+from ..partitions.merging import MOST_ON_TOP, joined_until, nested_partitions
+
+__all__ = ["REST", "Component", "counted_links", "find_regions", "tempered"]
+
+REST = 0  # the label of the components that are too small to matter
+LEAST_COMPONENT_SHARE = 0.1  # of the largest component's entities, for another to matter
+INERTIA = 0.03  # earlier regions stay unless new ones raise modularity by more than this share
+
+Sums = TypeVar("Sums", float, Floats)
+
+
+def tempered(weights: Matrix) -> Matrix:
+    """The square roots of the weights, so that a few very heavy links do not decide."""
+    return weights._replace(values=np.sqrt(weights.values))
+
+
+def counted_links(total: Sums, squares: Sums) -> Sums:
+    """How many equal links vary by chance as much as those of a symmetric matrix with these sums.
+
+    That is Kish's effective sample size.
+    """
+    return total**2 / squares / 2
+
+
+def find_regions(
+    network: Network, main: Ints, is_member: Flags, earlier: Sequence[Ints], threads: int | None
+) -> list[Ints]:
+    """Each entity's region on each level, coarse to fine, or -1 if it has no link.
+
+    `main` is each entity's main community. `earlier` has the levels of an earlier result, if any.
+    """
+    weights, components, linked = network.to_scipy(), network.components, network.degrees > 0
+    sizes = np.bincount(components[linked], minlength=1)
+    too_many = np.sort(sizes)[:-MOST_ON_TOP].max(initial=0)  # equals are all in, or all out
+    matter = (sizes >= LEAST_COMPONENT_SHARE * sizes.max()) & (sizes > too_many)
+    chains, n_below = [], 0
+    for number in np.flatnonzero(matter):
+        entities = np.flatnonzero(components == number)
+        own = weights if len(entities) == len(main) else weights[entities][:, entities]
+        component = Component(Matrix.of(own))
+        before = [labels[entities] for labels in earlier]
+        chain = component.regions(main[entities], is_member[entities], before, threads)
+        chains.append((entities, chain))
+        n_below += len(np.unique(main[entities]))
+    depth = max((len(chain) for _, chain in chains), default=0)
+    if not depth and n_below >= 2 * len(chains) > 2:  # whole components are regions too
+        depth = 1
+    levels = [np.where(linked, REST, -1) for _ in range(depth)]
+    for level, labels in enumerate(levels):
+        for entities, chain in chains:
+            own = chain[min(level, len(chain) - 1)] if chain else 0
+            labels[entities] = labels.max() + 1 + own
+    return levels
+
+
+class Component:
+    """The links among entities that are to be divided into regions."""
+
+    def __init__(self, weights: Matrix) -> None:
+        matrix = tempered(weights)
+        self.links = Affinity(matrix, matrix.row_sums())
+
+    @cached_property
+    def n_links(self) -> float:
+        values = self.links.matrix.values
+        return counted_links(float(values.sum()), float(np.square(values).sum()))
+
+    def regions(
+        self, main: Ints, is_member: Flags, earlier: Sequence[Ints], threads: int | None
+    ) -> list[Ints]:
+        """Partitions of a connected component, coarse to fine. There are none if it is random."""
+        from .._util.jit import in_threads
+
+        # Those in no community start alone, and gather into small groups or join a community.
+        start = renumbered(np.where(is_member, main, -1 - np.arange(len(main))))
+        atoms = self.links.move(start, 1 / self.links.sizes.sum())
+        groups = self.links.merged(atoms)
+        # The communities would number this many, if they held everyone.
+        finest = len(np.unique(main)) / is_member.mean() if is_member.any() else len(main) / 3
+        cuts = [cut[atoms] for cut in nested_partitions(groups, finest)]
+        below = renumbered(main) if is_member.mean() > 1 / 2 else self.links.singletons()
+        found = self._beyond_chance(list(in_threads(self.links.settle, cuts, threads)), below)
+        earlier = [renumbered(labels) for labels in earlier if 0 <= labels.min() < labels.max()]
+        if not found or not earlier or abs(len(found) - len(earlier)) > 1:
+            return found
+        # The last joins of a tree turn on small differences, which a refresh should not follow.
+        kept = [self.links.settle(labels) for labels in earlier]
+        for labels in kept:
+            rival = self.links.settle(joined_until(groups, n_groups(labels))[atoms])
+            if self.links.score(labels, 1) < (1 - INERTIA) * self.links.score(rival, 1):
+                return found
+        return kept
+
+    def _beyond_chance(self, partitions: list[Ints], below: Ints) -> list[Ints]:
+        """Those that explain the links better than the one above them does.
+
+        A level that only bundles the groups below it at random is left out too, unless the way
+        down would then pass more than a dozen groups at one step.
+        """
+        # A leaf belongs with its one neighbour, however the links came about.
+        mostly_leaves = np.mean(np.diff(self.links.matrix.offsets) == 1) > 1 / 2
+        kept: list[Ints] = []
+        above = np.zeros(len(below), np.int32)
+        for labels, finer in zip(partitions, [*partitions[1:], below], strict=False):
+            real = mostly_leaves or self.length(labels) < self.length(above)
+            needed = n_groups(finer) > MOST_ON_TOP * n_groups(above)
+            if real and (needed or self.length(labels, finer) < self.length(above, finer)):
+                kept.append(above := labels)
+        return kept
+
+    def length(self, labels: Ints, finer: Ints | None = None) -> float:
+        """The description length of a partition of the entities, or of the groups of `finer`.
+
+        Each of those groups goes where most of it is, and only the links between them count.
+        """
+        nodes = self.links
+        if finer is not None:
+            from scipy.sparse import coo_array
+
+            shares = coo_array((nodes.sizes, (finer, labels))).tocsr()
+            labels, between = (
+                renumbered(shares.argmax(axis=1)),
+                nodes.merged(finer).matrix.to_scipy(),
+            )
+            between.setdiag(0)
+            nodes = Affinity.of(between)
+        if n_groups(labels) in (1, len(labels)) or not nodes.sizes.any():
+            return 0.0
+        inside, expected = nodes.shares(labels)
+        with_itself = np.square(nodes.sizes / nodes.sizes.sum()).sum()  # which no node is linked to
+        expected = (expected - with_itself) / (1 - with_itself)
+        n_links, sizes = (
+            self.n_links * nodes.sizes.sum() / self.links.sizes.sum(),
+            np.bincount(labels),
+        )
+        return float(description_lengths(inside, expected, n_links, sizes, np.zeros_like(sizes))[0])

@@ -1,3 +1,0 @@
-from ..partitions.leiden import Affinity
-
-__all__ = ["Affinity"]

@@ -1,3 +1,0 @@
-from ..partitions.matrix import Matrix, indicator
-
-__all__ = ["Matrix", "indicator"]
