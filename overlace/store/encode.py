@@ -15,7 +15,7 @@ from ..analytics.core.errors import LimitError
 from ..analytics.core.ids import as_text
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
-from .schema import ENTITY, GROUP, NETWORK, NODES, RELATIONSHIPS
+from .schema import ENTITY, GROUP, NETWORK, NODES, RELATIONSHIPS, THING
 from .tables import Nodes, Part, Relationships
 from .values import Column, encode
 
@@ -42,7 +42,7 @@ def _encode_nodes(
     if "name" in attributes and attributes["name"].reset_index(drop=True).equals(shown):
         own["name"], attributes = shown.array, attributes.drop(columns="name")
     table, columns = encode(pd.DataFrame(own), ())
-    reserved = {"id", "name", "network", "run", *NODES[label].keys}
+    reserved = {"id", "name", "network", "run", *NODES[label].keys} - {"label"}
     others, other_columns = encode(attributes, reserved)
     return pd.concat([table.assign(name=shown), others], axis=1), columns + other_columns
 
@@ -70,6 +70,21 @@ def encode_groups(
     )
 
 
+def _encode_things(things: TwoModeNetwork) -> tuple[Nodes, Relationships, list[Column]]:
+    """A thing whose name may not be shown goes by its label."""
+    attributes = things.group_attributes.set_axis(things.group_ids)
+    names = (
+        attributes["name"].fillna(attributes["label"])
+        if "name" in attributes
+        else attributes["label"]
+    )
+    table, columns = _encode_nodes(THING, attributes, pd.Index(names))
+    holders = Relationships(
+        "HAS_THING", ENTITY, THING, things.members.items, things.members.owners()
+    )
+    return Nodes(THING, table.assign(size=things.members.sizes()), True), holders, columns
+
+
 def _digest(arrays: Iterable[Any]) -> str:
     digest = hashlib.sha256()
     for values in arrays:
@@ -81,9 +96,14 @@ def _digest(arrays: Iterable[Any]) -> str:
 
 
 def shape_of(network: AnyNetwork) -> str:
-    """A digest of all that a method sees: ids, links or memberships, and weights."""
+    """A digest of all that a method sees: ids, links or memberships, weights, kinds and things."""
     if isinstance(network, Network):
-        return _digest([network.ids, network.sources, network.targets, network.weights])
+        arrays: list[Any] = [network.ids, network.sources, network.targets, network.weights]
+        for kind, weights in sorted(network.kinds.items()):
+            arrays += [pd.Index([kind]), weights.fillna(0).to_numpy(float)]
+        if (things := network.things) is not None:
+            arrays += [things.group_ids, things.group_attributes["label"], *things.members]
+        return _digest(arrays)
     return _digest([network.ids, network.group_ids, *network.members])
 
 
@@ -97,7 +117,14 @@ def encode_network(network: AnyNetwork) -> Part:
         data, columns["LINKED"] = _encode_relationships("LINKED", network.link_attributes)
         ends = network.sources, network.targets
         links = Relationships("LINKED", ENTITY, ENTITY, *ends, data, bool(len(data.columns)))
-        summary["links"] = network.n_links
+        relationships = [links]
+        summary |= {"links": network.n_links, "kinds": list(network.kinds) or None}
+        if network.things is not None:
+            things, holders, columns[THING] = _encode_things(network.things)
+            columns["HAS_THING"] = []
+            nodes.append(things)
+            relationships.append(holders)
+            summary["things"] = len(things)
     else:
         given = network.group_attributes.set_axis(network.group_ids)
         properties, columns[GROUP] = _encode_nodes(GROUP, given, network.group_names)
@@ -106,16 +133,19 @@ def encode_network(network: AnyNetwork) -> Part:
         )
         groups, links = encode_groups(GROUP, network, properties.assign(given=True), data)
         nodes.append(groups)
+        relationships = [links]
         summary |= {"two_mode": True, "groups": len(groups), "memberships": len(links)}
     frames = [*(table.properties for table in nodes), links.properties]
     values = [np.array(sorted(frame), object) for frame in frames]
     values += [frame[key] for frame in frames for key in sorted(frame) if key != "id"]
     details = {"columns": columns, "shape": shape_of(network), "values": _digest(values)}
-    return Part(NETWORK, nodes, [links], summary=summary, details=details)
+    return Part(NETWORK, nodes, relationships, summary=summary, details=details)
 
 
 def ids_by_label(network: AnyNetwork) -> dict[str, pd.Index]:
     """The ids of a network's own nodes."""
-    if isinstance(network, Network):
+    if isinstance(network, TwoModeNetwork):
+        return {ENTITY: network.ids, GROUP: network.group_ids}
+    if network.things is None:
         return {ENTITY: network.ids}
-    return {ENTITY: network.ids, GROUP: network.group_ids}
+    return {ENTITY: network.ids, THING: network.things.group_ids}

@@ -31,6 +31,10 @@ WriteBack = Annotated[
 
 @dataclass(frozen=True, kw_only=True)
 class QueryOptions:
+    via: Annotated[
+        list[str] | None,
+        Option(metavar="TYPE", help="With --entities: follow only this type. Repeat it."),
+    ] = None
     param: Annotated[
         list[str] | None, Option("-p", "--param", metavar="KEY=VALUE", help="Query: a parameter.")
     ] = None
@@ -41,6 +45,10 @@ class QueryOptions:
     group_key: GroupKey = None
     group_label: Annotated[
         list[str] | None, Option(help="Query: a property that gives their names. Repeat it.")
+    ] = None
+    thing_label: Annotated[
+        list[str] | None,
+        Option(metavar="LABEL.PROPERTY", help="Query: copy this as shared things' names."),
     ] = None
     attach: Attach = None
     write_back: WriteBack = None
@@ -57,6 +65,9 @@ class Input(QueryOptions, RowOptions, FileOptions):
     origin: Annotated[
         Text, Argument(metavar="[NAME-OR-FILE]", help="A stored network, or a file.")
     ] = None
+    entities: Annotated[
+        Text, Option(metavar="LABEL", help="Pull these nodes from Neo4j, with all that ties them.")
+    ] = None
     cypher: Annotated[Text, Option(help="Pull the network from Neo4j with this query.")] = None
     project: Annotated[
         Text, Option(metavar="entities|groups", help="Project a two-mode network onto a side.")
@@ -66,14 +77,14 @@ class Input(QueryOptions, RowOptions, FileOptions):
     ] = False
 
     def __post_init__(self) -> None:
-        if (self.origin is None) == (self.cypher is None):
-            raise BadParameter("Give either a stored network or a file, or --cypher QUERY.")
-        if self.cypher is None:
-            self._refuse("a file or a stored network", QueryOptions)
-        else:
+        if [self.origin, self.entities, self.cypher].count(None) != 2:
+            raise BadParameter(
+                "Give either a stored network or a file, or --entities LABEL, or --cypher QUERY."
+            )
+        if self.origin is None:
             self._refuse("a query", FileOptions, but="two_mode")
-            if self.weight not in (None, "none"):
-                raise BadParameter("A query names its own weight, so --weight takes only none.")
+        else:
+            self._refuse("a file or a stored network", QueryOptions)
 
     def _refuse(self, source: str, *groups: type, but: str = "") -> None:
         for option in given_options(self, *groups).keys() - {but}:
@@ -101,10 +112,11 @@ class Input(QueryOptions, RowOptions, FileOptions):
             "project": self.project,
             "largest_component": self.largest_component,
         }
-        if self.cypher is not None:
+        if self.origin is None:
             options = given_options(self, QueryOptions, RowOptions)
+            parameters = key_values(options.pop("param", None))
             return ol.Pull(
-                self.cypher, key_values(options.pop("param", None)), **options, **shaping
+                self.cypher or "", parameters, entities=self.entities, **options, **shaping
             )
         if name := self.stored_name(db):
             copy = ol.Copy(name, min_weight=self.min_weight or None, **shaping)
@@ -136,7 +148,7 @@ class Saving:
 
     def arguments(self, db: ol.Database, given: Input) -> tuple[Any, dict[str, Any]]:
         """The source and the options for `Database.save` or `Database.analyze`."""
-        if given.cypher is not None and self.name is None:
+        if given.origin is None and self.name is None:
             raise BadParameter("A pulled network needs --name NAME.")
         source = given.resolve(db)
         if isinstance(source, ol.Copy) and self.name in (None, source.name):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
@@ -12,20 +13,24 @@ import pandas as pd
 from neo4j.graph import Entity, Path
 
 from ...analytics._util.arrays import Flags, Ints
+from ...analytics._util.progress import log
 from ...analytics.core.errors import InputError
 from ...analytics.core.links import LinkRules
 from ...analytics.core.network import Network
 from ...analytics.core.result import counted
 from ...analytics.core.two_mode import AnyNetwork, TwoModeNetwork
+from ...loaders.draft import Draft
+from ...loaders.graphs import network_of_rows
 from ..catalog import Catalog, StoredNetwork, read_consistently
 from ..checksums import ORIGIN
-from ..connection import Connection
+from ..connection import Connection, quote
 from ..read import value_of
-from ..schema import ENTITY, GROUP, PULLED_FROM
-from .identity import Side, UserNodes, stored_side, values_at
+from ..schema import ENTITY, GROUP, PULLED_FROM, THING
+from .identity import USUAL_LABELS, Side, UserNodes, stored_side, values_at
 from .plan import Plan, check_isolated, explain
-from .run import EXAMPLE, Gathered, gather, roles_of
+from .run import EXAMPLE, NODE_ROLES, Gathered, gather, roles_of
 from .source import USUAL_KEYS, Origins, Pull, Source
+from .survey import entities_query
 
 __all__ = ["pull_network"]
 
@@ -121,64 +126,78 @@ def _choose_rows(sides: list[_Ends], catalog: Catalog | None) -> tuple[Flags, St
     return (rows_with_none_but(sources[0].runs), sources[0]) if sources else (theirs & False, None)
 
 
-def _link_attributes(columns: dict[str, list[Any]], kept: Flags, notes: list[str]) -> pd.DataFrame:
-    data = pd.DataFrame(index=pd.RangeIndex(int(kept.sum())))
-    for role in [role for role in ("weight", "time") if role in columns]:
-        values = [None if value is False else value for value in compress(columns[role], kept)]
-        kinds = set(map(type, values)) - {type(None)}
-        if kinds and kinds <= {int, float}:
-            data[role] = pd.Series(values)
-            if data[role].isna().sum() > values.count(None):
-                raise InputError(f"The query returns the {role} NaN, which is not a number.")
-        elif kinds == {str} and role == "time":
-            text = pd.Series(values, dtype="str").str.replace(r"\[.*\]$", "", regex=True)
-            times = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
-            if (bad := times.isna() & text.notna()).any():
-                raise InputError(
-                    f"The query returns the time {text[bad].iloc[0]!r}, which is no date."
-                )
-            data[role] = times.dt.tz_localize(None)
-        elif kinds:
-            bad = next(
-                value for value in values if value is not None and type(value) not in (int, float)
-            )
-            raise InputError(f"The query returns the {role} {bad!r}, which is not a number.")
-    if "weight" in data and data["weight"].hasnans:
-        notes.append(f"{counted(int(data['weight'].isna().sum()), 'missing weight')} taken as 1")
-        data["weight"] = data["weight"].fillna(1)
-    return data
-
-
-def _notes(pull: Pull, sides: list[Side], kept: Flags, whole: Flags) -> list[str]:
+def _notes(pull: Pull, sides: list[Side], kept: Flags) -> list[str]:
     notes = [f"ids from the property {side.key}" for side in sides if side.key]
     asked = (pull.key, pull.group_key)
     if any(side.key is False and key is None for side, key in zip(sides, asked, strict=False)):
         notes.append("no id, name or title tells the nodes apart, so they are numbered")
-    for rows, why in ((~kept, "Overlace's own or deleted nodes"), (~whole, "a null end")):
-        if rows.any():
-            notes.append(f"{counted(int(rows.sum()), 'row')} with {why} gave no link")
+    if dropped := int((~kept).sum()):
+        notes.append(f"{counted(dropped, 'row')} with Overlace's own or deleted nodes left out")
     return notes
 
 
-def _build(
-    sides: list[Side], first: Ints, second: Ints, data: pd.DataFrame, rules: LinkRules
-) -> AnyNetwork:
-    if len(sides) == 1:
-        [side] = sides
-        return Network.from_positions(
-            side.ids, first, second, attributes=side.attributes, link_attributes=data, rules=rules
-        )
-    entities, groups = sides
-    return TwoModeNetwork.from_positions(
-        entities.ids,
-        groups.ids,
-        first,
-        second,
-        attributes=entities.attributes,
-        group_attributes=groups.attributes,
-        membership_attributes=data,
-        rules=rules,
+def _table(side: Side) -> pd.DataFrame:
+    return (
+        pd.DataFrame(index=side.ids)
+        if side.attributes is None
+        else side.attributes.set_axis(side.ids)
     )
+
+
+def _linked(draft: Draft, rows: Gathered, places: Ints, rules: LinkRules) -> AnyNetwork:
+    """The network of a draft whose links are the rows at these places."""
+    data = pd.DataFrame(index=range(len(places)))
+    for role, column in rows.columns.items():
+        values = [None if column[place] is False else column[place] for place in places.tolist()]
+        data[role] = pd.Series(values, dtype=object)
+    return network_of_rows(draft, data, "Cypher", rules)
+
+
+def _with_things(network: Network, sides: dict[str, Side], holders: Ints, held: Ints) -> Network:
+    """Add the things that rows give to entities, as positions in their sides, or -1 for null."""
+    whole = (holders >= 0) & (held >= 0)
+    things = TwoModeNetwork.from_positions(
+        network.ids,
+        sides[THING].ids,
+        network.ids.get_indexer(sides[ENTITY].ids)[holders[whole]],
+        held[whole],
+        attributes=network.attributes,
+        group_attributes=sides[THING].attributes,
+    )
+    return replace(network, things=things)
+
+
+def _thing_attributes(
+    connection: Connection, nodes: list[str], named: Sequence[str]
+) -> pd.DataFrame:
+    """Each thing's label, and its name if it may be shown: as `named`, or by the usual rule."""
+    choices = []
+    for text in named:
+        label, _, key = text.partition(".")
+        choices.append(f"CASE WHEN n:{quote(label)} THEN {value_of('n', key)} END")
+    choices += [value_of("n", key) for key in USUAL_LABELS]
+    as_text = [f"toStringOrNull({choice})" for choice in choices]
+    labels, *values = values_at(connection, nodes, ["coalesce(labels(n), [])", *as_text])
+    for text, column in zip(named, values, strict=False):
+        if not any(column):
+            log.warning("No shared thing has %s to be named by.", text)
+    table = {
+        "label": [":".join(sorted(one)) or "node" for one in labels],
+        "name": [next(filter(None, row), None) for row in zip(*values, strict=True)],
+    }
+    return pd.DataFrame(table, dtype="str").dropna(axis=1, how="all")
+
+
+def _what_was_used(network: Network) -> list[str]:
+    """How many links there are of each kind, and how many things of each label."""
+    counts = {"links": network.kinds.count()}
+    if network.things is not None:
+        counts["shared things"] = network.things.group_attributes["label"].value_counts()
+    return [
+        f"{noun}: {', '.join(f'{name} {count:,}' for name, count in sizes.sort_index().items())}"
+        for noun, sizes in counts.items()
+        if len(sizes)
+    ]
 
 
 @dataclass(frozen=True)
@@ -193,34 +212,52 @@ class _Puller:
         pull = self.pull
         rows = gather(self.connection.for_users_query(), self.plan, pull.parameters)
         spaces = [["entity"], ["group"]] if "entity" in rows.columns else [["source", "target"]]
+        labels = [ENTITY, GROUP] if "entity" in rows.columns else [ENTITY, THING]
+        if "thing" in rows.columns:
+            spaces.append(["thing"])
         ends = [_read_ends(self.connection, rows, roles) for roles in spaces]
         kept, stored = _choose_rows(ends, catalog)
-        ends = [space.within(kept) for space in ends]
-        if not ends[0].values:
+        by_label = {label: one.within(kept) for label, one in zip(labels, ends, strict=False)}
+        things = by_label.pop(THING, None)
+        if not by_label[ENTITY].values:
             ours = len(kept) and not kept.any()
             why = "no entities besides Overlace's own nodes" if ours else "no entities"
             raise InputError(f"The query returns {why}, so there is no network to store.")
-        by_label = dict(zip((ENTITY, GROUP), ends, strict=False))
         sides = {label: self._side(label, space, stored) for label, space in by_label.items()}
 
-        first, second = (codes for space in ends for codes in space.codes)
-        whole = (first >= 0) & (second >= 0)
-        notes = _notes(pull, list(sides.values()), kept, whole)
-        linking = kept.copy()
-        linking[kept] = whole
-        data = _link_attributes(rows.columns, linking, notes)
-        network = _build(list(sides.values()), first[whole], second[whole], data, pull._rules)
-        report = network.report
-        report = replace(
-            report, format="Cypher", rows_read=len(kept), notes=(*notes, *report.notes)
+        first, second = (codes for space in by_label.values() for codes in space.codes)
+        whole = (first >= 0) & (second >= 0)  # a row with a null end gives only an entity
+        draft = Draft(
+            entities=_table(sides[ENTITY]),
+            groups=_table(sides[GROUP]) if GROUP in sides else None,
+            sources=first[whole],
+            targets=second[whole],
+            notes=tuple(_notes(pull, list(sides.values()), kept)),
         )
+        network = _linked(draft, rows, np.flatnonzero(kept)[whole], pull._rules)
+        used = []
+        if isinstance(network, Network):
+            if things and things.values:
+                sides[THING] = self._things(things, stored)
+                network = _with_things(network, sides, first, things.codes[0])
+            used = _what_was_used(network)
+        notes = (*network.report.notes, *used)
+        report = replace(network.report, rows_read=len(kept), columns={}, notes=notes)
         # What was decided is kept, so that ids and weights mean the same after a refresh.
         group_key = sides[GROUP].key if GROUP in sides else None
         decided = replace(
             pull, key=sides[ENTITY].key, group_key=group_key, mirrored=report.mirrored
         )
+        sides.pop(THING, None)
         origins = {label: side.origins for label, side in sides.items() if side.origins}
         return Source(replace(network, report=report), decided, origins)
+
+    def _things(self, ends: _Ends, stored: StoredNetwork | None) -> Side:
+        """Things are numbered, since any of their properties may be a secret."""
+        if ends.runs is None or stored:
+            raise InputError("The column thing must hold nodes of your own graph, or null.")
+        attributes = _thing_attributes(self.connection, ends.values, self.pull.thing_label or ())
+        return self._side(THING, ends, None)._replace(attributes=attributes)
 
     def _side(self, label: str, ends: _Ends, stored: StoredNetwork | None) -> Side:
         if ends.runs is None or not ends.values:
@@ -234,8 +271,28 @@ class _Puller:
         key, name = (
             (pull.key, pull.label) if label == ENTITY else (pull.group_key, pull.group_label)
         )
+        if label == THING:
+            key, name = False, None
         last = max(self.last_number, numbers.max() if len(numbers) else 0)
         return UserNodes(self.connection, ends.values, ends.known).side(key, name, numbers, last)
+
+
+def _as_query(connection: Connection, pull: Pull) -> Pull:
+    """A pull by label as the pull of its Cypher, which is then kept and refreshed like any."""
+    assert pull.entities
+    weight = pull.weight if isinstance(pull.weight, str) else None
+    query = entities_query(connection.for_users_query(), pull.entities, pull.via or (), weight)
+    log.info("Pulling with this Cypher:\n%s", textwrap.indent(query, "    "))
+    return replace(pull, query=query, entities=None, via=None, weight=bool(pull.weight))
+
+
+def _check_tied(network: AnyNetwork, label: str) -> None:
+    if isinstance(network, Network) and not network.n_links and network.things is None:
+        raise InputError(
+            f"No two {label} nodes are linked or share a neighbour through those types. A link "
+            "through a node needs the types of both its sides. `overlace suggest` shows what ties "
+            "each label."
+        )
 
 
 def pull_network(
@@ -249,10 +306,13 @@ def pull_network(
     `memory` and the `numbered` nodes, by their column's label, are those of the last such pull.
     """
     memory = dict(memory or {})
+    by_label = pull.entities
+    if by_label:
+        pull = _as_query(connection, pull)
     plan = explain(connection.for_users_query(), pull.query, pull.parameters)
     if plan.writes:
         raise InputError(f"A pull only reads, and this query can write. {EXAMPLE}")
-    ends = list(roles_of(plan.columns).values())[:2]
+    ends = [key for role, key in roles_of(plan.columns).items() if role in NODE_ROLES]
     puller = _Puller(connection, pull, plan, numbered or {}, memory.get("last_number", 0))
     if plan.names_overlace or memory.get("reads_stored"):
         source = read_consistently(connection, None, puller.run)
@@ -261,11 +321,13 @@ def pull_network(
             attached = connection.rows(f"RETURN COUNT {{ ()-[:{PULLED_FROM}]->() }}")[0][0]
             check_isolated(plan, ends, bool(attached or pull.attach))
         source = puller.run(None)
+    if by_label:
+        _check_tied(source.network, by_label)
     if pull.write_back and not source.origins:
         raise InputError("To write back, the query must return nodes, not their values.")
     source.network.report.log_warnings()
     assert source.pull
-    keys = {ENTITY: source.pull.key, GROUP: source.pull.group_key}
+    keys = {ENTITY: source.pull.key, GROUP: source.pull.group_key, THING: False}
     numbers = [o.nodes.index.max() for label, o in source.origins.items() if keys[label] is False]
     memory["last_number"] = int(max([puller.last_number, *numbers]))
     memory.pop("unstable_ids", None)

@@ -13,9 +13,11 @@ from ..connection import Connection, Transaction, quote
 from ..read import joined
 from .plan import COMMENTS, Plan
 
-__all__ = ["EXAMPLE", "Gathered", "gather", "roles_of"]
+__all__ = ["EXAMPLE", "NODE_ROLES", "Gathered", "gather", "roles_of"]
 
 EXAMPLE = "For example: MATCH (a:Person)-[:KNOWS]->(b) RETURN a AS source, b AS target"
+NODE_ROLES = ("source", "target", "entity", "group", "thing")  # the columns that may hold nodes
+STRETCH = 50_000  # rows in one record
 SEMICOLON = re.compile(rf";{COMMENTS}\Z", re.DOTALL)  # Browser accepts it, a subquery does not
 
 
@@ -33,9 +35,10 @@ class Gathered(NamedTuple):
 def roles_of(keys: Sequence[str]) -> dict[str, str]:
     """The column that fills each role, the two ends first."""
     named = {key.lower(): key for key in keys}
-    for ends in (("source", "target"), ("entity", "group")):
-        if set(ends) <= set(named):
-            return {role: named[role] for role in (*ends, "weight", "time") if role in named}
+    one_mode = ("source", "target", "thing", "weight", "time", "type")
+    for roles in (one_mode, ("entity", "group", "weight", "time")):
+        if set(roles[:2]) <= set(named):
+            return {role: named[role] for role in roles if role in named}
     raise InputError(
         f"The query returns {', '.join(keys) or 'nothing'}, but a pull needs the columns source "
         f"and target, or entity and group. {EXAMPLE}"
@@ -43,25 +46,30 @@ def roles_of(keys: Sequence[str]) -> dict[str, str]:
 
 
 def _gathering(body: str, roles: dict[str, str]) -> str:
-    collected = [
-        f"collect(coalesce({quote(key)}, false)) AS c{i}" for i, key in enumerate(roles.values())
-    ]
-    stretch = "[first..first + 50000]"
-    lists = [
-        f"CASE WHEN nodes{i} THEN [x IN c{i}{stretch} | "
-        f"CASE WHEN x IS :: NODE THEN elementId(x) ELSE [x] END] ELSE c{i}{stretch} END"
-        if i < 2
-        else f"[x IN c{i}{stretch} | CASE WHEN x IS :: DATE | LOCAL DATETIME | ZONED DATETIME "
-        "THEN toStringOrNull(x) ELSE x END]"
-        for i in range(len(roles))
-    ]
-    untyped = ", ".join(f"[c{i}, 0][0] AS c{i}" for i in range(len(roles)))  # defers type checks
+    """A query that gives the columns of `body` as lists, in stretches, since records are slow.
+
+    After the lists comes, for each column of `NODE_ROLES`, whether it holds any node.
+    """
+    collected, untyped, lists, tests = [], [], [], []
+    for role, key in roles.items():
+        column, stretch = f"all_{role}", f"all_{role}[first..first + {STRETCH}]"
+        collected.append(f"collect(coalesce({quote(key)}, false)) AS {column}")
+        untyped.append(f"[{column}, 0][0] AS {column}")  # defers the checks of types
+        if role in NODE_ROLES:
+            tests.append(f"any(x IN {column} WHERE x IS :: NODE) AS nodes_{role}")
+            ids = f"[x IN {stretch} | CASE WHEN x IS :: NODE THEN elementId(x) ELSE [x] END]"
+            lists.append(f"CASE WHEN nodes_{role} THEN {ids} ELSE {stretch} END AS list_{role}")
+        else:
+            is_time = "x IS :: DATE | LOCAL DATETIME | ZONED DATETIME"
+            value = f"CASE WHEN {is_time} THEN toStringOrNull(x) ELSE x END"
+            lists.append(f"[x IN {stretch} | {value}] AS list_{role}")
+    flags = [f"nodes_{role}" for role in roles if role in NODE_ROLES]
     return f"""CALL () {{\n{body}\n}}
         WITH {", ".join(collected)}
-        WITH {untyped}
-        WITH *, any(x IN c0 WHERE x IS :: NODE) AS nodes0, any(x IN c1 WHERE x IS :: NODE) AS nodes1
-        UNWIND range(0, size(c0) - 1, 50000) AS first
-        RETURN {", ".join(f"{text} AS l{i}" for i, text in enumerate(lists))}, nodes0, nodes1
+        WITH {", ".join(untyped)}
+        WITH *, {", ".join(tests)}
+        UNWIND range(0, size(all_{next(iter(roles))}) - 1, {STRETCH}) AS first
+        RETURN {", ".join([*lists, *flags])}
     """
 
 
@@ -69,7 +77,7 @@ def _streamed(
     tx: Transaction, query: str, parameters: dict[str, Any], roles: dict[str, str]
 ) -> Gathered:
     columns: dict[str, list[Any]] = {role: [] for role in roles}
-    of_nodes = dict.fromkeys(list(roles)[:2], False)
+    of_nodes = {role: False for role in roles if role in NODE_ROLES}
     for record in tx.run(query, parameters):
         for role, key in roles.items():
             value = False if record[key] is None else record[key]
@@ -92,6 +100,6 @@ def gather(connection: Connection, plan: Plan, parameters: Mapping[str, Any]) ->
         # It cannot be a subquery, or its columns overflow the server's memory.
         return connection.reading(lambda tx: _streamed(tx, options + body, dict(parameters), roles))
     of_nodes = {
-        role: bool(records and records[0][f"nodes{i}"]) for i, role in enumerate(list(roles)[:2])
+        role: bool(records and records[0][f"nodes_{role}"]) for role in roles if role in NODE_ROLES
     }
     return Gathered(dict(zip(roles, joined(records, len(roles)), strict=True)), of_nodes)

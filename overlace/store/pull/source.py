@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field, fields, replace
 from datetime import date
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ...analytics._util.plain import plain
-from ...analytics.core.errors import InputError
+from ...analytics.core.errors import InputError, option
 from ...analytics.core.links import LinkRules
 from ...analytics.core.network import one_mode
 from ...analytics.core.two_mode import AnyNetwork, TwoModeNetwork
@@ -47,23 +48,32 @@ ORIGIN_OF_NODE = f"coalesce([(n)-[:{PULLED_FROM}]->(own) | elementId(own)][0], n
 
 @dataclass(frozen=True)
 class Pull:
-    """A read query on your graph, and how its rows become a network.
+    """How a network is taken from your graph: by the label of its entities, or by a read query.
 
     `Database.save` and `Database.analyze` store that network and keep the query for
     `Database.refresh`; `Database.network` gives it in memory.
 
     Parameters
     ----------
-    query : str
-        Cypher that returns the columns `source` and `target`, or `entity` and `group`, with
-        `weight` and `time` if wanted. Ends are nodes or plain values.
+    query : str, optional
+        Cypher that returns the columns `source` and `target`, with `weight`, `time`, `type` and
+        `thing` if wanted; or `entity` and `group`. Ends are nodes or plain values.
     parameters : dict, optional
         The query's parameters.
+    entities : str, optional
+        In place of a query, the label whose groups are wanted. Relationships among those nodes
+        are kinds of link, and so is a node that stands between exactly two, such as a payment.
+        Their other neighbours are shared things. It takes up to 5,000,000 relationships.
+    via : list of str, optional
+        With `entities`, the relationship types to follow. By default, all.
     key, group_key : str or False, optional
         The property that gives ids. By default, the first of `id`, `name` and `title` that every
         node has and no two share. Otherwise, or with False, nodes get numbers that stay with them.
     label, group_label : str or list of str, optional
         The properties that give names, joined by spaces. By default `name`, `title` or `label`.
+    thing_label : str or list of str, optional
+        The properties that name shared things, as "Phone.number". Reports show these names. By
+        default only `name`, `title` or `label` is copied.
     attach : bool, optional
         Give each of your nodes a PULLED_FROM from its entity. That changes your own paths and
         degrees, so it is off unless the network that is replaced has it.
@@ -74,7 +84,9 @@ class Pull:
     server : str, optional
         The URI of another server to read from, which is never written to. The login is in
         OVERLACE_SOURCE_USERNAME, OVERLACE_SOURCE_PASSWORD and OVERLACE_SOURCE_DATABASE.
-    weight, mirrored, mutual, start, end
+    weight : bool or str
+        False ignores weights. With `entities`, the property that weighs a link; else each counts 1.
+    mirrored, mutual, start, end
         As for `ol.read`. What is decided about mirrored rows is kept for refreshes.
     min_weight : float, optional
         Leave out lighter links; with `project`, those of the projection.
@@ -91,17 +103,20 @@ class Pull:
     <Network: 4 entities, 3 links>
     """
 
-    query: str
+    query: str = ""
     parameters: Mapping[str, Any] = field(default_factory=dict)
     _: KW_ONLY
+    entities: str | None = None
+    via: str | Sequence[str] | None = None
     key: str | bool | None = None
     label: str | Sequence[str] | None = None
     group_key: str | bool | None = None
     group_label: str | Sequence[str] | None = None
+    thing_label: str | Sequence[str] | None = None
     attach: bool | None = None
     write_back: bool | None = None
     server: str | None = None
-    weight: bool = True
+    weight: bool | str = True
     mirrored: bool | None = None
     min_weight: float | None = None
     mutual: bool = False
@@ -111,16 +126,33 @@ class Pull:
     largest_component: bool = False
 
     def __post_init__(self) -> None:
+        if bool(self.query) == bool(self.entities):
+            raise InputError("A pull takes either a query, or the label of its entities.")
+        if self.entities and not isinstance(self.entities, str):
+            raise InputError(f"{option('entities')} takes one label, not {self.entities!r}.")
+        if self.query and self.via:
+            raise InputError(f"A query names its own types, so leave out {option('via')}.")
+        if self.query and isinstance(self.weight, str):
+            raise InputError(f"A query returns its own weight, so leave out {option('weight')}.")
+        for name in ("via", "thing_label"):
+            if isinstance(getattr(self, name), str):
+                object.__setattr__(self, name, [getattr(self, name)])
+        for text in self.thing_label or ():
+            if not re.fullmatch(r"[^.]+\..+", text):
+                example = option("thing_label", "Phone.number")
+                raise InputError(f"Give {text!r} with the things' label, as in {example}.")
         if self.server and (self.attach or self.write_back):
             raise InputError("Another server is only read, so leave out attach and write_back.")
         for name, value in asdict(self._rules).items():  # checked, and with dates as text
-            if value is not None:
+            if value is not None and name != "weight":
                 object.__setattr__(self, name, value)
 
     @property
     def _rules(self) -> LinkRules:
         given = {rule.name: getattr(self, rule.name) for rule in fields(LinkRules)}
         given["min_weight"] = None if self.project else self.min_weight or None
+        if isinstance(self.weight, str):
+            given["weight"] = True
         return LinkRules(**given)
 
 
@@ -230,7 +262,7 @@ def encode_source(source: Source) -> Part:
     if pull:
         summary |= {"query": pull.query, "write_back": pull.write_back or None}
         summary |= _encode_parameters(pull.parameters)
-        details["pull"] = asdict(replace(pull, query="", parameters={}))
+        details["pull"] = asdict(replace(pull, parameters={})) | {"query": ""}
     return replace(part, nodes=nodes, attachments=attachments, summary=summary, details=details)
 
 

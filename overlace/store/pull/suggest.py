@@ -6,291 +6,104 @@ import os
 import re
 import shlex
 import subprocess
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations, count
+from collections.abc import Iterator, Mapping
+from itertools import count, groupby, islice
 from typing import Any
 
 import pandas as pd
 
 from ...analytics._util.checks import whole_number
-from ...analytics.core.result import counted
-from ..connection import Connection
-from .identity import USUAL_LABELS, values_at
-from .survey import Pattern, alternatives, count_nodes_with, survey
+from ...cypher import templates
+from ..connection import Connection, quote
+from .identity import USUAL_LABELS
+from .survey import MAX_RELATIONSHIPS, SAMPLE, Graph, Survey
 
 __all__ = ["as_script", "suggest_pulls"]
 
-SIZES = ["entities", "groups", "rows"]
-COLUMNS = ["name", "description", *SIZES, "estimated", "query", "options", "command"]
+COLUMNS = ["name", "description", "entities", "rows", "query", "options", "command"]
 KEY_SAMPLE = 200  # nodes of each label whose property keys are read
-CROWD = 100  # groups that are mostly larger than this are categories, such as countries
-
-# The last word of a label that stands for people.
+# The end of a label that stands for people.
 PEOPLE = re.compile(
     "(person|people|individual|user|customer|client|member|employee|author|actor|director|student"
-    "|patient|player|character|suspect|researcher|contact)s?"
+    "|patient|player|character|suspect|researcher|contact)s?$",
+    re.IGNORECASE,
 )
-# The keys that may give names, best first, in small letters and without separators. Only keys that
-# are listed are ever suggested, since any other may hold a secret. {label} is the nodes' label.
-NAMING_KEYS = [
-    ("firstname|givenname|forename|name", "surname|lastname|familyname"),
-    ("|".join(USUAL_LABELS),),
-    ("fullname|displayname|{label}name|{label}title",),
-    ("surname|lastname|familyname|firstname",),
-    ("username|screenname|handle|symbol|subject",),
-    ("make", "model"),
-    ("type|category", "date"),
-]
-# A way to reach someone names only a node that stands for it, by the last word of its label.
-CONTACT_KEYS = {
-    "phone|telephone|mobile": "(tele)?phone(no|number)?|number",
-    "mail|email": "email(address)?|address",
-    "address|location|place": "(street|full)?address|street",
-    "postcode|zipcode|area|country|airport": "({label})?code|{label}",
-}
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """A possible pull. The entities are at the `near` end of each of its parts."""
-
-    parts: Sequence[Pattern]
-    through_events: bool = False  # the two parts meet at a node that stands for one link
-
-    @property
-    def label(self) -> str:
-        return self.parts[0].near
-
-    @property
-    def types(self) -> list[str]:
-        return list(dict.fromkeys(part.type for part in self.parts))
-
-    @property
-    def far_labels(self) -> list[str]:
-        return list(dict.fromkeys(part.far for part in self.parts))
-
-    @property
-    def two_mode(self) -> bool:
-        return not self.through_events and self.far_labels != [self.label]
-
-    @property
-    def promise(self) -> tuple[bool, float, float]:
-        """People come first, and then the pulls with most rows that can make groups overlap."""
-        overlapping = shared = 0.0
-        for part in self.parts:
-            many_near, many_far = (part.sample[f"{end}_degree"] > 1 for end in ("near", "far"))
-            if self.two_mode:
-                overlapping += part.size * (many_near & many_far).mean()
-                shared += part.size * many_far.mean()
-            elif self.through_events:
-                overlapping += part.size * many_near.any() / 2
-            else:  # with one link out of each node, or one into each, these are trees or chains
-                overlapping += part.size * (many_near.any() and many_far.any())
-                shared += part.size * (many_near.any() or many_far.any())
-        return _is_people(self.label), overlapping, shared
+def constrained_keys(connection: Connection) -> dict[str, str]:
+    rows = connection.rows(
+        "SHOW CONSTRAINTS YIELD entityType, type, labelsOrTypes, properties "
+        "WHERE entityType = 'NODE' AND type =~ '.*(UNIQUENESS|KEY)' AND size(properties) = 1 "
+        "RETURN labelsOrTypes[0], properties[0]"
+    )
+    return dict(map(tuple, rows))
 
 
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+def _surveys(graph: Graph) -> Iterator[Survey]:
+    """The labels whose nodes are tied: people first, and then those with most relationships."""
+    labels = list(graph.steps)
+    sizes = graph.counts(f"(:{quote(label)}){way}()" for label in labels for way in ("-->", "<--"))
+    size = {label: sizes[2 * at] + sizes[2 * at + 1] for at, label in enumerate(labels)}
+    links = set()  # the labels, such as Payment, that are links between other nodes
+    for label in sorted(labels, key=lambda label: (not PEOPLE.search(label), -size[label])):
+        if label not in links and (survey := graph.survey(label)).ties:
+            links |= {tie.name for tie in survey.ties if tie.how == "linked through"}
+            yield survey
 
 
-def _ends_in(label: str, pattern: str | re.Pattern[str]) -> bool:
-    words = _words(label)
-    return any(re.fullmatch(pattern, text) for text in ("".join(words), *words[-1:]))
+def _description(survey: Survey) -> str:
+    """Such as: Client linked by PAID; sharing Phone (HAS_PHONE)."""
+    clauses = []
+    for how, ties in groupby(survey.ties, key=lambda tie: tie.how):
+        names = [t.name if how == "linked by" else f"{t.name} ({', '.join(t.types)})" for t in ties]
+        clauses.append(f"{how} {', '.join(names)}")
+    return " ".join(
+        re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", f"{survey.label} {'; '.join(clauses)}").split()
+    )
 
 
-def _is_people(label: str) -> bool:
-    return _ends_in(label, PEOPLE)
+def _naming_options(connection: Connection, label: str, key: str | None) -> dict[str, Any]:
+    """A pull's `key` and `label`, where the defaults would be worse. No value is read."""
+    [(naming, has_id, _)] = connection.rows(
+        f"""MATCH (x:{quote(label)}) WITH x LIMIT {KEY_SAMPLE}
+        RETURN coalesce({templates().get_template("naming_keys.cypher").render()}, []) AS naming,
+            'id' IN keys(x) AS has_id, count(*) AS nodes ORDER BY nodes DESC, naming LIMIT 1"""
+    )
+    options: dict[str, Any] = {}
+    if key:
+        options["key"] = key
+    elif "name" in naming and len(naming) > 1 and not has_id:
+        # First names that happen to differ today would become the ids, and fail a later refresh.
+        options["key"] = False
+    if not set(naming) <= {"id", *USUAL_LABELS}:
+        options["label"] = naming
+    return options
 
 
-def _is_shared(part: Pattern) -> bool:
-    """Whether some node at the far end has several relationships, and so is a group."""
-    return bool(part.sample["far_degree"].max() > 1)
+def _has_weights(connection: Connection, survey: Survey) -> bool:
+    """Whether some links have a `weight`, and it is always a number."""
+    if not survey.may_link:
+        return False
+    types = "|".join(map(quote, sorted(survey.may_link)))
+    [(are_numbers,)] = connection.rows(
+        f"""MATCH (:{quote(survey.label)})-[r:{types}]->() WITH r LIMIT {SAMPLE}
+        WITH r WHERE r.weight IS NOT NULL RETURN collect(DISTINCT r.weight IS :: INTEGER | FLOAT)"""
+    )
+    return bool(are_numbers == [True])
 
 
-def _as_memberships(pattern: Pattern) -> Pattern | None:
-    """A pattern between two labels as seen from its members, if either end makes groups."""
-    ways = [way for way in (pattern, pattern.reversed()) if _is_shared(way)]
-    return max(ways, key=lambda way: _is_people(way.near), default=None)
-
-
-def _by(parts: Iterable[Pattern], *fields: str) -> list[list[Pattern]]:
-    classes = defaultdict(list)
-    for part in parts:
-        classes[tuple(getattr(part, field) for field in fields)].append(part)
-    return list(classes.values())
-
-
-def _candidates(patterns: Sequence[Pattern]) -> Iterator[Candidate]:
-    links = [one for one in patterns if one.near == one.far]
-    crossing = [one for one in patterns if one.near != one.far]
-    for parts in _by(links, "near"):
-        if len(parts) > 1:
-            yield Candidate(parts)
-        yield from (Candidate([part]) for part in parts)
-
-    # A call has one caller and one receiver, so it is a link between two phones.
-    ways = [way for one in crossing for way in (one, one.reversed())]
-    to_events = [way for way in ways if not (_is_shared(way) or _is_people(way.far))]
-    used = set()
-    for parts in _by(to_events, "near", "far"):
-        for pair in combinations(sorted(parts, key=lambda part: not part.outgoing), 2):
-            if _sampled_links(pair).size or not all(part.complete for part in pair):
-                used |= {(part.type, frozenset((part.near, part.far))) for part in pair}
-                yield Candidate(pair, through_events=True)
-
-    rest = [one for one in crossing if (one.type, frozenset((one.near, one.far))) not in used]
-    for parts in _by(filter(None, map(_as_memberships, rest)), "near"):
-        small = [
-            part
-            for part in parts
-            if part.sample["far_degree"].median() <= min(CROWD, part.size / 2)
-        ]
-        if len(small) > 1:
-            yield Candidate(small)
-        yield from (Candidate([part]) for part in parts)
-
-
-def _sampled_links(pair: Sequence[Pattern]) -> pd.DataFrame:
-    """The two nodes that each sampled event joins."""
-    return pair[0].sample.merge(pair[1].sample, on="far")[["near_x", "near_y"]]
-
-
-def _arrow(parts: Sequence[Pattern], variable: str = "") -> str:
-    directions = {part.outgoing for part in parts}
-    step = f"-[{variable}{alternatives(part.type for part in parts)}]-"
-    return "<" * (directions == {False}) + step + ">" * (directions == {True})
-
-
-def _query(candidate: Candidate) -> str:
-    parts, near = candidate.parts, alternatives([candidate.label])
-    far = alternatives(candidate.far_labels)
-    if candidate.through_events:
-        path = f"(a{near}){_arrow(parts[:1])}({far}){_arrow([parts[1].reversed()])}(b{near})"
-        return f"MATCH {path} RETURN a AS source, b AS target"
-    first, second = ("entity", "group") if candidate.two_mode else ("source", "target")
-    weighted = all(part.sample["weighted"].all() for part in parts)
-    path = f"(a{near}){_arrow(parts, 'r' if weighted else '')}(b{far})"
-    query = f"MATCH {path} RETURN a AS {first}, b AS {second}"
-    return f"{query}, r.weight AS weight" if weighted else query
-
-
-def _listed(names: Sequence[str], word: str = "or") -> str:
-    *others, last = (" ".join(name.split()) or "node" for name in names)
-    return f"{', '.join(others)} {word} {last}" if others else last
-
-
-def _description(candidate: Candidate) -> str:
-    label, far = _listed([candidate.label]), _listed(candidate.far_labels)
-    if candidate.through_events:
-        return f"{label} linked through {far} ({_listed(candidate.types, 'and')})"
-    if candidate.two_mode:
-        return f"{label} by shared {far} ({_listed(candidate.types)})"
-    return f"{label} linked by {_listed(candidate.types)}"
-
-
-def _name(candidate: Candidate, query: str, taken: Mapping[str, str | None]) -> str:
+def _free_name(label: str, query: str, taken: Mapping[str, str | None]) -> str:
     """A name that is free, or under which this very query is stored."""
-    if candidate.two_mode or candidate.through_events:
-        ending = f"by {candidate.far_labels[0]}" if len(candidate.far_labels) == 1 else "shared"
-    else:
-        ending = candidate.types[0] if len(candidate.types) == 1 else "links"
-    stem = "_".join(_words(f"{candidate.label} {ending}"))[:50] or "pulled"
+    stem = "_".join(re.findall(r"[^\W_]+", label.lower()))[:50] or "pulled"
     names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
     return next(name for name in names if taken.get(name, query) == query)
 
 
-def _sampled_nodes(candidate: Candidate) -> tuple[list[str], dict[str, list[str]]]:
-    """The element ids of the sampled entities, and those of the groups by their label."""
-
-    def distinct(parts: Sequence[Pattern], *ends: str) -> list[str]:
-        return list(dict.fromkeys(n for part in parts for end in ends for n in part.sample[end]))
-
-    parts = candidate.parts
-    if candidate.through_events:
-        linked = pd.unique(_sampled_links(parts).to_numpy().ravel()).tolist()
-        return linked or distinct(parts, "near"), {}
-    if not candidate.two_mode:
-        return distinct(parts, "near", "far"), {}
-    return distinct(parts, "near"), {
-        same[0].far: distinct(same, "far") for same in _by(parts, "far")
-    }
-
-
-def _sizes(connection: Connection, candidate: Candidate) -> dict[str, Any]:
-    parts, (entities, groups) = candidate.parts, _sampled_nodes(candidate)
-    complete = all(part.complete for part in parts)
-    rows = sum(part.size for part in parts)
-    if candidate.through_events:
-        rows = len(_sampled_links(parts)) if complete else min(part.size for part in parts)
-
-    def count_nodes(label: str, sampled: Sequence[str]) -> int:
-        if complete:
-            return len(sampled)
-        most = rows if candidate.two_mode else 2 * rows
-        return max(len(sampled), min(most, count_nodes_with(connection, label, candidate.types)))
-
-    return {
-        "entities": count_nodes(candidate.label, entities),
-        "groups": sum(count_nodes(*side) for side in groups.items()) if groups else None,
-        "rows": rows,
-        "estimated": not complete,
-    }
-
-
-def _usual_keys(connection: Connection, nodes: Sequence[str]) -> list[str]:
-    """The keys that most of these nodes have. No value is read."""
-    [key_lists] = values_at(connection, nodes[:KEY_SAMPLE], ["coalesce(keys(n), [])"])
-    counts = Counter(key for keys in key_lists for key in keys)
-    return sorted(key for key, nodes_with in counts.items() if 2 * nodes_with > len(key_lists))
-
-
-def _naming_keys(label: str, keys: Sequence[str]) -> list[str]:
-    """The keys that give the best names to the nodes of a label.
-
-    >>> _naming_keys("Person", ["name", "password", "surname"])
-    ['name', 'surname']
-    >>> _naming_keys("Phone", ["phoneNo", "pin"]), _naming_keys("User", ["phoneNo", "pin"])
-    (['phoneNo'], [])
-    """
-    contact = [(wanted,) for ending, wanted in CONTACT_KEYS.items() if _ends_in(label, ending)]
-    spelt = {key: re.sub("[_ ]", "", key).lower() for key in keys}
-    for choice in [*NAMING_KEYS[:3], *contact, *NAMING_KEYS[3:]]:
-        patterns = [text.format(label="".join(_words(label))) for text in choice]
-        found = [[key for key in keys if re.fullmatch(text, spelt[key])] for text in patterns]
-        if all(found):
-            return [min(matches, key=lambda key: key != "name") for matches in found]
-    return []
-
-
-def _side_options(connection: Connection, nodes: Mapping[str, Sequence[str]]) -> dict[str, Any]:
-    """A pull's `label` and `key` for these nodes by label, where the defaults would be worse."""
-    keys = {label: _usual_keys(connection, sampled) for label, sampled in nodes.items()}
-    choices = [_naming_keys(label, keys[label]) for label in nodes]
-    naming = list(dict.fromkeys(key for choice in choices for key in choice))
-    options: dict[str, Any] = {} if set(naming) <= set(USUAL_LABELS) else {"label": naming}
-    # First names that happen to differ today would become the ids, and fail a later refresh.
-    first_names = any(len(choice) > 1 and "name" in choice for choice in choices)
-    if first_names and not all("id" in usual for usual in keys.values()):
-        options["key"] = False
-    return options
-
-
-def _options(connection: Connection, candidate: Candidate) -> dict[str, Any]:
-    entities, groups = _sampled_nodes(candidate)
-    options = _side_options(connection, {candidate.label: entities})
-    return options | {f"group_{k}": v for k, v in _side_options(connection, groups).items()}
-
-
-def _command(name: str, query: str, options: Mapping[str, Any]) -> str:
-    words = ["overlace", "analyze", "--name", name]
+def _command(options: Mapping[str, Any]) -> str:
+    words = ["overlace", "analyze"]
     for option, value in options.items():
-        flag = "--from" if option == "server" else f"--{option.replace('_', '-')}"
         for text in value if isinstance(value, list) else [value or "none"]:
-            words += [flag, text]
-    words += ["--cypher", query]
+            words += ["--from" if option == "server" else f"--{option}", text]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
@@ -308,34 +121,34 @@ def suggest_pulls(
     if limit is not None:
         limit = whole_number("limit", limit)
     connection, taken, rows = connection.for_users_query(), dict(stored), []
-    candidates = sorted(_candidates(survey(connection)), key=lambda one: one.promise, reverse=True)
-    for candidate in candidates[:limit]:
-        query, options = _query(candidate), _options(connection, candidate)
-        if server:
-            options["server"] = server
-        name = _name(candidate, query, taken)
+    graph, keys = Graph(connection), constrained_keys(connection)
+    for survey in islice(_surveys(graph), limit):
+        label = survey.label
+        choices: dict[str, Any] = {"entities": label}
+        if survey.size > MAX_RELATIONSHIPS:
+            if not (via := survey.types_that_fit()):
+                continue
+            survey, choices["via"] = graph.survey(label, via), via
+        if _has_weights(connection, survey):
+            choices["weight"] = "weight"
+        query, options = survey.query(choices.get("weight")), {"server": server} if server else {}
+        options |= _naming_options(connection, label, keys.get(label))
+        name = _free_name(label, query, taken)
         taken[name] = query
-        row = {"name": name, "description": _description(candidate), "query": query}
-        row["command"] = _command(name, query, options)
-        rows.append({**row, **_sizes(connection, candidate), "options": options})
-    return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(SIZES, "Int64"))
+        [entities] = graph.counts([f"(:{quote(label)})"])
+        command = _command({**choices, **options, "name": name})
+        rows.append([name, _description(survey), entities, survey.size, query, options, command])
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def as_script(table: pd.DataFrame) -> str:
     """The suggested commands, each under a comment that says what it pulls, and how much."""
     if table.empty:
         return (
-            "This database has no relationships of your own that link nodes of one label, or that "
-            "lead several nodes to the same one.\nFor a graph on another server, set NEO4J_URI or "
-            "give --from URI."
+            "This database has no label of your own whose nodes are linked, or share a neighbour.\n"
+            "For a graph on another server, set NEO4J_URI or give --from URI."
         )
-    paragraphs = []
-    for row in table.to_dict("records"):
-        sizes = [counted(row["entities"], "entity")]
-        if row["groups"] is None:
-            sizes.append(counted(row["rows"], "relationship"))
-        else:
-            sizes += [counted(row["groups"], "group"), counted(row["rows"], "membership")]
-        about = "about " if row["estimated"] else ""
-        paragraphs.append(f"# {row['description']}: {about}{', '.join(sizes)}\n{row['command']}")
-    return "\n\n".join(paragraphs)
+    return "\n\n".join(
+        f"# {row.description}: {row.entities:,} nodes, {row.rows:,} relationships\n{row.command}"
+        for row in table.itertuples()
+    )

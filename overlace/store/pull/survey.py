@@ -1,217 +1,285 @@
-"""Which labels the relationship types of a user's graph join, and how often.
+"""What ties the nodes of one label together in a user's graph, and the Cypher that pulls it.
 
-Nothing here reads the whole graph. Totals come from the server's count store, and the rest from
-the first `SAMPLE` relationships of a type, or the first `SAMPLE` nodes of a label.
+Nothing here reads the whole graph. Sizes come from the server's count store, and the rest from the
+first `SAMPLE` relationships of each type. The sample only chooses the query's branches: the query
+itself tests each node, so one that is unlike the sample is still taken for what it is.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
-import pandas as pd
-
+from ...analytics.core.errors import InputError, LimitError, option
+from ...analytics.core.ids import suggestions
 from ..connection import Connection, quote
+from ..schema import ORPHAN, PULLED_FROM
 
-__all__ = ["Pattern", "alternatives", "count_nodes_with", "survey"]
+__all__ = ["MAX_RELATIONSHIPS", "Graph", "Survey", "Tie", "entities_query"]
 
 SAMPLE = 2_000
-MOST_TYPES = 100  # the commonest are looked at
-MOST_UNSEEN_LABELS = 10  # of one type, that get a sample of their own
-ANY_LABEL = ""  # stands for the label of a node that has none
-COLUMNS = ["near", "far", "near_labels", "far_labels", "near_degree", "far_degree", "weighted"]
+MAX_RELATIONSHIPS = 5_000_000
+NOT_OURS = f"!Overlace&!{ORPHAN}"
 
 
-@dataclass(frozen=True, eq=False)
-class Pattern:
-    """The relationships of one type between two labels, as seen from the label `near`.
+class Step(NamedTuple):
+    """A type of relationship in one direction, as seen from an entity."""
 
-    `sample` has a row for each relationship that was looked at: the element ids of its two ends,
-    how many such relationships each end has, and whether it has a number as its `weight`.
-    """
-
-    near: str
     type: str
-    far: str
     outgoing: bool
-    size: int
-    size_is_exact: bool
-    sample: pd.DataFrame
+
+    def arrow(self, reverse: bool = False) -> str:
+        step = f"-[:{_readable(self.type)}]-"
+        return f"{step}>" if self.outgoing != reverse else f"<{step}"
+
+
+class Neighbour(NamedTuple):
+    """A sampled node that is no entity."""
+
+    labels: list[str]
+    steps: list[Step]  # from each of its entities; three stand for more
+    n_holders: int
+
+
+class Tie(NamedTuple):
+    """One way in which entities are tied."""
+
+    how: str  # "linked by", "linked through" or "sharing"
+    name: str  # the type of a relationship, or else the label of a node
+    steps: tuple[Step, ...]
 
     @property
-    def complete(self) -> bool:
-        return self.size_is_exact and len(self.sample) == self.size
-
-    def reversed(self) -> Pattern:
-        names = {"near": "far", "far": "near"}
-        names |= {f"{old}_degree": f"{new}_degree" for old, new in names.items()}
-        sample = self.sample.rename(columns=names)
-        return replace(
-            self, near=self.far, far=self.near, outgoing=not self.outgoing, sample=sample
-        )
+    def types(self) -> list[str]:
+        return sorted({step.type for step in self.steps})
 
 
 def _readable(name: str) -> str:
-    """A label or a type as Cypher, quoted only if it must be, and safe to print."""
+    """A label, type or key as Cypher, quoted only if it must be, and safe to print."""
     if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
         return name
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04X}", quote(name))
 
 
-def alternatives(names: Iterable[str]) -> str:
-    """Labels or types as a pattern writes them.
-
-    >>> alternatives(["KNOWS", "works with", "KNOWS"])
-    ':KNOWS|`works with`'
-    """
-    names = list(dict.fromkeys(names))
-    return ":!Overlace" if ANY_LABEL in names else ":" + "|".join(map(_readable, names))
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(map(_readable, sorted(set(names))))
 
 
-def _stored_counts(connection: Connection, patterns: Iterable[str]) -> dict[str, int]:
-    """How often each pattern occurs. Each names at most one label, as the count store requires."""
-    distinct, counts = list(dict.fromkeys(patterns)), []
-    for first in range(0, len(distinct), 25):  # planning a long query takes much longer
-        columns = (f"COUNT {{ {text} }}" for text in distinct[first : first + 25])
-        counts += connection.rows(f"RETURN [{', '.join(columns)}]")[0][0]
-    return dict(zip(distinct, counts, strict=True))
+def _string(text: str) -> str:
+    """Text as a Cypher literal. A backslash goes twice through the escapes, as in `quote`."""
+    escaped = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).replace("\\", "\\u005C" * 2)
+    return "'" + escaped.replace("'", "\\'") + "'"
 
 
-def _node(label: str, variable: str = "") -> str:
-    return f"({variable})" if label == ANY_LABEL else f"({variable}{alternatives([label])})"
-
-
-def _step(start: str, kind: str, end: str) -> str:
-    return f"{_node(start)}-[{alternatives([kind])}]->{_node(end)}"
-
-
-def _read_schema(connection: Connection) -> dict[str, tuple[set[str], set[str]]]:
-    """For each type, the labels at which it starts and those at which it ends."""
-    types = connection.rows("CALL db.relationshipTypes()")
-    schema: dict[str, tuple[set[str], set[str]]] = {kind: (set(), set()) for (kind,) in types}
-    for record in connection.rows("CALL db.schema.visualization()"):
-        for step in record["relationships"]:
-            starts, ends = schema.setdefault(step.type, (set(), set()))
-            starts.update(step.start_node.labels)
-            ends.update(step.end_node.labels)
-    return schema
-
-
-def _read_sample(
-    connection: Connection, start: str, kind: str, end: str
-) -> tuple[pd.DataFrame, int]:
-    """The user's own among the first relationships of a pattern, and how many were looked at."""
-    step, first = f"-[{alternatives([kind])}]-", ""
-    for variable, label in (("a", start), ("b", end)):
-        if label != ANY_LABEL:
-            first = f"MATCH {_node(label, variable)} WITH {variable} LIMIT $most"
-    [(rows, seen)] = connection.rows(
-        f"""{first} MATCH (a)-[r{alternatives([kind])}]->(b) WITH a, r, b LIMIT $most
-        WITH collect([
-            elementId(a), elementId(b), labels(a), labels(b),
-            COUNT {{ (a){step}>() }}, COUNT {{ (b)<{step}() }},
-            r.weight IS :: INTEGER NOT NULL | FLOAT NOT NULL
-        ]) AS rows
-        RETURN [row IN rows WHERE none(x IN row[2] + row[3] WHERE x STARTS WITH 'Overlace')],
-            size(rows)""",
-        {"most": SAMPLE},
-    )
-    sample = pd.DataFrame(rows, columns=COLUMNS)
-    for column in ("near_labels", "far_labels"):
-        sample[column] = sample[column].map(frozenset)
-    return sample, seen
+def _check_known(noun: str, name: str, known: Sequence[str], owner: str) -> None:
+    if name not in known:
+        hint = suggestions(name, known) or f" It has {', '.join(known[:20]) or 'none'}."
+        raise InputError(f"{owner} has no {noun} {name!r}.{hint}")
 
 
 @dataclass(frozen=True)
-class _TypeSurvey:
-    connection: Connection
-    kind: str
-    counts: Mapping[str, int]
+class Survey:
+    """The relationships of one label."""
 
-    def _starting(self, label: str) -> int:
-        return self.counts.get(_step(label, self.kind, ANY_LABEL), 0)
+    label: str
+    sizes: dict[str, int]  # how many relationships of each type lead to the user's own nodes
+    ties: list[Tie]
+    may_link: set[str]  # the types that both start and end at this label
+    may_share: set[str]  # the types that may also lead elsewhere
 
-    def _ending(self, label: str) -> int:
-        return self.counts.get(_step(ANY_LABEL, self.kind, label), 0)
+    @property
+    def size(self) -> int:
+        return sum(self.sizes.values())
 
-    def _label_pair(self, starts: frozenset[str], ends: frozenset[str]) -> tuple[str, str]:
-        """Of a node's labels, take the one that has most of this type, and then the narrowest."""
-        start, end = (
-            min(
-                labels or [ANY_LABEL],
-                key=lambda label: (-count(label), self.counts.get(_node(label), 0), label),
-            )
-            for labels, count in ((starts, self._starting), (ends, self._ending))
-        )
-        # A (:Person:Manager) who manages a (:Person) is a link among people.
-        if end in starts:
-            return end, end
-        return (start, start) if start in ends else (start, end)
+    def size_of(self, types: Iterable[str]) -> int:
+        return sum(self.sizes[type_] for type_ in types)
 
-    def _patterns_among(self, source: str, target: str) -> Iterator[Pattern]:
-        """The patterns in a sample that is taken at one label, or at none."""
-        sample, seen = _read_sample(self.connection, source, self.kind, target)
-        population, total = self.counts[_step(source, self.kind, target)], self._starting(ANY_LABEL)
-        label_sets = set(zip(sample["near_labels"], sample["far_labels"], strict=True))
-        for start, end in sorted({self._label_pair(*sets) for sets in label_sets}):
-            matches = [
-                start in {ANY_LABEL, *starts} and end in {ANY_LABEL, *ends}
-                for starts, ends in zip(sample["near_labels"], sample["far_labels"], strict=True)
+    def types_that_fit(self) -> list[str]:
+        """As many types as one pull can take: those of ties first, and the smallest first."""
+        chosen: set[str] = set()
+        for options in ([tie.types for tie in self.ties], [[type_] for type_ in self.sizes]):
+            for types in sorted(options, key=self.size_of):
+                if self.size_of({*chosen, *types}) <= MAX_RELATIONSHIPS:
+                    chosen.update(types)
+            if not chosen:  # what is left would tie nobody
+                break
+        return sorted(chosen)
+
+    def query(self, weight: str | None = None) -> str:
+        """Cypher with a row for each entity, each link, and each holder of a shared thing."""
+        label = _readable(self.label)
+        between = [tie for tie in self.ties if tie.how == "linked through"]
+
+        def branch(match: str, **given: str) -> str:
+            names = [
+                "target",
+                "type",
+                *["weight"] * bool(weight),
+                *["thing"] * bool(self.may_share),
             ]
-            rows = sample[matches].drop(columns=["near_labels", "far_labels"])
-            most = min(self._starting(start), self._ending(end))
-            size = min(most, round(population * len(rows) / seen))
-            if exact := seen == population and {source, target} <= {ANY_LABEL, start, end}:
-                for side in ("near", "far"):  # the server's degrees count other labels too
-                    rows[f"{side}_degree"] = rows.groupby(side)[side].transform("size")
-            elif len(sample) == seen and total in (self._starting(start), self._ending(end)):
-                size, exact = most, True  # one of the two labels is no restriction
-            yield Pattern(start, self.kind, end, True, size, exact, rows)
+            columns = ", ".join(f"{given.get(name, 'null')} AS {name}" for name in names)
+            return f"MATCH {match}\nRETURN a AS source, {columns}"
 
-    def patterns(self, starts: set[str], ends: set[str]) -> list[Pattern]:
-        found = {(one.near, one.far): one for one in self._patterns_among(ANY_LABEL, ANY_LABEL)}
-        # The first relationships of a large type may all be of one label, or be Overlace's own.
-        if self._starting(ANY_LABEL) > SAMPLE:
-            unseen = [(label, ANY_LABEL) for label in sorted(starts - {at[0] for at in found})]
-            unseen += [(ANY_LABEL, label) for label in sorted(ends - {at[1] for at in found})]
-            unseen.sort(key=lambda at: -self.counts[_step(at[0], self.kind, at[1])])
-            for source, target in unseen[:MOST_UNSEEN_LABELS]:
-                for one in self._patterns_among(source, target):
-                    found.setdefault((one.near, one.far), one)
-        return list(found.values())
+        def holders(more_than: int) -> str:
+            match = f"MATCH (x)-[:{_any_of(self.may_share)}]-(c:{label})"
+            return f"COUNT {{ {match} RETURN DISTINCT c LIMIT {more_than + 1} }}"
 
-
-def survey(connection: Connection) -> list[Pattern]:
-    """The patterns of the user's own graph, each in the direction of its relationships."""
-    schema = _read_schema(connection)
-    ours = {
-        kind: _step("Overlace", kind, ANY_LABEL) for kind in schema if "Overlace" in schema[kind][0]
-    }
-    totals = {kind: _step(ANY_LABEL, kind, ANY_LABEL) for kind in schema}
-    counts = _stored_counts(connection, [*totals.values(), *ours.values()])
-    sizes = {kind: counts[totals[kind]] - counts.get(ours.get(kind, ""), 0) for kind in schema}
-    types = sorted(filter(sizes.get, schema), key=lambda kind: (-sizes[kind], kind))[:MOST_TYPES]
-    wanted = []
-    for kind in types:
-        starts, ends = map(sorted, schema[kind])
-        wanted += [_step(label, kind, ANY_LABEL) for label in starts]
-        wanted += [_step(ANY_LABEL, kind, label) for label in ends]
-        wanted += map(_node, starts + ends)
-    counts |= _stored_counts(connection, wanted)
-    return [
-        pattern
-        for kind in types
-        for pattern in _TypeSurvey(connection, kind, counts).patterns(*schema[kind])
-    ]
+        key = _readable(weight or "weight")
+        branches = [branch(f"(a:{label})")]
+        if self.may_link:
+            match = f"(a:{label})-[r:{_any_of(self.may_link)}]->(b:{label})"
+            branches.append(branch(match, target="b", type="type(r)", weight=f"r.{key}"))
+        for _, name, (first, second) in between:
+            match = f"(a:{label}){first.arrow()}(x:{_readable(name)}){second.arrow(reverse=True)}"
+            match += f"(b:{label})\nWHERE {holders(2)} = 2"
+            if first == second:  # each pair matches in both orders
+                match += " AND elementId(a) < elementId(b)"
+            branches.append(branch(match, target="b", type=_string(name), weight=f"x.{key}"))
+        if self.may_share:
+            match = f"(a:{label})-[:{_any_of(self.may_share)}]-(x:!{label}&{NOT_OURS})"
+            if between:
+                least = f"CASE WHEN x:{_any_of(tie.name for tie in between)} THEN 2 ELSE 1 END"
+                match += f"\nWHERE {holders(2)} > {least}"
+            else:
+                match += f"\nWHERE {holders(1)} > 1"
+            branches.append(branch(match, thing="x"))
+        return "\nUNION ALL ".join(branches)
 
 
-def count_nodes_with(connection: Connection, label: str, types: Iterable[str]) -> int:
-    """An estimate of how many nodes of a label have a relationship of one of these types."""
-    [(share, total)] = connection.rows(
-        f"""MATCH {_node(label, "n")} WITH n LIMIT $most
-        WITH COUNT {{ (n)-[{alternatives(types)}]-() }} AS degree
-        WITH avg(sign(degree)) AS share RETURN share, COUNT {{ {_node(label)} }}""",
-        {"most": SAMPLE},
-    )
-    return round(float(share or 0) * int(total))
+@dataclass(frozen=True)
+class Graph:
+    """The user's own graph, as its counts and samples show it."""
+
+    connection: Connection
+
+    @cached_property
+    def steps(self) -> dict[str, list[Step]]:
+        """The steps from each of the user's labels."""
+        [(nodes, relationships)] = self.connection.rows("CALL db.schema.visualization()")
+        steps: dict[str, set[Step]] = {label: set() for node in nodes for label in node.labels}
+        for one in relationships:
+            for node, outgoing in ((one.start_node, True), (one.end_node, False)):
+                for label in node.labels if one.type != PULLED_FROM else ():
+                    steps[label].add(Step(one.type, outgoing))
+        # Analysts add labels to Overlace's nodes too, so a label's name does not tell whose it is.
+        theirs = [label for label in sorted(steps) if self._is_theirs(label)]
+        return {label: sorted(steps[label]) for label in theirs}
+
+    def _is_theirs(self, label: str) -> bool:
+        first = f"MATCH (n:{_readable(label)}) WITH n LIMIT {SAMPLE} WITH n WHERE n:{NOT_OURS}"
+        return bool(self.connection.rows(f"{first} RETURN 1 LIMIT 1"))
+
+    def counts(self, patterns: Iterable[str]) -> list[int]:
+        """How often each pattern occurs. Each names at most one label, as the count store needs."""
+        wanted, counts = list(patterns), []
+        for first in range(0, len(wanted), 25):  # planning a long query takes much longer
+            columns = (f"COUNT {{ {text} }}" for text in wanted[first : first + 25])
+            counts += self.connection.rows(f"RETURN [{', '.join(columns)}]")[0][0]
+        return counts
+
+    def survey(self, label: str, via: Sequence[str] = ()) -> Survey:
+        """Look at the relationships of a label, or only at those of the types `via`."""
+        _check_known("label", label, list(self.steps), "Your graph")
+        for type_ in via:
+            types = sorted({step.type for step in self.steps[label]})
+            _check_known("relationship type", type_, types, f"The label {label}")
+        steps = [step for step in self.steps[label] if not via or step.type in via]
+        counted = self.counts(f"(:{_readable(label)}){step.arrow()}()" for step in steps)
+        counts = dict(zip(steps, counted, strict=True))
+        sizes: Counter[str] = Counter()
+        linking, neighbours = set(), []
+        may_share = set()
+        for step in steps:
+            n_links, others = self._sample(label, step, steps)
+            neighbours += others
+            if n_links:
+                linking.add(step.type)
+            # A link among entities is counted at both of its ends, and others at one.
+            only_links = not others and counts[step] == counts.get(
+                Step(step.type, not step.outgoing)
+            )
+            if others or (n_links and not only_links):
+                may_share.add(step.type)
+            if others or (n_links and (step.outgoing or not only_links)):
+                sizes[step.type] += counts[step]
+        ties = [Tie("linked by", type_, (Step(type_, True),)) for type_ in sorted(linking)]
+        may_link = {t for t in sizes if Step(t, True) in counts and Step(t, False) in counts}
+        return Survey(label, dict(sizes), ties + _ties_through(neighbours), may_link, may_share)
+
+    def _sample(self, label: str, step: Step, steps: list[Step]) -> tuple[int, list[Neighbour]]:
+        """How many of a step's first relationships lead to entities, and where the others lead."""
+        label = _readable(label)
+        [(n_links, rows)] = self.connection.rows(
+            f"""MATCH (a:{label}){step.arrow()}(x:{NOT_OURS}) WITH a, x LIMIT {SAMPLE}
+            WITH x, collect(a)[0] AS a
+            RETURN count(CASE WHEN x:{label} THEN x END), collect(CASE WHEN NOT x:{label} THEN [
+                [name IN labels(x) WHERE NOT name IN labels(a)],
+                COLLECT {{
+                    MATCH (x)-[r:{_any_of(one.type for one in steps)}]-(b:{label})
+                    RETURN DISTINCT [type(r), endNode(r) = x, elementId(b)] LIMIT 3
+                }}
+            ] END)"""
+        )
+        return n_links, [
+            Neighbour(labels, [Step(*one[:2]) for one in held], len({one[2] for one in held}))
+            for labels, held in rows
+        ]
+
+
+def _link_labels(neighbours: list[Neighbour]) -> list[str]:
+    """The labels whose nodes stand between two entities and never more, the commonest first.
+
+    A payment has its two entities in different roles, though some payments have only one. Two in
+    the same role make a link only if every node has two: a phone that two people happen to hold,
+    while most hold their own, is a shared thing.
+    """
+    found = []
+    for label, _ in Counter(label for one in neighbours for label in one.labels).most_common():
+        nodes = [one for one in neighbours if label in one.labels]
+        always_two = all(len(one.steps) == 2 for one in nodes)
+        own_roles = all(len(set(one.steps)) == len(one.steps) <= 2 for one in nodes)
+        if always_two or own_roles:
+            found.append(label)
+    return found
+
+
+def _ties_through(neighbours: list[Neighbour]) -> list[Tie]:
+    """The ties that these nodes make: links through some, and the others as shared things."""
+    link_labels, links = _link_labels(neighbours), set()
+    shared: dict[str, set[Step]] = {}
+    for labels, steps, n_holders in neighbours:
+        if n_holders < 2:
+            continue
+        if label := next((label for label in link_labels if label in labels), None):
+            # The source is the entity that points at the node, if just one does.
+            ends = sorted(steps, key=lambda step: (not step.outgoing, step.type))
+            links.add(Tie("linked through", label, tuple(ends)))
+        else:
+            shared.setdefault(":".join(sorted(labels)) or "node", set()).update(steps)
+    things = [Tie("sharing", name, tuple(sorted(steps))) for name, steps in shared.items()]
+    return sorted(links) + sorted(things)
+
+
+def entities_query(
+    connection: Connection, label: str, via: Sequence[str], weight: str | None
+) -> str:
+    """The Cypher for `Pull(entities=label, via=via, weight=weight)`."""
+    survey = Graph(connection).survey(label, via)
+    if weight:
+        keys = [key for (key,) in connection.rows("CALL db.propertyKeys()")]
+        _check_known("property", weight, keys, "Your graph")
+    if survey.size > MAX_RELATIONSHIPS:
+        sizes = ", ".join(
+            f"{type_} {size:,}" for type_, size in Counter(survey.sizes).most_common(5)
+        )
+        way_out = "Pull a part of them with a query of your own."
+        if fitting := survey.types_that_fit():
+            way_out = f"Narrow it with {option('via', fitting)}."
+        raise LimitError(
+            f"The label {label} has {survey.size:,} relationships ({sizes}), and a pull by label "
+            f"takes up to {MAX_RELATIONSHIPS:,}. {way_out}"
+        )
+    return survey.query(weight)
