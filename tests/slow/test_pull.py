@@ -275,9 +275,11 @@ def test_any_query_that_runs_in_browser(graph, query):
         ("MATCH (a)-[r]->(b) RETURN a AS source, r AS target", "both nodes and other values"),
         ("MATCH p = (:Entity)-[r]->() RETURN p AS source, r AS target", "not a relationship, path"),
         ("MATCH (a) RETURN a AS source, a.name AS target", "both nodes and other values"),
-        ("RETURN 1 AS source, 2 AS target, 'n/a' AS weight", "weight 'n/a', which is not a number"),
-        ("RETURN 1 AS source, 2 AS target, 0.0 / 0 AS weight", "weight NaN"),
-        ("RETURN 1 AS source, 2 AS target, 1.0 / 0 AS weight", "must be finite"),
+        ("RETURN 1 AS source, 2 AS target, 'n/a' AS weight", "weight 'n/a', which is not a finite"),
+        ("RETURN 1 AS source, 2 AS target, 0.0 / 0 AS weight", "weight nan"),
+        ("RETURN 1 AS source, 2 AS target, 1.0 / 0 AS weight", "weight inf"),
+        ("MATCH (a:Entity)-[r]->(b) RETURN a AS source, b AS target, r AS type", "Return text"),
+        ("MATCH (a:Entity) RETURN a AS source, a AS target, a.mail AS thing", "must hold nodes"),
         ("RETURN 1 AS source, 2 AS target, 'soon' AS time", "time 'soon', which is no date"),
         ("MATCH (a:Nobody) RETURN a AS source, a AS target", "no entities"),
         ("MATCH (a RETURN a", "Neo4j refused the query: Invalid input"),
@@ -303,7 +305,7 @@ def test_nulls_do_not_shift_columns(graph, extra):
     assert list(net.names) == ["Ann", "Bo", "Cy", "Di"]
     assert [row[:3] for row in links(graph, "calls")] == WEIGHTS[:3]
     assert net.links()["time"].tolist() == [pd.Timestamp("2020-01-02"), pd.NaT, pd.NaT]
-    assert "1 row with a null end gave no link; 1 missing weight" in str(written.network.report)
+    assert "weight 1 for 1 link without one" in str(written.network.report)
 
 
 def test_rows_are_streamed_when_gathering_overflows(graph, monkeypatch):

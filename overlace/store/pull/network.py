@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -34,6 +36,7 @@ from .survey import entities_query
 
 __all__ = ["pull_network"]
 
+ISO_DATE = re.compile(r"\d{4}(-\d\d|$)")
 # For each node: '' if it is the user's, its run if it is ours, and null if it has been deleted.
 RUN = "CASE WHEN n:Overlace THEN coalesce(n.run, '?') WHEN n IS NOT NULL THEN '' END"
 
@@ -144,11 +147,25 @@ def _table(side: Side) -> pd.DataFrame:
     )
 
 
+def _check_cell(role: str, value: Any) -> None:
+    """A file's cells are all text, and are interpreted. A query's must be what they stand for."""
+    if value is None or (type(value) in (int, float) and math.isfinite(value)):
+        return
+    if role == "weight":
+        raise InputError(f"The query returns the weight {value!r}, which is not a finite number.")
+    if role == "time" and not (type(value) is str and ISO_DATE.match(value)):
+        raise InputError(f"The query returns the time {value!r}, which is no date.")
+    if role == "type" and type(value) not in (str, bool):
+        raise InputError(f"The query returns the type {value!r}. Return text, such as type(r).")
+
+
 def _linked(draft: Draft, rows: Gathered, places: Ints, rules: LinkRules) -> AnyNetwork:
     """The network of a draft whose links are the rows at these places."""
     data = pd.DataFrame(index=range(len(places)))
     for role, column in rows.columns.items():
         values = [None if column[place] is False else column[place] for place in places.tolist()]
+        for value in values:
+            _check_cell(role, value)
         data[role] = pd.Series(values, dtype=object)
     return network_of_rows(draft, data, "Cypher", rules)
 
