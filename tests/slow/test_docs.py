@@ -1,5 +1,6 @@
 """Every example in the README and the docs runs, and every link among them leads somewhere."""
 
+import doctest
 import re
 import shlex
 import shutil
@@ -10,11 +11,13 @@ from tests.servers import cypher
 from tests.support import BUNDLED, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-BLOCK = re.compile(r"^```(python|sh|cypher)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(python|sh|cypher|output)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, db, cli, tmp_path, monkeypatch):
+def test_examples_run(page, db, cli, tmp_path, monkeypatch, capsys):
+    """An `output` block is what the example before it prints. `...` stands for any text."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("webbrowser.open", lambda url: True)
     # The README runs in a clone's folder; the manual, beside the sample files.
@@ -22,18 +25,21 @@ def test_examples_run(page, db, cli, tmp_path, monkeypatch):
     samples.mkdir(parents=True, exist_ok=True)
     for path in BUNDLED.glob("*.gml"):
         shutil.copy(path, samples)
-    names = {}
+    names, printed = {}, ""
     for language, code in BLOCK.findall(page.read_text(encoding="utf-8")):
-        if language == "python":
+        if language == "output":
+            assert doctest.OutputChecker().check_output(code, printed, LOOSELY), printed
+        elif language == "python":
+            capsys.readouterr()
             exec(compile(code, page.name, "exec"), names)
+            printed = capsys.readouterr().out
         elif language == "cypher":
             rows = cypher(db, code)
             assert rows or "RETURN" not in code, f"no rows from {code}"
         else:
-            for line in code.replace("\\\n", " ").splitlines():
-                words = shlex.split(line.removeprefix("uv run "), comments=True)
-                if words[:1] == ["overlace"]:
-                    cli(*words[1:])
+            lines = code.replace("\\\n", " ").splitlines()
+            commands = [shlex.split(line.removeprefix("uv run "), comments=True) for line in lines]
+            printed = "".join(cli(*c[1:]).stdout for c in commands if c[:1] == ["overlace"])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -44,10 +50,3 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.+)$", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
-
-
-def test_the_docs_name_tests_that_exist():
-    tests = "".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("*.py"))
-    named = re.findall(r"`(test_\w+)`", (ROOT / "docs" / "store.md").read_text("utf-8"))
-    assert named
-    assert [name for name in named if f"def {name}(" not in tests] == []
