@@ -52,15 +52,6 @@ class Analysis(Result):
         ----------
         result
             Affiliations, a lattice without a minimum support, or an analysis.
-
-        Returns
-        -------
-        Analysis
-
-        Examples
-        --------
-        >>> Analysis.of(ol.affiliations(ol.read("karate.gml")))
-        <Analysis: 31 groups, 60 concepts>
         """
         if isinstance(result, Lattice):
             if result.min_support:
@@ -73,39 +64,17 @@ class Analysis(Result):
 
     @property
     def network(self) -> AnyNetwork:
-        """The network that was analysed.
-
-        Examples
-        --------
-        >>> analyze(ol.read("karate.gml")).network
-        <Network: 34 entities, 78 links>
-        """
+        """The network that was analysed."""
         return self.groups.network if isinstance(self.groups, Affiliations) else self.groups
 
     @cached_property
     def lattice(self) -> Lattice:
-        """The concept lattice of the groups, which is built on first use.
-
-        Examples
-        --------
-        >>> analyze(ol.read("karate.gml")).lattice
-        <Lattice: 60 concepts, 123 covers>
-        """
+        """The concept lattice of the groups, which is built on first use."""
         lattice = lattice_of(self.groups, kind=self.lattice_kind)
         return replace(lattice, annotations=self.concept_annotations)
 
     def to_frame(self) -> pd.DataFrame:
-        """List the groups, as `groups.to_frame()` does.
-
-        Returns
-        -------
-        pandas.DataFrame
-
-        Examples
-        --------
-        >>> len(analyze(ol.read("karate.gml")).to_frame())
-        31
-        """
+        """List the groups, as `groups.to_frame()` does."""
         return self.groups.to_frame()
 
     def __repr__(self) -> str:

@@ -89,13 +89,6 @@ class Affiliations(ComputedGroups):
         Returns
         -------
         Affiliations
-
-        Examples
-        --------
-        >>> found = ol.affiliations(ol.read("karate.gml"), trim=False)
-        >>> options = {"k": 2, "select": "conductance", "minimal": False, "budget": None}
-        >>> ol.Affiliations.from_members(found.network, found.members, found.link_proven, **options)
-        <Affiliations: 34 entities, 31 groups, ... memberships>
         """
         from .table import table_of
 
@@ -107,13 +100,7 @@ class Affiliations(ComputedGroups):
 
     @property
     def n_unproven(self) -> int:
-        """The number of links on which the search ran out of budget.
-
-        Examples
-        --------
-        >>> ol.affiliations(ol.read("karate.gml")).n_unproven
-        0
-        """
+        """The number of links on which the search ran out of budget."""
         return int(np.count_nonzero(~self.link_proven))
 
     def by_link(self) -> pd.DataFrame:
@@ -123,12 +110,6 @@ class Affiliations(ComputedGroups):
         -------
         pandas.DataFrame
             The columns source, target, affiliation (an id), its conductance, and proven.
-
-        Examples
-        --------
-        >>> ol.affiliations(ol.read([("Ann", "Bo")])).by_link()
-          source target    affiliation  conductance  proven
-        0    Ann     Bo  jcu4d7q2jce5i          0.0    True
         """
         table = self._table()
         winners = table.winners()
@@ -146,13 +127,6 @@ class Affiliations(ComputedGroups):
         -------
         pandas.DataFrame
             The columns source, target and affiliation: the id of the best one that holds both.
-
-        Examples
-        --------
-        >>> kite = ol.read([(1, 2), (1, 3), (2, 3), (2, 4), (3, 4)])
-        >>> ol.affiliations(kite).missing_links()[["source", "target"]]
-           source  target
-        0       1       4
         """
         from .table import first_holders
 

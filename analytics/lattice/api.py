@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from .._util.arrays import Ints, Rows, inverse, marked, pair_keys
+from .._util.arrays import Ints, Rows, inverse, marked, pair_keys, take_or_missing
 from .._util.checks import one_of, whole_number
 from .._util.jit import kernel
 from .._util.progress import log
@@ -159,8 +159,10 @@ def _numbered(
     sizes = table.entities.sizes(found.extents)
     by_word = np.argsort(words)
     order = by_word[np.sort(pair_keys(-sizes[by_word], np.arange(len(sizes)))).astype(np.int32)]
-    places = np.append(inverse(order), np.int32(-1))  # so that -1 stays as it is
+    places = inverse(order)
     covers = Rows.from_pairs(places[found.lower], places[found.upper], len(order))
+    entity_labels = _labels(table.entities, found.extents, found.intents)
+    group_labels = _labels(table.groups, found.intents, found.extents)
     return Lattice(
         context=context,
         full=full,
@@ -169,8 +171,8 @@ def _numbered(
         extent_sizes=sizes[order],
         intent_sizes=table.groups.sizes(found.intents)[order],
         covers=(covers.owners(), covers.items),
-        entity_concepts=places[_labels(table.entities, found.extents, found.intents)],
-        group_concepts=places[_labels(table.groups, found.intents, found.extents)],
+        entity_concepts=take_or_missing(places, entity_labels),
+        group_concepts=take_or_missing(places, group_labels),
         _table=table,
         _packed_extents=found.extents,
         _packed_intents=found.intents,

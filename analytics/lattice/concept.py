@@ -89,83 +89,39 @@ class ConceptArrays(Result):
 
     @property
     def network(self) -> AnyNetwork:
-        """The network that the groups were found in, or else the two-mode network itself.
-
-        Examples
-        --------
-        >>> ol.lattice(ol.affiliations(ol.read("karate.gml"))).network
-        <Network: 34 entities, 78 links>
-        """
+        """The network that the groups were found in, or else the two-mode network itself."""
         return getattr(self.context, "network", self.context)
 
     @property
     def n_concepts(self) -> int:
-        """The number of concepts.
-
-        Examples
-        --------
-        >>> ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True)).n_concepts
-        2
-        """
+        """The number of concepts."""
         return len(self._words)
 
     @property
     def n_covers(self) -> int:
-        """The number of pairs of concepts with none between them.
-
-        Examples
-        --------
-        >>> ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True)).n_covers
-        1
-        """
+        """The number of pairs of concepts with none between them."""
         return len(self.covers[0])
 
     @cached_property
     def ids(self) -> pd.Index:
-        """Each concept's id, from its extent alone. A computed group's concept has its id.
-
-        Examples
-        --------
-        >>> ol.lattice(ol.affiliations(ol.read([("Ann", "Bo")]))).ids.tolist()
-        ['jcu4d7q2jce5i']
-        """
+        """Each concept's id, from its extent alone. A computed group's concept has its id."""
         return to_base32(self._words)
 
     @cached_property
     def levels(self) -> Ints:
-        """For each concept, the longest path of covers from one that has none above it.
-
-        Examples
-        --------
-        >>> ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True)).levels.tolist()
-        [0, 1]
-        """
+        """For each concept, the longest path of covers from one that has none above it."""
         levels = np.zeros(self.n_concepts, np.int32)
         _longest_paths(*self.covers, levels)
         return levels
 
     @cached_property
     def extents(self) -> Rows:
-        """For each concept, the positions of all its entities.
-
-        Examples
-        --------
-        >>> lattice = ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True))
-        >>> lattice.extents.to_lists(lattice.context.ids)
-        [[1, 2], [2]]
-        """
+        """For each concept, the positions of all its entities."""
         return self._table.entities.unpacked(self._packed_extents.take(self._packed_rows))
 
     @cached_property
     def intents(self) -> Rows:
-        """For each concept, the positions of all its groups.
-
-        Examples
-        --------
-        >>> lattice = ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True))
-        >>> lattice.intents.to_lists(lattice.context.group_ids)
-        [['a'], ['a', 'b']]
-        """
+        """For each concept, the positions of all its groups."""
         return self._table.groups.unpacked(self._packed_intents.take(self._packed_rows))
 
     @cached_property
@@ -176,11 +132,6 @@ class ConceptArrays(Result):
         -------
         tuple of numpy.ndarray
             The dominating and the dominated, sorted. Nobody dominates an entity in no group.
-
-        Examples
-        --------
-        >>> ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True)).dominance
-        (array([1], dtype=int32), array([0], dtype=int32))
         """
         concepts = np.empty(len(self._table.entities.weights), np.int32)
         concepts[self._table.entities.classes] = self.entity_concepts

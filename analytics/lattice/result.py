@@ -62,13 +62,7 @@ class Lattice(ConceptArrays):
 
     @cached_property
     def names(self) -> pd.Index:
-        """A concept's own entities ('A; B'), or else its own groups, or its extent ('A & B').
-
-        Examples
-        --------
-        >>> ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True)).names.tolist()
-        ['1', '2']
-        """
+        """A concept's own entities ('A; B'), or else its own groups, or its extent ('A & B')."""
         return renamed(concept_names(self), self.ids, self.annotations)
 
     def to_frame(self, labels: str = "reduced") -> pd.DataFrame:
@@ -85,14 +79,6 @@ class Lattice(ConceptArrays):
         -------
         pandas.DataFrame
             The columns id, name, level, extent_size, intent_size, entities and groups.
-
-        Examples
-        --------
-        >>> lattice = ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True))
-        >>> lattice.to_frame("full")[["entities", "groups", "extent", "intent"]]
-          entities groups  extent  intent
-        0      [1]    [a]  [1, 2]     [a]
-        1      [2]    [b]     [2]  [a, b]
         """
         context, n = self.context, self.n_concepts
         lists = {
@@ -120,11 +106,6 @@ class Lattice(ConceptArrays):
         -------
         pandas.DataFrame
             The ids of the `lower` and the `upper` concept.
-
-        Examples
-        --------
-        >>> ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True)).edges().shape
-        (1, 2)
         """
         return pd.DataFrame({"lower": self.ids[self.covers[0]], "upper": self.ids[self.covers[1]]})
 
@@ -148,12 +129,6 @@ class Lattice(ConceptArrays):
         Returns
         -------
         Concept
-
-        Examples
-        --------
-        >>> lattice = ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True))
-        >>> lattice.concept(groups=["a"]).extent
-        (1, 2)
         """
         context = self.context
         match id, entities, groups:
@@ -179,16 +154,6 @@ class Lattice(ConceptArrays):
         ----------
         concepts
             Concepts, or their ids or names.
-
-        Returns
-        -------
-        Concept
-
-        Examples
-        --------
-        >>> lattice = ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True))
-        >>> lattice.meet("1", "2").extent
-        (2,)
         """
         return self.concept(groups=[group for c in concepts for group in self._concept(c).intent])
 
@@ -199,16 +164,6 @@ class Lattice(ConceptArrays):
         ----------
         concepts
             Concepts, or their ids or names.
-
-        Returns
-        -------
-        Concept
-
-        Examples
-        --------
-        >>> lattice = ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True))
-        >>> lattice.join("1", "2").intent
-        ('a',)
         """
         return self.concept(entities=[one for c in concepts for one in self._concept(c).extent])
 
@@ -223,12 +178,6 @@ class Lattice(ConceptArrays):
         Returns
         -------
         Lattice
-
-        Examples
-        --------
-        >>> lattice = ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True))
-        >>> lattice.part_above("2")
-        <Lattice: 2 concepts, 1 cover>
         """
         allowed = self.context.group_positions(self._concept(concept).intent)
         return self._within(self._packed_intents, self._table.groups, allowed)
@@ -244,12 +193,6 @@ class Lattice(ConceptArrays):
         Returns
         -------
         Lattice
-
-        Examples
-        --------
-        >>> lattice = ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True))
-        >>> lattice.part_below("2")
-        <Lattice: 1 concept, 0 covers>
         """
         allowed = self.context.positions(self._concept(concept).extent)
         return self._within(self._packed_extents, self._table.entities, allowed)
@@ -292,12 +235,6 @@ class Lattice(ConceptArrays):
         pandas.DataFrame
             The columns id, name, delta (the fewest entities whose loss changes the intent;
             infinite for the bottom), and the bounds at_least and at_most.
-
-        Examples
-        --------
-        >>> lattice = ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True))
-        >>> lattice.stability(exact=True)["stability"].tolist()
-        [0.5, 1.0]
         """
         value = {"stability": exact_stability(self)} if exact else {}
         return self._frame(**stability_bounds(self), **value)
@@ -313,12 +250,6 @@ class Lattice(ConceptArrays):
         pandas.DataFrame
             Whoever is in every group of `premise` is in every group of `conclusion`, and `support`
             says how many are.
-
-        Examples
-        --------
-        >>> ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True)).implications()
-          premise conclusion  support
-        0      []        [a]        2
         """
         return canonical_implications(self.context.positive, self._table)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._util.arrays import Rows, hash_words, marked
 from .._util.progress import progress
-from ..core.errors import LimitError
+from ..core.errors import LimitError, option
 from ..hierarchy.containment import grow
 from .expansion import DONE, FOUND, INDEXED, STEPS, Objects, Store, expand
 from .table import Concepts, Side, totals
@@ -107,8 +107,9 @@ class _Search:
                 else f"needs more than {self.most_bytes / 2**30:.1f} GB"
             )
             raise LimitError(
-                f"The lattice {excess}. Set min_support, choose entities or groups, take only the "
-                "labelled concepts (kind='labelled'), or raise max_concepts."
+                f"The lattice {excess}. Set {option('min_support')}, choose entities or groups, "
+                f"take only the labelled concepts ({option('kind', 'labelled')}), or in Python "
+                "raise max_concepts."
             )
 
     def _make_room(self) -> None:

@@ -97,11 +97,10 @@ def labelled_concepts(table: ReducedTable, dominating: Rows) -> Concepts:
     columns, n_roles = table.groups.rows, dominating.n_rows
     # An entity's extent is its own role and those that dominate it, which all come earlier.
     own = _appended(dominating, np.arange(n_roles))
-    if (
-        n_roles and not table.entities.rows.sizes()[-1]
-    ):  # the extent of those in no group is everyone
-        own = _stacked(own.take(np.arange(n_roles - 1)), _everything(n_roles))
-    extents, places = distinct_rows(_stacked(columns, own))
+    if n_roles and not table.entities.rows.sizes()[-1]:
+        # The last role is of those in no group, whose extent is everyone.
+        own = Rows.joined([own.take(np.arange(n_roles - 1)), _everything(n_roles)])
+    extents, places = distinct_rows(Rows.joined([columns, own]))
     order = extent_order(extents, n_roles)
 
     defined = np.full(extents.n_rows, -1, np.int32)  # for each concept, the groups that it labels
@@ -120,11 +119,6 @@ def extent_order(extents: Rows, n_roles: int) -> Inclusions:
 
 def _appended(rows: Rows, items: Ints) -> Rows:
     return Rows(offsets_of(rows.sizes() + 1), np.insert(rows.items, rows.offsets[1:], items))
-
-
-def _stacked(first: Rows, second: Rows) -> Rows:
-    offsets = np.append(first.offsets, second.offsets[1:] + len(first.items))
-    return Rows(offsets, np.append(first.items, second.items))
 
 
 def _everything(n: int) -> Rows:
