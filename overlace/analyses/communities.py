@@ -1,123 +1,428 @@
-"""Communities, with their leaders, their bridges and each entity's main one."""
+"""Communities, with the levels above and below them, their bridges and their reasons."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..analytics._util.arrays import Ints, Rows, marked, take_or_missing
 from ..analytics.communities import Communities, communities
+from ..analytics.communities.result import Level
 from ..analytics.comparison.enrichment import explaining_attribute
-from ..analytics.core.network import Network
+from ..analytics.core.result import counted
+from ..analytics.core.two_mode import AnyNetwork
+from ..analytics.ties import ties_of
 from ..store.encode import encode_groups, stored_names
 from ..store.read import Reader, positions_of
-from ..store.schema import COMMUNITY, ENTITY
-from ..store.tables import Part, Relationships
+from ..store.schema import COMMUNITY, ENTITY, LEVEL_GROUP
+from ..store.tables import Nodes, Part, Relationships
 from .groups import (
     GROUP_VIEWS,
+    NAMED,
     SHOWN,
-    bridge_section,
+    Top,
+    entity_links,
     first_few,
     properties_of,
+    reason_columns,
+    share_in_words,
     shown_names,
     stored_ranking,
 )
 from .record import Kind, Results, options_of
-from .sections import Family, Section, Table
+from .sections import Family, Link, Section, Sentence, Table
 
 __all__ = ["KIND"]
 
 MEANING = (
     "A community is a set of entities that are linked far more closely than chance would have it. "
-    "Communities can overlap, and each is named after the member with most links inside it."
+    "Communities can overlap. Regions, on the levels above, gather them and everyone near them, "
+    "and parts, on the level below, divide them."
 )
 TERMS = {
+    "inside": "The share of its members' link weight that stays inside it.",
     "density": "The share of its pairs of members that are linked, from 0 to 1.",
-    "evidence": "How much harder the links would be to describe without this community. The "
-    "higher it is, the less likely the community is an accident.",
+    "evidence": "How much harder the links would be to describe without this group. The higher it "
+    "is, the less likely the group is an accident.",
 }
-LEADER = "The leader is the member with most links inside the community, counted by their weight."
+MOST_LINKED = "The member with most link weight inside it."
+BRIDGES = (
+    "A bridge is linked to groups that few others join, whether or not it is a member of them. Its "
+    "brokerage grows with its links to each, with their sizes, and with its share of all the "
+    "two-step paths between them."
+)
 
 
-def _encode(result: Communities) -> Part:
-    properties = result.group_attributes[["density", "evidence"]].assign(
-        id=result.group_ids.array,
-        name=stored_names(result.group_names),
-        rank=np.arange(1, result.n_groups + 1),
+def _encode(found: Communities) -> Part:
+    properties = _properties(found).drop(columns=["size", "lead"])
+    links = pd.DataFrame({"links": found.member_links})
+    nodes, memberships = encode_groups(COMMUNITY, found, properties, links)
+    tables = [replace(memberships, has_attributes=False), _main_communities(found)]
+    all_nodes = [nodes]
+    if others := [level for level in found.levels if level is not found]:
+        rows = pd.concat([_properties(level)[level.is_new] for level in others], ignore_index=True)
+        all_nodes.append(Nodes(LEVEL_GROUP, rows))
+        tables += _level_relationships(found, pd.Index(rows["id"]))
+
+    summary: dict[str, Any] = {"communities": found.n_groups, "memberships": found.n_memberships}
+    summary |= {"level": found.level, "levels": len(found.levels)}
+    summary["top_bridges"] = stored_ranking(found, found.brokerage.scores)
+    parameters: dict[str, Any] = {"resolution": found.resolution}
+    if len(found.worths) and found.ties.given_worths:
+        parameters["worths"] = dict(found.ties.given_worths)
+    if len(found.worths):  # Neo4j holds no maps, so these take the place of that parameter
+        summary |= {"kinds": found.worths.index.tolist(), "worths": found.worths.tolist()}
+    details = {"levels": [_layout(level) for level in found.levels]}
+    return Part(KIND.name, all_nodes, tables, (), summary, parameters, details)
+
+
+def _properties(level: Communities) -> pd.DataFrame:
+    measures = level.group_attributes[list(TERMS)].assign(
+        id=level.group_ids.array,
+        name=stored_names(level.group_names),
+        level=level.level,
+        rank=level.ranks,
+        size=level.members.sizes(),
+        lead=level.lead_kinds.array,
     )
-    nodes, memberships = encode_groups(COMMUNITY, result, properties, pd.DataFrame())
-    placed = np.flatnonzero(result.main_positions >= 0)
-    scores = pd.DataFrame({"bridge_score": result.bridge_scores[placed]})
-    ends = placed, result.main_positions[placed]
-    main = Relationships("MAIN_COMMUNITY", ENTITY, COMMUNITY, *ends, scores)
-    summary: dict[str, Any] = {"communities": result.n_groups, "memberships": result.n_memberships}
-    summary |= {
-        "top_bridges": stored_ranking(result, result.bridge_scores * (result.groups.sizes() > 1))
+    return measures.join(reason_columns(level))
+
+
+def _main_communities(found: Communities) -> Relationships:
+    """From each entity to its main community. A bridge's also says whom it joins."""
+    placed, brokerage = np.flatnonzero(found.main_positions >= 0), found.brokerage
+    bridges = np.flatnonzero(brokerage.scores)
+    ends = np.column_stack([brokerage.first, brokerage.second])[bridges]
+    links = np.column_stack([brokerage.first_links, brokerage.second_links])[bridges]
+    joins = {
+        "brokerage": brokerage.scores[bridges],
+        "joins": found.group_ids.to_numpy(object)[ends].tolist(),
+        "joins_links": links.tolist(),
+        "joins_share": brokerage.share[bridges],
     }
-    parameters, details = {"resolution": result.resolution}, {"leaky": True} if result.leaky else {}
-    return Part(KIND.name, [nodes], [memberships, main], (), summary, parameters, details)
+    table = pd.DataFrame({"bridge_score": found.bridge_scores[placed]}, placed)
+    if len(bridges):
+        table = table.join(pd.DataFrame(joins, bridges))
+        lists = ["joins", "joins_links"]
+        table[lists] = table[lists].where(table[lists].notna(), None)
+    ends = placed, found.main_positions[placed]
+    return Relationships("MAIN_COMMUNITY", ENTITY, COMMUNITY, *ends, table.reset_index(drop=True))
 
 
-def _restore(reader: Reader, network: Network) -> Communities:
-    table = reader.nodes(COMMUNITY, ["id", "evidence"])
-    ids, counts = pd.Index(table["id"]), reader.part.properties
-    members = reader.members("IN_COMMUNITY", network, ids)
-    if (len(ids), len(members.items)) != (counts["communities"], counts["memberships"]):
-        raise reader.changed_by_hand(KIND.name, KIND.command)
+def _usual_regions(found: Communities, regions: Communities) -> Ints:
+    """For each community, the region of most of the entities whose main community it is.
+
+    It is -1 if one of them is in no region, since no relationship could then make the exception.
+    """
+    placed = found.main_positions >= 0
+    pairs = pd.DataFrame({"own": found.main_positions, "region": regions.main_positions})[placed]
+    most = pairs.value_counts().reset_index().drop_duplicates("own")
+    usual = np.full(found.n_groups, -1)
+    usual[most["own"]] = most["region"]
+    usual[pairs["own"][pairs["region"] < 0]] = -1
+    return usual
+
+
+def _level_relationships(found: Communities, ids: pd.Index) -> Iterator[Relationships]:
+    """How the groups of the other levels, which have these `ids`, get their members and parents.
+
+    A region holds nearly all of the entities around a community, so one MAINLY_IN from the
+    community stands for them. Only the exceptions, and the most linked members, get an
+    IN_LEVEL_GROUP of their own.
+    """
+    memberships, mainly, parents = [], [], []
+    for level in found.levels:
+        rows = ids.get_indexer(level.group_ids)  # -1 for a community
+        if level.level:
+            parents.append(_parent_rows(level))
+        if level is found:
+            continue
+        entities, groups = level.members.items, level.members.owners()
+        kept = level.is_new[groups]
+        if level.role == "region":
+            usual = _usual_regions(found, level)
+            own = np.flatnonzero(usual >= 0)
+            mainly.append(np.column_stack([own, rows[usual[own]]]))
+            kept = level.leads | (take_or_missing(usual, found.main_positions[entities]) != groups)
+        columns = {"start": entities, "end": rows[groups]}
+        columns |= {"leads": level.leads, "links": level.member_links}
+        memberships.append(pd.DataFrame(columns)[kept])
+
+    def table(type_: str, start: str, end: str, rows: pd.DataFrame) -> Relationships:
+        properties = rows.drop(columns=["start", "end"]).reset_index(drop=True)
+        return Relationships(type_, start, end, *rows[["start", "end"]].to_numpy().T, properties)
+
+    yield table("IN_LEVEL_GROUP", ENTITY, LEVEL_GROUP, pd.concat(memberships))
+    if mainly:
+        yield Relationships("MAINLY_IN", COMMUNITY, LEVEL_GROUP, *np.concatenate(mainly).T)
+    by_label = {COMMUNITY: found.group_ids, LEVEL_GROUP: ids}
+    for (start, end), steps in pd.concat(parents).groupby(["start_label", "end_label"]):
+        rows = steps[["share"]].assign(
+            start=by_label[start].get_indexer(steps["start"]),
+            end=by_label[end].get_indexer(steps["end"]),
+        )
+        yield table("PART_OF", start, end, rows)
+
+
+def _parent_rows(level: Communities) -> pd.DataFrame:
+    """The ids and labels at both ends of each step up from the groups that are new on a level."""
+
+    def end(side: str, level: Communities, groups: Ints) -> dict[str, Any]:
+        is_community = ~level.is_new[groups] | (level.role == "community")
+        labels = np.where(is_community, COMMUNITY, LEVEL_GROUP)
+        return {side: level.group_ids[groups], f"{side}_label": labels}
+
+    groups, above = level.parents.owners(), level.levels[level.level - 1]
+    columns = end("start", level, groups) | end("end", above, level.parents.items)
+    return pd.DataFrame({**columns, "share": level.parent_shares})[level.is_new[groups]]
+
+
+def _layout(level: Communities) -> dict[str, Any]:
+    """What reading a level back needs beside its nodes, and the counts that show it to be whole."""
+    layout: dict[str, Any] = {"groups": level.n_groups, "memberships": level.n_memberships}
+    if level.rest is not None:
+        layout["rest"] = level.group_ids[level.rest]
+    if level.role == "part":  # the other communities stand for themselves on this level
+        all_ids = level.levels[level.community_level].group_ids
+        layout["divided"] = sorted(set(all_ids) - set(level.group_ids[~level.is_new]))
+    return layout
+
+
+def _restore(reader: Reader, network: AnyNetwork) -> Communities:
+    counts, details = reader.part.properties, reader.part.details
+    middle = _read_level(reader, network, COMMUNITY, "IN_COMMUNITY")[0]
     entities, groups = reader.relationships("MAIN_COMMUNITY")
     main = np.full(network.n_entities, -1, np.int32)
-    main[positions_of(network.ids, entities)] = positions_of(ids, groups)
-    evidence = table["evidence"].to_numpy(np.float64)
-    settings = reader.part.parameters | reader.part.details
-    found = Communities.from_members(network, members, evidence, main, **settings)
-    return replace(found, annotations=reader.annotations(COMMUNITY))
+    main[positions_of(network.ids, entities)] = positions_of(middle.ids, groups)
+    middle, place = middle._replace(main=main), counts.get("level", 0)
+    # Formats 1 and 2 have no other level.
+    layouts = details.get("levels", [{**counts, "groups": counts["communities"]}])
+    levels, annotations = [middle], [reader.annotations(COMMUNITY)]
+    if len(layouts) > 1:
+        levels = list(_other_levels(reader, network, middle, place, layouts))
+        annotations.append(reader.annotations(LEVEL_GROUP))
+    for level, layout in zip(levels, layouts, strict=True):
+        sizes = level.members.n_rows, len(level.members.items)
+        if sizes != (layout["groups"], layout["memberships"]):
+            raise reader.changed_by_hand(KIND.name, KIND.command)
+
+    parameters = reader.part.parameters
+    worths = dict(zip(counts.get("kinds", ()), counts.get("worths", ()), strict=True))
+    ties = replace(ties_of(network, worths=worths), given_worths=parameters.get("worths", {}))
+    found = Communities.from_levels(ties, levels, place, resolution=parameters["resolution"])
+    notes = [table for table in annotations if table is not None]
+    return replace(found, annotations=pd.concat(notes) if notes else None)
 
 
-def _strongest(found: Communities) -> pd.DataFrame:
-    shown = range(min(SHOWN, found.n_groups))
-    leaders = []
-    for position in shown:
-        start, end = found.members.offsets[position : position + 2]
-        leading = found.members.items[start:end][found.leads[start:end]]
-        leaders.append(first_few(shown_names(found, leading).tolist()))
-    table = pd.DataFrame(
-        {"community": found.group_names[shown], "size": found.members.sizes()[shown]}
-    )
-    measures = found.group_attributes[["density", "evidence"]].round({"density": 2, "evidence": 0})
-    table = table.join(measures).assign(leaders=leaders)
-    if explained := explaining_attribute(found):
-        table[f"mostly {explained.attribute}"] = explained.names.fillna("").array[: len(shown)]
-    return table
+def _read_level(
+    reader: Reader, network: AnyNetwork, label: str, membership: str
+) -> tuple[Level, pd.Series]:
+    """All groups of a label, with the members that they have relationships from, and levels."""
+    table = reader.nodes(label, ["id", "name", "evidence", "level"])
+    ids, names = pd.Index(table["id"], dtype="str"), pd.Index(table["name"], dtype="str")
+    members, evidence = reader.members(membership, network, ids), table["evidence"]
+    return Level(members, evidence.to_numpy(np.float64), None, ids, names), table["level"]
 
 
-def _overview(found: Communities) -> str:
-    if not found.n_groups:
-        return "There is no community: no set of entities stands apart from the rest."
-    counts = found.groups.sizes()
-    held = f"{np.mean(counts > 0):.0%} of the entities"
-    if found.n_groups == 1:
-        return f"1 community holds {held}."
-    several = int((counts > 1).sum())
-    overlap = f"{several:,} are" if several > 1 else "One is" if several else "None is"
-    return f"{found.n_groups:,} communities hold {held}. {overlap} in more than one."
+def _other_levels(
+    reader: Reader, network: AnyNetwork, middle: Level, place: int, layouts: list[dict[str, Any]]
+) -> Iterator[Level]:
+    """Every level from the top, given the communities and their `place`."""
+    stored, numbers = _read_level(reader, network, LEVEL_GROUP, "IN_LEVEL_GROUP")
+    starts, ends = reader.relationships("MAINLY_IN") if place else ([], [])
+    own, regions = positions_of(middle.ids, starts), positions_of(stored.ids, ends)
+    for number, layout in enumerate(layouts):
+        rows = np.flatnonzero(numbers == number)
+        level = _taken(stored, rows)
+        if number == place:
+            level = middle
+        elif number > place:
+            whole = _taken(middle, np.flatnonzero(~middle.ids.isin(layout["divided"])))
+            level = Level(
+                Rows.joined([level.members, whole.members]),
+                np.append(level.evidence, whole.evidence),
+                ids=level.ids.append(whole.ids),
+                names=level.names.append(whole.names),
+            )
+        else:
+            usual, here = np.full(len(middle.ids), -1), marked(rows, len(numbers))[regions]
+            usual[own[here]] = np.searchsorted(rows, regions[here])
+            main = take_or_missing(usual, middle.main)
+            main[level.members.items] = level.members.owners()
+            placed = np.flatnonzero(main >= 0)
+            rest = level.ids.get_loc(layout["rest"]) if layout.get("rest") in level.ids else None
+            members = Rows.from_pairs(main[placed], placed, len(rows))
+            level = level._replace(members=members, main=main.astype(np.int32), rest=rest)
+        yield level
+
+
+def _taken(level: Level, rows: Ints) -> Level:
+    members, evidence = level.members.take(rows), level.evidence[rows]
+    return Level(members, evidence, None, level.ids[rows], level.names[rows])
 
 
 def _sections(results: Results) -> list[Section]:
+    """The network as a whole, and then the level in hand: the communities, unless one is chosen."""
     found = results[KIND.name]
-    strongest = _strongest(found)
-    section = Section(
-        "Communities", [_overview(found)], MEANING, data={"strongest_communities": strongest}
-    )
+    top = found.levels[0]
+    said: list[Sentence] = []
+    highlights: list[Table | str] = []
+    data: dict[str, Any] = {"levels": [_level_counts(level) for level in found.levels]}
+    if top.role == "region":
+        said += _about_regions(top)
+        data["regions"] = regions = _regions(top)
+        if found.role != "region":
+            highlights.append(Table("Regions", regions.drop(columns="id")))
+    said += [_about_level(found), *_about_ties(found)]
+    if found.role == "region":
+        title = f"Regions of level {found.level}"
+        highlights.append(Table(title, _regions(found).drop(columns="id")))
+    else:
+        data["strongest_communities"], shown = _strongest(found)
+        highlights += shown
+    if len(found.worths):
+        data |= {"worths": found.worths.to_dict(), "hubs": found.hubs().head(SHOWN)}
+    family = Family("community", found, MEANING, properties_of(found, TERMS), TERMS, MOST_LINKED)
+    section = Section("Communities", said, MEANING, highlights=highlights, data=data)
+    if any(level.n_groups for level in found.levels):
+        section = section._replace(family=family)
+    return [section, _bridges(found)] if found.n_groups else [section]
+
+
+def _level_counts(level: Communities) -> dict[str, Any]:
+    return {"level": level.level, "role": level.role, "groups": int(level.is_new.sum())}
+
+
+def _links_to(level: Communities, positions: Ints) -> list[Link]:
+    noun = "community" if level.role == "community" else f"level-{level.level}"
+    return [Link(noun, at, level.group_names[at]) for at in positions.tolist()]
+
+
+def _about_regions(top: Communities) -> list[Sentence]:
+    counts = [counted(one["groups"], one["role"]) for one in map(_level_counts, top.levels)]
+    said: list[Sentence] = [f"From the top down, its levels have {', then '.join(counts)}."]
+    sizes = top.members.sizes() * (np.arange(top.n_groups) != top.rest)
+    largest = Top.of(sizes, NAMED)
+    shares = (share_in_words(size / top.n_entities) for size in sizes[largest.positions])
+    said.append(largest.sentence("The largest regions:", _links_to(top, largest.positions), shares))
+    if len(joins := top.joins()):
+        first, second = _links_to(top, top.group_positions(joins.iloc[0][["first", "second"]]))
+        links = counted(joins["links"].iloc[0], "link")
+        said.append(
+            ["No two are more closely joined than ", first, " and ", second, f" ({links})."]
+        )
+    return said
+
+
+def _about_level(found: Communities) -> str:
     if not found.n_groups:
-        return [section]
-    family = Family("community", found, MEANING, properties_of(found, TERMS), TERMS, LEADER)
-    highlights = [Table("Strongest communities", strongest)]
-    return [
-        section._replace(family=family, highlights=highlights),
-        bridge_section(found, "group")._replace(title="Bridges", bridges="community"),
+        return "There is no community: no set of entities stands apart from the rest."
+    counts = found.groups.sizes()
+    groups = counted(found.n_groups, "group" if found.role == "part" else found.role)
+    held = f"{share_in_words(np.mean(counts > 0))} of the entities"
+    if found.n_groups == 1:
+        return f"{groups} holds {held}."
+    several = int((counts > 1).sum())
+    overlap = f"{several:,} are" if several > 1 else "One is" if several else "None is"
+    return f"{groups} hold {held}. {overlap} in more than one."
+
+
+def _about_ties(found: Communities) -> Iterator[str]:
+    """Which kinds of link and thing hold groups together, and which things are too common to."""
+    worths = found.worths.sort_values(ascending=False, kind="stable")
+    if (worths > 0).any():
+        shares = worths[worths > 0] / worths.max()
+        listed = ", ".join(f"{kind} {share:.2f}" for kind, share in shares.items())
+        yield f"What holds groups together, beside the strongest kind: {listed}."
+    if (worths <= 0).any():
+        yield f"Of no account: {', '.join(worths.index[worths <= 0])}."
+    if len(hubs := found.hubs()):
+        names = hubs["name"].fillna("one " + hubs["label"])
+        listed = [f"{name} ({n:,} holders)" for name, n in zip(names, hubs["holders"], strict=True)]
+        yield f"Too common to tie anybody alone: {'; '.join(first_few(listed))}."
+
+
+def _regions(regions: Communities) -> pd.DataFrame:
+    """The largest regions, each with its largest groups and the region that it is most tied to."""
+    shown = np.arange(min(regions.n_groups, SHOWN + NAMED))
+    below = regions.levels[regions.level + 1]
+    first_parents = np.full(below.n_groups, -1)
+    has_parent = below.parents.sizes() > 0
+    first_parents[has_parent] = below.parents.items[below.parents.offsets[:-1][has_parent]]
+    by_size = np.argsort(-below.members.sizes(), kind="stable")
+    holds = [below.group_names[by_size[first_parents[by_size] == at]].tolist() for at in shown]
+    joined = []
+    for links in regions.between[shown].toarray():
+        most = np.flatnonzero((links == links.max()) & (links > 0))
+        joined.append(first_few([f"{regions.group_names[at]} ({links[at]:,})" for at in most]))
+    return pd.DataFrame(
+        {
+            "id": regions.group_ids[shown],
+            "region": regions.group_names[shown],
+            "size": regions.members.sizes()[shown],
+            "inside": regions.group_attributes["inside"].to_numpy()[shown].round(2),
+            "holds": pd.Series(map(first_few, holds), dtype=object),
+            "most links to": pd.Series(joined, dtype=object),
+        }
+    )
+
+
+def _strongest(found: Communities) -> tuple[pd.DataFrame, list[Table | str]]:
+    """The first groups for --json, and for a reader."""
+    top = Top.of_ranks(found.ranks, SHOWN)
+    rows = top.positions
+    leading = found.members.where(found.leads).take(rows)
+    most_linked = [shown_names(found, leading.row(at)).tolist() for at in range(len(rows))]
+    measures = found.group_attributes.take(rows).round({"inside": 2, "density": 2, "evidence": 0})
+    table = pd.DataFrame({"rank": found.ranks[rows], "id": found.group_ids[rows]})
+    table = table.assign(community=found.group_names[rows], size=found.members.sizes()[rows])
+    table = table.join(measures).assign(leaders=list(map(first_few, most_linked)))
+    if "reasons" in (reasons := reason_columns(found)):
+        table["reasons"] = [(texts or [])[:NAMED] for texts in reasons["reasons"].take(rows)]
+    remarks = []
+    if explained := explaining_attribute(found):
+        attribute = explained.attribute
+        table[f"mostly {attribute}"] = explained.names.fillna("").array[rows]
+        remarks.append(f"A report or a picture shows {attribute} only with --show {attribute}.")
+    shown = table.drop(columns=["id", "density", "evidence"])
+    shown = shown.rename(columns={"leaders": "most linked", "community": found.role})
+    title = f"Strongest {'communities' if found.role == 'community' else 'parts'}"
+    return table, [Table(top.titled(title), shown), *remarks]
+
+
+def _bridges(found: Communities) -> Section:
+    brokerage, groups = found.brokerage, counted(2, found.role).removeprefix("2 ")
+    top = Top.of(brokerage.scores, SHOWN // 2)
+    rows = top.positions
+    if not len(rows):
+        return Section("Bridges", [f"Nobody links two {groups}."], BRIDGES)
+    joins = [
+        f"{counted(brokerage.first_links[at], 'link')} to {found.group_names[brokerage.first[at]]} "
+        f"and {brokerage.second_links[at]:,} to {found.group_names[brokerage.second[at]]}, "
+        f"{share_in_words(brokerage.share[at])} of the paths between them"
+        for at in rows
     ]
+    named = Top.of(brokerage.scores, NAMED)
+    links = entity_links(found, named.positions)
+    count = int(np.count_nonzero(brokerage.scores))
+    said = [
+        f"{counted(count, 'entity')} {'links' if count == 1 else 'link'} two or more {groups}.",
+        named.sentence("The top bridges:", links, joins[: len(links)]),
+    ]
+    table = found.bridges().head(len(rows)).assign(name=shown_names(found, rows))
+    shown = table[["rank", "name", "brokerage"]].round(1).assign(has=joins)
+    return Section(
+        "Bridges",
+        said,
+        BRIDGES,
+        bridges="community",
+        highlights=[Table(top.titled("Top bridges"), shown)],
+        data={"top_bridges": table.assign(communities=found.groups.sizes()[rows])},
+    )
 
 
 KIND = Kind(
@@ -128,7 +433,12 @@ KIND = Kind(
     encode=_encode,
     restore=_restore,
     sections=_sections,
-    queries=["communities", "bridges"],
-    views={Communities: {"communities": "communities:draw", **GROUP_VIEWS}},
+    queries=["regions", "communities", "bridges"],
+    views={
+        Communities: {"communities": "communities:draw", "levels": "levels:draw", **GROUP_VIEWS}
+    },
+    whole_of=lambda level: level.levels[level.community_level],
+    carry_on=lambda result, earlier: result.continuing(earlier),
+    takes_two_mode=True,
     continues=True,
 )

@@ -16,7 +16,7 @@ from ..store.encode import stored_names
 from ..store.read import Reader
 from ..store.schema import ENTITY, GRAPHLET
 from ..store.tables import Nodes, Part, Relationships
-from .groups import GROUP_VIEWS, SHOWN, Top, properties_of, ranks_of
+from .groups import GROUP_VIEWS, SHOWN, Top, properties_of
 from .record import Kind, Results, options_of
 from .sections import Family, Section, Table
 
@@ -59,7 +59,10 @@ def _compute(network: Network, *, projected: bool = False, **options: Any) -> Gr
 def _encode(result: Graphlets) -> Part:
     members = result.members
     properties = result.group_attributes.assign(
-        id=result.group_ids.array, name=stored_names(result.group_names), size=members.sizes()
+        id=result.group_ids.array,
+        name=stored_names(result.group_names),
+        size=members.sizes(),
+        position=np.arange(result.n_groups),
     )
     memberships = Relationships("IN_GRAPHLET", ENTITY, GRAPHLET, members.items, members.owners())
     parameters = {name: getattr(result, name) for name in PARAMETERS}
@@ -80,7 +83,8 @@ def _encode(result: Graphlets) -> Part:
 
 def _restore(reader: Reader, network: Network) -> Graphlets:
     parameters, counts = reader.part.parameters, reader.part.properties
-    groups = reader.nodes(GRAPHLET, ["id", "weight", "rank"]).sort_values("rank")
+    groups = reader.nodes(GRAPHLET, ["id", "weight", "rank", "position"])
+    groups = groups.sort_values(["rank", "position"])
     members = reader.members("IN_GRAPHLET", network, pd.Index(groups["id"]))
     if (len(groups), len(members.items)) != (counts["graphlets"], counts["memberships"]):
         raise reader.changed_by_hand(KIND.name, KIND.command)
@@ -104,11 +108,12 @@ def _sections(results: Results) -> list[Section]:
         f"{counted(found.n_basis, 'group')} from {counted(found.n_candidates, 'candidate')}{kept}.",
         f"They miss the observed weights by {found.error:.1%}.",
     ]
-    masses = found.group_attributes["mass"].to_numpy()
     strongest = found.truncate(count=min(SHOWN, found.n_groups)).to_frame()
     strongest = strongest.assign(name=found.group_names[:SHOWN])
-    shown = strongest[["rank", "name", "size", "weight"]].assign(rank=ranks_of(masses[:SHOWN]))
-    title = Top.of(masses, SHOWN).titled("Strongest groups, by size times weight")
+    shown = strongest[["rank", "name", "size", "weight"]]
+    title = Top.of_ranks(found.group_attributes["rank"].to_numpy(), SHOWN).titled(
+        "Strongest groups, by size times weight"
+    )
     section = Section(
         "Graphlets",
         said,

@@ -33,6 +33,7 @@ __all__ = [
     "main_groups",
     "properties_of",
     "ranks_of",
+    "reason_columns",
     "share_in_words",
     "shown_names",
     "stored_ranking",
@@ -77,6 +78,10 @@ class Top(NamedTuple):
         first = first[values[first] > 0]
         as_great = np.count_nonzero(values >= values[first[-1]]) if len(first) else 0
         return Top(first, int(as_great) - len(first))
+
+    @staticmethod
+    def of_ranks(ranks: Ints, count: int) -> Top:
+        return Top.of(len(ranks) + 1 - ranks, count)
 
     @property
     def _tie(self) -> str:
@@ -133,6 +138,15 @@ def properties_of(groups: ComputedGroups, terms: Mapping[str, str]) -> pd.DataFr
     """The measures that `terms` explains, and then what users added to the stored groups."""
     measures = {key: groups.group_attributes[key].array for key in terms}
     return beside(measures, added_columns(groups.group_ids, groups.annotations))
+
+
+def reason_columns(groups: Any) -> pd.DataFrame:
+    """Each group's `reasons()` as three lists, or None. No columns if no group has any."""
+    table = groups.reasons()
+    columns = {"reason": "reasons", "members": "reason_members", "expected": "reason_expected"}
+    lists = table.groupby("group", sort=False)[list(columns)].agg(list).rename(columns=columns)
+    lists = lists.reindex(groups.group_ids).reset_index(drop=True).astype(object)
+    return lists.where(lists.notna(), None) if len(table) else lists[[]]
 
 
 def stored_ranking(network: Entities, scores: Floats) -> list[Any] | None:

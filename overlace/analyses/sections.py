@@ -1,6 +1,7 @@
 """What an analysis has to say: sentences, groups to open, tables and pictures.
 
-The report shows all of a section. A command prints its sentences and its `highlights`.
+The report shows all of a section. A command prints its `highlights`, and those of its sentences
+that hold no `Link`: the others give examples, which a short table gives better.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ import pandas as pd
 from ..analytics.core.result import Result
 from ..analytics.core.two_mode import TwoModeNetwork
 
-__all__ = ["MOST_ROWS", "Family", "Link", "Section", "Sentence", "Table", "text_of"]
+__all__ = ["MOST_ROWS", "Family", "Link", "Section", "Sentence", "Table"]
 
 MOST_ROWS = 5_000  # of a `Table` that the report holds
 
@@ -27,10 +28,6 @@ class Link(NamedTuple):
 
 
 Sentence = str | list[str | Link]
-
-
-def text_of(sentence: Sentence) -> str:
-    return "".join(piece.text if isinstance(piece, Link) else piece for piece in sentence)
 
 
 class Family(NamedTuple):

@@ -73,7 +73,7 @@ def _encode(result: Timeline) -> Part:
 def _restore(reader: Reader, network: Network) -> Timeline:
     details, counts = reader.part.details, reader.part.properties
     periods = pd.DataFrame(details["periods"]).astype(dict.fromkeys(BOUNDS, details["times"]))
-    groups = reader.nodes(TIMELINE_GROUP, ["id", "line", "period", "number"])
+    groups = reader.nodes(TIMELINE_GROUP, ["id", "period", "number"])
     places = pd.Index(periods["period"]).get_indexer(groups["period"])
     groups = groups.take(np.lexsort([groups["number"], places]))
     members = reader.members("IN_TIMELINE_GROUP", network, pd.Index(groups["id"]))
@@ -83,7 +83,9 @@ def _restore(reader: Reader, network: Network) -> Timeline:
     if (added := reader.annotations(TIMELINE_GROUP)) is None:
         return found
     # What an analyst put on a group in one period holds for its whole line; the latest wins.
-    by_line = added.reindex(groups["id"]).groupby(groups["line"].to_numpy()).last()
+    by_line = (
+        added.reindex(groups["id"]).groupby(found.line_ids[found.group_lines].to_numpy()).last()
+    )
     return replace(found, annotations=by_line.dropna(how="all"))
 
 

@@ -20,18 +20,24 @@ if TYPE_CHECKING:
 __all__ = ["comparison", "findings_of", "known_groups", "outcome", "told"]
 
 
-def findings_of(name: str, results: Mapping[str, Any]) -> Output:
+def findings_of(name: str, results: Mapping[str, Any], level: int | None = None) -> Output:
     """The sections of the report that commands print, under the network's size."""
     from ..analyses.network import all_sections
-    from ..analyses.sections import Table, text_of
+    from ..analyses.sections import Table
 
+    if level is not None:
+        levels = results["communities"].levels
+        if not 0 <= level < len(levels):  # the analysis is still worth storing
+            log.warning("The levels are 0 to %d, so there is no level %d.", len(levels) - 1, level)
+        else:
+            results = {"network": results["network"], "communities": levels[level]}
     view: list[str | DataFrame] = [f"{name}: {results['network'].size_in_words}."]
     data: dict[str, Any] = {}
     for section in all_sections(results):
         if not section.printed:
             continue
         data |= section.data
-        view += ["", *map(text_of, section.findings)]
+        view += ["", *(said for said in section.findings if isinstance(said, str))]
         for item in section.highlights:
             if not isinstance(item, Table):
                 view.append(item)
@@ -52,9 +58,14 @@ def outcome(written: ol.WriteSummary) -> Output:
     return Output({**written.to_dict(), "changes": written.changes}, lines)
 
 
-def told(written: ol.WriteSummary, more: Output | None = None, previewed: bool = False) -> Output:
+def told(
+    written: ol.WriteSummary,
+    more: Output | None = None,
+    previewed: bool = False,
+    level: int | None = None,
+) -> Output:
     """An analysis's findings unless they were `previewed`, any `more`, and the outcome."""
-    found = findings_of(written.name, {"network": written.network, **written.results})
+    found = findings_of(written.name, {"network": written.network, **written.results}, level)
     more, stored = more or Output({}, []), outcome(written)
     network = f" -p {shlex.quote(f'network={written.name}')}"
     kinds = [kind_named(kind) for kind in KINDS if kind in written.results]

@@ -14,7 +14,8 @@ from typer.core import TyperCommand
 
 import overlace as ol
 
-from .app import Json, Threads, chosen, command
+from ..analytics._util.progress import log
+from .app import Json, Threads, chosen, command, key_values
 from .findings import comparison, findings_of, known_groups, told
 from .options.sources import Input, Saving
 from .output import Output, show
@@ -31,6 +32,11 @@ Compare = Annotated[
 Resolution = Annotated[
     float | None, Option(help="A higher one gives more and smaller communities; 1 by default.")
 ]
+Worths = Annotated[
+    list[str] | None,
+    Option("--worth", metavar="KIND=NUMBER", help="What a kind of link counts for. Repeat it."),
+]
+Level = Annotated[int | None, Option(help="Print this level's groups and bridges; 0 is the top.")]
 MODELS_HELP = (
     "Compare with the network's own rewiring (rewired), and with erdos-renyi, "
     "preferential-attachment, watts-strogatz, forest-fire or inner-product. "
@@ -58,6 +64,8 @@ def analyze(
     given: Input,
     saving: Saving,
     resolution: Resolution = None,
+    worths: Worths = None,
+    level: Level = None,
     k: Annotated[
         int | None, Option("--k", "-k", help="2 for 2-plexes (default), 1 for cliques.")
     ] = None,
@@ -83,9 +91,9 @@ def analyze(
     ] = None,
     as_json: Json = False,
 ) -> Output:
-    """Find communities, their leaders and bridges, and affiliations with their hierarchy."""
+    """Find communities with their levels and bridges, and affiliations with their hierarchy."""
     options = chosen(resolution=resolution, k=k, select=select, trim=trim, lattice=lattice)
-    options |= chosen(minimal=minimal or None, threads=threads)
+    options |= chosen(minimal=minimal or None, threads=threads, worths=key_values(worths) or None)
     if budget is not None:
         if not (budget.isdecimal() or budget.lower() == "none"):
             raise BadParameter("Give a number of steps, or none.", param_hint="--budget")
@@ -93,7 +101,7 @@ def analyze(
     with ol.connect() as db, ExitStack() as stack:
         if scheduler:
             options["client"] = stack.enter_context(_dask_client(scheduler))
-        return run_main_job(db, given, saving, as_json, compare, **options)
+        return run_main_job(db, given, saving, as_json, compare, level, **options)
 
 
 def run_main_job(
@@ -102,19 +110,22 @@ def run_main_job(
     saving: Saving,
     as_json: bool,
     compare: str | None = None,
+    level: int | None = None,
+    kind: str | None = None,
     **options: Any,
 ) -> Output:
-    """The findings are printed at once if the server is not there yet."""
+    """Print the findings as soon as they are known, and then store them."""
     previewed = []
 
     def preview(results: Mapping[str, Any]) -> None:
-        found = findings_of(saving.name or given.file_stem, results)
+        found = findings_of(saving.name or given.file_stem, results, level)
         previewed.append(found)
         show(found, as_json=False)
         sys.stdout.flush()
+        log.info("\nThese findings are not stored yet. Storing them...")
 
-    written = saving.analyze(db, given, None, preview=None if as_json else preview, **options)
-    return told(written, comparison(db, written, compare), bool(previewed))
+    written = saving.analyze(db, given, kind, preview=None if as_json else preview, **options)
+    return told(written, comparison(db, written, compare), bool(previewed), level)
 
 
 def _dask_client(address: str) -> Any:
@@ -130,12 +141,19 @@ def _dask_client(address: str) -> Any:
 
 @command()
 def communities(
-    given: Input, saving: Saving, resolution: Resolution = None, compare: Compare = None
+    given: Input,
+    saving: Saving,
+    resolution: Resolution = None,
+    worths: Worths = None,
+    level: Level = None,
+    compare: Compare = None,
+    threads: Threads = None,
+    as_json: Json = False,
 ) -> Output:
-    """Find overlapping communities, ranked by evidence, with their leaders and bridges."""
+    """Find overlapping communities, the levels above and below them, and their bridges."""
+    options = chosen(resolution=resolution, worths=key_values(worths) or None, threads=threads)
     with ol.connect() as db:
-        written = saving.analyze(db, given, "communities", **chosen(resolution=resolution))
-        return told(written, comparison(db, written, compare))
+        return run_main_job(db, given, saving, as_json, compare, level, "communities", **options)
 
 
 @command()

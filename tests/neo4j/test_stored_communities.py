@@ -2,11 +2,13 @@
 
 from itertools import combinations
 
+import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from tests.servers import cypher
-from tests.support import BUNDLED, groups_in_a_crowd, network
+import overlace as ol
+from tests.servers import count, cypher
+from tests.support import BUNDLED, network
 
 
 @pytest.fixture(scope="module")
@@ -22,12 +24,35 @@ def members_of(groups):
     return groups.to_frame().set_index("id")["members"].map(set)
 
 
+def assert_same_levels(back, found):
+    assert_frame_equal(back.tree(), found.tree())
+    assert back.worths.equals(found.worths)
+    for read, level in zip(back.levels, found.levels, strict=True):
+        for table in ("to_frame", "leaders", "bridges", "reasons"):
+            assert_frame_equal(getattr(read, table)(), getattr(level, table)())
+        assert read.main.equals(level.main)
+        assert read.rest == level.rest
+
+
 def test_a_result_is_read_back_whole(stored):
     db, results = stored
     back, found = db.result("n", "communities"), results["communities"]
-    assert_frame_equal(back.to_frame(), found.to_frame())
-    assert_frame_equal(back.leaders(), found.leaders())
-    assert back.main.equals(found.main)
+    assert_same_levels(back, found)
+
+
+def test_cypher_finds_the_members_of_every_level_through_few_relationships(stored):
+    db, results = stored
+    found = results["communities"]
+    assert found.level > 0
+    for level in found.levels:
+        for group, members in members_of(level).head(4).items():
+            assert {id_ for [id_] in ask(db, "members", "id", group=group)} == members
+    regions = sum(level.n_memberships for level in found.levels[: found.level])
+    stored_links = f"()-[:IN_LEVEL_GROUP|MAINLY_IN]->(g WHERE g.level < {found.level})"
+    assert count(db, stored_links) < regions / 3
+    steps = "MATCH (g {network: 'n'})-[:PART_OF]->(h) RETURN g.id, h.id"
+    tree = found.tree().explode("parents").dropna()
+    assert sorted(cypher(db, steps)) == sorted(zip(tree["id"], tree["parents"], strict=True))
 
 
 def test_the_communities_and_their_members(stored):
@@ -125,6 +150,61 @@ def test_affiliations_by_evidence_are_read_back(stored, karate):
     assert back.loss == found.loss
 
 
-def test_leaky_communities_come_back_as_such(db):
-    db.analyze(groups_in_a_crowd()[0], "crowd", kind="communities")
-    assert db.result("crowd", "communities").leaky
+def teams(count, size, name="t"):
+    return [[f"{name}{team}-{at}" for at in range(size)] for team in range(count)]
+
+
+def departments():
+    """Dense teams inside looser departments, with some small components beside them."""
+    links = [pair for team in teams(12, 8) + teams(3, 2, "pair") for pair in combinations(team, 2)]
+    across = [(a, b) for a, b in combinations(range(12), 2) if a // 3 == b // 3]
+    links += [
+        (f"t{a}-{i}", f"t{b}-{(i + j) % 8}") for a, b in across for i in range(8) for j in (0, 1, 2)
+    ]
+    return network([*links, *((f"t{a}-0", f"t{a + 3}-1") for a in range(9))], ids=["alone"])
+
+
+def clubs():
+    rows = [(e, f"{team[0]} {n}") for team in teams(6, 6) for n in range(4) for e in team]
+    return ol.read([*rows, *((e, "everyone") for team in teams(6, 6) for e in team)], two_mode=True)
+
+
+def calls_and_payments():
+    rows = [(*pair, "call") for team in teams(5, 7) for pair in combinations(team, 2)]
+    rows += [(f"t{a}-{i}", f"t{(a + i + 1) % 5}-0", "pay") for a in range(5) for i in range(1, 4)]
+    return ol.read(pd.DataFrame(rows, columns=["source", "target", "type"]))
+
+
+@pytest.mark.parametrize("make", [departments, clubs, calls_and_payments])
+def test_levels_worths_and_reasons_are_read_back(stored, make):
+    db, _ = stored
+    found = db.analyze(make(), make.__name__, kind="communities").result
+    assert found.n_groups
+    assert_same_levels(db.result(make.__name__, "communities"), found)
+    assert db.analyze(make.__name__, kind="communities").n_changed == 0
+
+
+def test_the_findings_go_from_the_top_down(stored, cli):
+    text = cli("communities", "n").stdout
+    assert text.index("\nRegions") < text.index("Strongest communities") < text.index("Top bridges")
+    top = stored[1]["communities"].levels[0]
+    bridges = cli("communities", "n", "--level", 0, "--json")["top_bridges"]
+    assert [row["id"] for row in bridges] == top.bridges()["id"][:5].tolist()
+
+
+def test_a_table_that_cuts_a_tie_says_so(stored, cli):
+    stored[0].save(
+        network([pair for team in teams(14, 5) for pair in combinations(team, 2)]), "tie"
+    )
+    assert "Strongest communities (4 more tie with the last)" in cli("communities", "tie").stdout
+    assert {
+        row["rank"] for row in cli("communities", "tie", "--json")["strongest_communities"]
+    } == {1}
+
+
+def test_the_findings_say_which_kinds_hold_groups_together(stored, cli):
+    stored[0].save(calls_and_payments(), "kinds")
+    assert "beside the strongest kind: call 1.00" in cli("communities", "kinds").stdout
+    told = cli("communities", "kinds", "--worth", "pay=0.5", "--json")
+    assert told["worths"]["pay"] == 0.5
+    assert stored[0].result("kinds", "communities").ties.given_worths == {"pay": 0.5}

@@ -1,1 +1,0 @@
-"""The command for each kind of analysis, in a module of that kind's name."""

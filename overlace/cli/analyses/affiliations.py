@@ -1,1 +1,0 @@
-from ..methods import run_main_job  # noqa: F401
