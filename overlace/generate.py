@@ -4,8 +4,12 @@
 <Network: 1,000 entities, 5,000 links>
 """
 
-from .analytics.generators.arrivals import forest_fire, preferential_attachment
-from .analytics.generators.classic import erdos_renyi, watts_strogatz
+from .analytics.generators.classic import (
+    erdos_renyi,
+    forest_fire,
+    preferential_attachment,
+    watts_strogatz,
+)
 from .analytics.generators.embedding import Embedding, fit_vectors
 from .analytics.generators.inner_products import dirichlet, inner_product
 from .analytics.generators.kernels import KernelNetwork, grow, kernel

@@ -34,57 +34,27 @@ class Memberships(Entities):
 
     @cached_property
     def group_ids(self) -> pd.Index:
-        """The groups' ids. A group's position is its place here.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "golf"), ("Ann", "chess")], two_mode=True).group_ids.tolist()
-        ['chess', 'golf']
-        """
+        """The groups' ids. A group's position is its place here."""
         return self.group_attributes.index
 
     @cached_property
     def group_names(self) -> pd.Index:
-        """What to call each group: its `name` attribute, or else its id as text.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", 1), ("Ann", 2)], two_mode=True).group_names.tolist()
-        ['1', '2']
-        """
+        """What to call each group: its `name` attribute, or else its id as text."""
         return names_in(self.group_attributes)
 
     @property
     def n_groups(self) -> int:
-        """The number of groups, empty ones included.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Bo", "chess")], two_mode=True).n_groups
-        1
-        """
+        """The number of groups, empty ones included."""
         return self.members.n_rows
 
     @property
     def n_memberships(self) -> int:
-        """The number of pairs of an entity and a group that it is in.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Bo", "chess")], two_mode=True).n_memberships
-        2
-        """
+        """The number of pairs of an entity and a group that it is in."""
         return len(self.members.items)
 
     @cached_property
     def groups(self) -> Rows:
-        """For each entity, the positions of its groups. `of` gives them as a table.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Ann", "golf")], two_mode=True).groups.row(0).tolist()
-        [0, 1]
-        """
+        """For each entity, the positions of its groups. `of` gives them as a table."""
         return self.members.transposed(self.n_entities)
 
     @cached_property
@@ -98,12 +68,7 @@ class Memberships(Entities):
     def positive(self) -> Self:
         """The same entities and groups, without the memberships of weight 0 or less.
 
-        Leaders, bridges, hierarchies, projections and lattices are all read from this.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess", 2), ("Bo", "chess", -1)], two_mode=True).positive
-        <TwoModeNetwork: 2 entities, 1 group, 1 membership>
+        Communities, hierarchies, projections and lattices are all read from this.
         """
         return self._without_negatives or self
 
@@ -127,30 +92,11 @@ class Memberships(Entities):
         Returns
         -------
         numpy.ndarray
-
-        Examples
-        --------
-        >>> clubs = ol.read([("Ann", "chess"), ("Ann", "golf")], two_mode=True)
-        >>> clubs.group_positions(["golf"]).tolist()
-        [1]
         """
         return locate(groups, self.group_ids, self.group_names, "group")
 
     def memberships(self) -> pd.DataFrame:
-        """List the memberships, group by group.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns entity and group, and any attribute that memberships have.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Bo", "chess")], two_mode=True).memberships()
-          entity  group
-        0    Ann  chess
-        1     Bo  chess
-        """
+        """List the memberships, group by group: entity, group and any attributes of theirs."""
         ends = {
             "entity": self.ids[self.members.items],
             "group": self.group_ids[self.members.owners()],
@@ -158,19 +104,7 @@ class Memberships(Entities):
         return beside(ends, self.membership_attributes)
 
     def to_frame(self) -> pd.DataFrame:
-        """List the groups.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns id, name, members (a list of ids) and size, and the groups' attributes.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Bo", "chess")], two_mode=True).to_frame()
-              id   name    members  size
-        0  chess  chess  [Ann, Bo]     2
-        """
+        """List the groups: id, name, members (a list of ids), size and their attributes."""
         return self._describe(np.arange(self.n_groups))
 
     def of(self, entity: Id) -> pd.DataFrame:
@@ -185,12 +119,6 @@ class Memberships(Entities):
         -------
         pandas.DataFrame
             The rows of `to_frame()` for those groups.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Bo", "golf")], two_mode=True).of("Bo")
-             id  name members  size
-        0  golf  golf    [Bo]     1
         """
         return self._describe(self.groups.row(self.positions([entity])[0]))
 
@@ -210,19 +138,7 @@ class Memberships(Entities):
         return self.group_attributes.set_axis(self.group_ids)
 
     def to_scipy(self) -> csr_array:
-        """Convert to a sparse matrix with a row for each entity and a column for each group.
-
-        Returns
-        -------
-        scipy.sparse.csr_array
-            Each membership's weight, or else 1, in the order of `ids` and `group_ids`.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Bo", "golf")], two_mode=True).to_scipy().toarray()
-        array([[1., 0.],
-               [0., 1.]])
-        """
+        """Convert to a sparse matrix of weights, or else ones: `ids` by `group_ids`."""
         matrix = self.members.to_scipy(self.n_entities)
         if "weight" in self.membership_attributes:
             matrix.data = self.membership_attributes["weight"].to_numpy(np.float64)
@@ -231,31 +147,15 @@ class Memberships(Entities):
     def to_igraph(self) -> igraph.Graph:
         """Convert to igraph, with every attribute. The ids are in the vertex attribute `id`.
 
-        Returns
-        -------
-        igraph.Graph
-            The groups follow the entities, and have `type` True.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "golf"), ("Bo", "golf")], two_mode=True).to_igraph().vs["id"]
-        ['Ann', 'Bo', 'golf']
+        The groups follow the entities, and have `type` True.
         """
         return to_igraph(self)
 
     def to_networkx(self) -> networkx.Graph:
         """Convert to NetworkX, with every attribute.
 
-        Returns
-        -------
-        networkx.Graph
-            Keyed by id, with `bipartite` 0 for entities and 1 for groups. If an entity and a
-            group share an id, all keys are ("entity", id) and ("group", id).
-
-        Examples
-        --------
-        >>> list(ol.read([("Ann", "golf"), ("Bo", "golf")], two_mode=True).to_networkx().edges)
-        [('Ann', 'golf'), ('Bo', 'golf')]
+        Nodes are keyed by id, with `bipartite` 0 for entities and 1 for groups. If an entity and a
+        group share an id, all keys are ("entity", id) and ("group", id).
         """
         return to_networkx(self)
 
@@ -269,13 +169,7 @@ class Memberships(Entities):
 
     @property
     def size_in_words(self) -> str:
-        """The counts of entities, groups and memberships, for a message.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Bo", "chess")], two_mode=True).size_in_words
-        '2 entities, 1 group, 2 memberships'
-        """
+        """The counts of entities, groups and memberships, for a message."""
         counts = {
             "entity": self.n_entities,
             "group": self.n_groups,

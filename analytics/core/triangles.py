@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .._util.arrays import Ints, Rows, inverse, link_keys, offsets_of
+from .._util.arrays import Ints, Rows, inverse, link_keys, offsets_of, unpack_pairs
 from .._util.jit import kernel
 from .network import Network
 
@@ -36,7 +36,8 @@ def _by_degree(network: Network) -> tuple[Ints, Ints]:
 
 def _count(keys: Ints, n: int) -> tuple[Rows, Ints]:
     """Sorted keys as rows that lead from each link's lower end, and the triangles on each link."""
-    upward = Rows(offsets_of(np.bincount(keys >> 32, minlength=n)), keys.astype(np.int32))
+    lower, higher = unpack_pairs(keys)
+    upward = Rows(offsets_of(np.bincount(lower, minlength=n)), higher)
     counts, marks, met = np.zeros(len(keys), np.int32), np.zeros(n, np.int8), np.zeros(n, np.int32)
     for first in range(0, n, ENTITIES_A_CALL):
         _count_from(upward, first, min(first + ENTITIES_A_CALL, n), marks, met, counts)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Ints, Rows, marked, offsets_of
+from .._util.arrays import Flags, Ints, Rows, marked, offsets_of, unpack_pairs
 from .._util.checks import number, one_of, whole_number
 from ..comparison.enrichment import SIGNIFICANT, enrichment, names_by
 from ..comparison.known import Known
@@ -69,21 +69,17 @@ class TwoModeNetwork(Readings):
         Returns
         -------
         TwoModeNetwork
-
-        Examples
-        --------
-        >>> ol.TwoModeNetwork.from_positions(["Ann", "Bo"], ["chess"], [0, 1], [0, 0])
-        <TwoModeNetwork: 2 entities, 1 group, 2 memberships>
         """
         table, place = labelled_rows(ids, attributes)
         group_table, group_place = labelled_rows(group_ids, group_attributes)
         data = pd.DataFrame() if membership_attributes is None else membership_attributes
         keys, merged, report = simple_memberships(group_place[groups], place[entities], data, rules)
-        sizes = np.bincount(keys >> 32, minlength=len(group_table))
+        owners, members = unpack_pairs(keys)
+        sizes = np.bincount(owners, minlength=len(group_table))
         return TwoModeNetwork(
             attributes=table,
             group_attributes=group_table,
-            members=Rows(offsets_of(sizes), keys.astype(np.int32)),
+            members=Rows(offsets_of(sizes), members),
             membership_attributes=merged,
             report=report,
         )
@@ -135,17 +131,7 @@ class TwoModeNetwork(Readings):
         )
 
     def transposed(self) -> TwoModeNetwork:
-        """Swap the sides: the groups become entities, and the entities groups.
-
-        Returns
-        -------
-        TwoModeNetwork
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "golf"), ("Bo", "golf")], two_mode=True).transposed()
-        <TwoModeNetwork: 1 entity, 2 groups, 2 memberships>
-        """
+        """Swap the sides: the groups become entities, and the entities groups."""
         return TwoModeNetwork.from_positions(
             self.group_ids,
             self.ids,
@@ -167,11 +153,6 @@ class TwoModeNetwork(Readings):
         Returns
         -------
         TwoModeNetwork
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "golf", 1), ("Bo", "golf", 9)], two_mode=True, time=3).between(0, 6)
-        <TwoModeNetwork: 2 entities, 1 group, 1 membership>
         """
         kept, data = links_between(self.membership_attributes, start, end)
         return TwoModeNetwork(
@@ -225,13 +206,6 @@ class TwoModeNetwork(Readings):
             The columns group, set, overlap, expected, p, q, name, size and set_size, least p first.
             p is from the hypergeometric test among all entities, or among those that have the
             attribute. q corrects it for every pair of a group and a set (Benjamini and Hochberg).
-
-        Examples
-        --------
-        >>> clubs = ol.read([(person, "ab"[person // 8]) for person in range(16)], two_mode=True)
-        >>> clubs.enrichment({"Sales": range(8)})[["group", "set", "overlap", "expected"]]
-          group    set  overlap  expected
-        0     a  Sales        8       4.0
         """
         return enrichment(self.positive, known, max_q=max_q)
 
@@ -247,12 +221,6 @@ class TwoModeNetwork(Readings):
         -------
         pandas.Series
             Distinct names, by group id. A group that no set fits keeps its own.
-
-        Examples
-        --------
-        >>> clubs = ol.read([(person, "ab"[person // 8]) for person in range(16)], two_mode=True)
-        >>> clubs.names_by({"Sales": range(8)}).tolist()
-        ['Sales (8 of 8)', 'b']
         """
         return names_by(self.positive, known)
 

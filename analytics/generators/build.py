@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from .._util.arrays import Ints
+from .._util.arrays import Ints, unpack_pairs
 from .._util.checks import whole_number
 from ..core.errors import LimitError
 from ..core.network import Network
 
 __all__ = [
-    "MOST",
+    "MOST_DRAWN",
     "check_links",
     "distinct",
     "entity_count",
@@ -26,19 +26,19 @@ __all__ = [
     "successes",
 ]
 
-MOST = 100_000_000  # entities or links in a generated network
+MOST_DRAWN = 100_000_000  # entities or links in a generated network
 
 
 def entity_count(n: Any, *, least: int = 0) -> int:
-    if whole_number("n", n, least=least) > MOST:
-        raise LimitError(f"A generated network has at most {MOST:,} entities, not {n:,}.")
+    if whole_number("n", n, least=least) > MOST_DRAWN:
+        raise LimitError(f"A generated network has at most {MOST_DRAWN:,} entities, not {n:,}.")
     return int(n)
 
 
 def check_links(expected: float, way_out: str) -> None:
-    if not expected <= MOST:
+    if not expected <= MOST_DRAWN:
         raise LimitError(
-            f"This would draw about {expected:,.0f} links, and the limit is {MOST:,}. {way_out}"
+            f"This would draw about {expected:,.0f} links; the limit is {MOST_DRAWN:,}. {way_out}"
         )
 
 
@@ -77,11 +77,9 @@ def distinct(keys: Ints) -> Ints:
 def link_fields(keys: Ints) -> dict[str, Any]:
     """The link fields of a `Network`, from distinct `link_keys`, which are sorted in place."""
     keys.sort()
-    return {
-        "sources": (keys >> 32).astype(np.int32),
-        "targets": keys.astype(np.int32),
-        "link_attributes": pd.DataFrame(index=pd.RangeIndex(len(keys))),
-    }
+    sources, targets = unpack_pairs(keys)
+    nothing = pd.DataFrame(index=pd.RangeIndex(len(keys)))
+    return {"sources": sources, "targets": targets, "link_attributes": nothing}
 
 
 def numbered_network(n: int, keys: Ints, **attributes: Any) -> Network:

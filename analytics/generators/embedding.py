@@ -32,12 +32,6 @@ class Embedding(Result):
         A row for each entity.
     eigenvalues : ndarray
         One for each coordinate.
-
-    Examples
-    --------
-    >>> fit = ol.generate.fit_vectors(ol.generate.erdos_renyi(5, p=1), dimensions=1)
-    >>> fit
-    <Embedding: 5 entities in 1 dimension>
     """
 
     network: Network
@@ -50,19 +44,7 @@ class Embedding(Result):
         return np.where(self.eigenvalues < 0, -1.0, 1.0)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each entity.
-
-        Returns
-        -------
-        DataFrame
-            id, x1, x2, ...
-
-        Examples
-        --------
-        >>> fit = ol.generate.fit_vectors(ol.generate.erdos_renyi(5, p=1), dimensions=1)
-        >>> list(fit.to_frame())
-        ['id', 'x1']
-        """
+        """A row for each entity: id, x1, x2, ..."""
         return beside({"id": self.network.ids}, coordinates(self.vectors))
 
     def resample(self, *, seed: int | None = None) -> Network:
@@ -78,12 +60,6 @@ class Embedding(Result):
         Returns
         -------
         Network
-
-        Examples
-        --------
-        >>> fit = ol.generate.fit_vectors(ol.generate.erdos_renyi(5, p=1), dimensions=1)
-        >>> fit.resample(seed=1)
-        <Network: 5 entities, 10 links>
         """
         rng = generator(seed)
         vectors, distribution = first_vectors(None, self.vectors, rng)
@@ -104,13 +80,6 @@ class Embedding(Result):
         -------
         DataFrame
             measure, original and resampled.
-
-        Examples
-        --------
-        >>> fit = ol.generate.fit_vectors(ol.generate.erdos_renyi(5, p=1), dimensions=1)
-        >>> fit.compare().head(1)
-          measure  original  resampled
-        0   links      10.0       10.0
         """
         from .measures import local_measures
 

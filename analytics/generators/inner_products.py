@@ -12,15 +12,25 @@ from numpy.typing import ArrayLike
 
 from .._util.arrays import Flags, Floats, Ints, link_keys, offsets_of, pair_keys
 from .._util.checks import generator, whole_number
-from ..core.errors import InputError
+from ..core.errors import InputError, option
 from .build import check_links, distinct, n_pairs
-from .kernels import Distribution, KernelModel, KernelNetwork, Scale, check_positive, first_vectors
-from .samplers import BLOCK, LinkChances, every_pair, in_blocks
+from .kernels import (
+    BLOCK,
+    Distribution,
+    KernelModel,
+    KernelNetwork,
+    LinkChances,
+    Scale,
+    check_positive,
+    every_pair,
+    first_vectors,
+    in_blocks,
+)
 
 __all__ = ["dirichlet", "inner_product", "inner_product_model"]
 
 HEAVY = 0.5  # a pair whose vectors' lengths multiply to more is heavy, and is drawn by itself
-WAY_OUT = "Lower n or mean_degree, or raise g."
+WAY_OUT = "Take fewer entities, or a lower mean degree."
 
 
 def dirichlet(dimensions: int = 4, alpha: float = 0.2) -> Distribution:
@@ -37,11 +47,6 @@ def dirichlet(dimensions: int = 4, alpha: float = 0.2) -> Distribution:
     -------
     function
         To give as `vectors` to `kernel` or `inner_product`.
-
-    Examples
-    --------
-    >>> ol.generate.inner_product(50, vectors=ol.generate.dirichlet(3), seed=1).vectors.shape
-    (50, 3)
     """
     alphas = [check_positive("alpha", alpha)] * whole_number("dimensions", dimensions, least=1)
     return partial(_dirichlet, alphas)
@@ -92,7 +97,7 @@ def inner_product(
     0       0       1     1.0
     """
     if g is not None and mean_degree is not None:
-        raise InputError("Give g or mean_degree, not both.")
+        raise InputError(f"Give {option('g')} or {option('mean_degree')}, not both.")
     rng = generator(seed)
     drawn, distribution = first_vectors(n, dirichlet() if vectors is None else vectors, rng)
     dimensions = drawn.shape[1]
@@ -125,7 +130,7 @@ def _scale_for(mean_degree: float, vectors: Floats, signs: Floats) -> Scale:
         raise InputError(f"A mean degree of {mean_degree:g} needs more than {n:,} entities.")
     mean_product = (vectors.sum(axis=0) ** 2 - (vectors**2).sum(axis=0)) @ signs / (n * (n - 1))
     if mean_product <= 0:
-        raise InputError("mean_degree needs vectors whose mean product is above 0. Give g instead.")
+        raise InputError("The mean product is not above 0, so give g in place of mean_degree.")
     return partial(_in_proportion, mean_product / mean_degree)
 
 

@@ -103,7 +103,7 @@ def curveball(
     if not isinstance(network, TwoModeNetwork):
         raise InputError(
             f"Curveball needs a two-mode network, not a {type(network).__name__}. "
-            "Shuffle a one-mode one with rewired()."
+            "Shuffle a one-mode one with rewired."
         )
     rounds, rng = whole_number("rounds", rounds), generator(seed)
     rows = Rows(network.members.offsets, network.members.items.copy())

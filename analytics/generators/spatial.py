@@ -58,7 +58,10 @@ def kleinberg_grid(
     """
     side, r = whole_number("side", side, least=2), number("r", r, least=0)
     n = side * side
-    check_links(n * (2 + whole_number("long_links", long_links)), "Lower side or long_links.")
+    check_links(
+        n * (2 + whole_number("long_links", long_links)),
+        "Take a shorter side, or fewer long links.",
+    )
     cells = np.arange(n)
     rows, columns = np.divmod(cells, side)
     left, upper = cells[columns < side - 1], cells[:-side]
@@ -124,12 +127,6 @@ def greedy_routes(grid: Network, routes: int = 1000, *, seed: int | None = None)
     -------
     DataFrame
         source, target and steps.
-
-    Examples
-    --------
-    >>> grid = ol.generate.kleinberg_grid(3, long_links=0)
-    >>> int(ol.generate.greedy_routes(grid, seed=1)["steps"].max())
-    4
     """
     size = (2, whole_number("routes", routes))
     starts, goals = generator(seed).integers(_check_grid(grid).n_entities, size=size)

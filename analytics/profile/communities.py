@@ -13,7 +13,7 @@ from numpy.random import Generator
 from .._util.arrays import Floats, Ints, Rows, offsets_of
 from .._util.jit import in_threads, kernel
 from .._util.progress import progress
-from .searches import distances_from
+from .distances import distances_from
 
 __all__ = ["community_profile"]
 
@@ -66,7 +66,8 @@ def community_profile(
     table = pd.DataFrame({"conductance": least, "whisker": finders == 0})
     table = table[np.isfinite(least)].reset_index(names="size")
     sets = _best_of(table, np.log2(table["size"]))
-    return _best_of(table, 101 * np.log(table["size"])), sets, list(map(members, sets["size"]))
+    curve = _best_of(table, 101 * np.log(table["size"]))  # no two sizes to 100 share a step
+    return curve, sets, list(map(members, sets["size"]))
 
 
 def _best_of(table: pd.DataFrame, bins: pd.Series) -> pd.DataFrame:
@@ -218,6 +219,7 @@ def _prefix_cuts(neighbours: Rows, order: Ints) -> Ints:
 def _depth_first(
     neighbours: Rows, cursors: Ints, order: Ints, stack: Ints, starts: Ints, stops: Ints
 ) -> None:
+    """Fill `order` from entity 0, so that v's subtree is `order[starts[v]:stops[v]]`."""
     offsets, items = neighbours
     starts[0], depth, count = 0, 0, 1
     while depth >= 0:

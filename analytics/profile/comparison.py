@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -10,18 +11,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints
+from .._util.arrays import Floats, Ints, Rows
 from .._util.checks import generator, one_of
 from .._util.progress import progress
 from ..core.network import Network
 from ..core.two_mode import AnyNetwork, TwoModeNetwork
-from ..generators.arrivals import attach_newcomers, burn_forest
-from ..generators.classic import erdos_renyi, small_world
+from ..generators.classic import attach_newcomers, burn_forest, erdos_renyi, small_world
 from ..generators.embedding import fit_vectors
 from ..generators.rewiring import curveball, rewired
-from .groups import entity_measures, group_measures
 
-__all__ = ["LEVEL", "MODELS", "ChanceTest", "compare_entities", "compare_measures", "model_names"]
+__all__ = [
+    "LEVEL",
+    "MODELS",
+    "ChanceTest",
+    "compare_entities",
+    "compare_measures",
+    "entity_measures",
+    "group_measures",
+    "model_names",
+]
 
 LINK_MEASURES = (
     *("links", "max_degree", "triangles", "transitivity", "mean_clustering", "assortativity"),
@@ -34,11 +42,12 @@ GROUP_MEASURES = (
 MEASURES = (*LINK_MEASURES, "large_affiliations", "largest_affiliation", *GROUP_MEASURES)
 ENTITY_MEASURES = ("bridge_score", "below")
 LEVEL = 0.05  # of significance
-REWIRING = 0.1  # Watts and Strogatz's p
-BACKWARD = 0.32 / 0.37  # a forest fire's backward burning, as a share of its forward burning
+SMALL_WORLD_P = 0.1  # Watts and Strogatz's p
+BACKWARD_SHARE = 0.32 / 0.37  # a forest fire's backward burning, as a share of its forward burning
 DIMENSIONS = 8
 
 DrawSample = Callable[[int], Network]  # draws one network from a seed
+OVERLAP_WORK = 10_000_000  # past this many multiplications, overlaps come from a sample of rows
 
 
 def _erdos_renyi(network: Network) -> DrawSample:
@@ -50,7 +59,9 @@ def _preferential_attachment(network: Network) -> DrawSample:
 
 
 def _watts_strogatz(network: Network) -> DrawSample:
-    return lambda seed: small_world(network.n_entities, network.n_links, REWIRING, generator(seed))
+    return lambda seed: small_world(
+        network.n_entities, network.n_links, SMALL_WORLD_P, generator(seed)
+    )
 
 
 def _forest_fire(network: Network) -> DrawSample:
@@ -67,7 +78,7 @@ def _nearest_fire(n: int, m: int, seed: int) -> Network:
             break
         forward = min(max(forward + (-step if fire is None or fire.n_links > m else step), 0), 1)
         step = max(0.75 * step, 0.002)
-        fire = burn_forest(n, forward, BACKWARD * forward, 2 * m, rng)
+        fire = burn_forest(n, forward, BACKWARD_SHARE * forward, 2 * m, rng)
         if fire is not None and abs(fire.n_links - m) < abs(nearest.n_links - m):
             nearest = fire
     return nearest
@@ -241,3 +252,58 @@ def compare_entities(network: AnyNetwork, tests: pd.DataFrame) -> pd.DataFrame:
         verdicts = np.select([q > LEVEL, tails > 0], ["within", "higher"], "lower")
         tables.append(pd.DataFrame({**columns, "verdict": verdicts}))
     return pd.concat(tables).sort_values("p", kind="stable", ignore_index=True)
+
+
+def group_measures(groups: TwoModeNetwork, min_groups: int) -> dict[str, Any]:
+    """The flat summary. Entities in fewer than `min_groups` groups are not ranked."""
+    nested_entities, repeated_pairs, entities_exact = _overlaps(groups.groups, groups.members)
+    nested_groups, _, groups_exact = _overlaps(groups.members, groups.groups)
+    pairs = math.comb(groups.n_entities, 2) + math.comb(groups.n_groups, 2)
+    scores = groups.bridge_scores[groups.groups.sizes() >= 2]
+    return {
+        "nestedness": (nested_entities + nested_groups) / max(pairs, 1),
+        "repeated_pairs": repeated_pairs,
+        "overlaps_exact": entities_exact and groups_exact,
+        "ranked_pairs": int(entity_measures(groups, min_groups)["below"].sum()),
+        "hierarchy_depth": _hierarchy_depth(groups, min_groups),
+        "top_bridge_score": float(scores.max()) if len(scores) else None,
+        "mean_bridge_score": round(float(scores.mean()), 9) if len(scores) else None,
+    }
+
+
+def entity_measures(groups: TwoModeNetwork, min_groups: int) -> dict[str, Floats]:
+    """Each entity's bridge score, and how many of the ranked entities it dominates."""
+    order = groups.order
+    ranked = order.entities.sizes() * (order.roles.sizes() >= min_groups)
+    below = np.bincount(order.above.items, ranked[order.above.owners()], order.roles.n_rows)
+    return {"bridge_score": groups.bridge_scores, "below": below[order.entity_roles].astype(float)}
+
+
+def _overlaps(rows: Rows, columns: Rows) -> tuple[float, int, bool]:
+    """Two sums over all pairs of rows, and whether they are exact. `columns` is the transpose.
+
+    The first is that of NODF: the share of the shorter row that the longer one holds, or 0 if
+    they are equally long. The second counts the pairs that share two items or more.
+    """
+    sizes, stride = rows.sizes(), int(np.square(columns.sizes()).sum()) // OVERLAP_WORK + 1
+    # Evenly spaced by size, so that a shuffled network with the same sizes uses the same rows.
+    chosen = np.argsort(sizes, kind="stable")[stride // 2 :: stride]
+    shared = (rows.take(chosen).to_scipy(columns.n_rows) @ columns.to_scipy(rows.n_rows)).tocoo()
+    own, other, scale = chosen[shared.row], shared.col, rows.n_rows / max(len(chosen), 1)
+    shorter = sizes[own] < sizes[other]
+    nested = np.bincount(sizes[own[shorter]], shared.data[shorter])[1:]
+    repeated = np.count_nonzero((shared.data >= 2) & (own != other)) / 2
+    total = float((nested / np.arange(1, len(nested) + 1)).sum())
+    return scale * total, round(scale * repeated), stride == 1
+
+
+def _hierarchy_depth(groups: TwoModeNetwork, min_groups: int) -> int:
+    """The most ranked entities in a chain of which each dominates the next."""
+    ranked = groups.order.roles.sizes() >= min_groups
+    uppers, lowers = groups.order.steps
+    depth, ends = 0, ranked  # the roles that a chain of `depth` + 1 ends at
+    while ends.any():
+        longer = np.zeros_like(ranked)
+        longer[lowers[ends[uppers]]] = True
+        depth, ends = depth + 1, longer & ranked
+    return depth

@@ -17,8 +17,7 @@ from ..core.errors import InputError
 from ..core.network import Network, one_mode
 from ..core.two_mode import LARGE, AnyNetwork, TwoModeNetwork
 from ..generators.build import numbered_network
-from .comparison import ChanceTest, model_names
-from .groups import group_measures
+from .comparison import ChanceTest, group_measures, model_names
 from .result import Profile
 
 __all__ = ["profile"]
@@ -26,7 +25,7 @@ __all__ = ["profile"]
 EIGENVALUES = 10
 SNAPSHOTS = 10
 
-Section = tuple[dict[str, Any], dict[str, pd.DataFrame]]  # entries of the summary, and curves
+Measured = tuple[dict[str, Any], dict[str, pd.DataFrame]]  # entries of the summary, and curves
 
 
 def profile(
@@ -87,7 +86,7 @@ def profile(
     if isinstance(network, ComputedGroups):
         raise InputError(
             "These groups were found in a network, and even a random network has some. "
-            "Profile the network itself: ol.profile(groups.network, against='rewired')."
+            "Profile the network itself: ol.profile(groups.network)."
         )
     if not isinstance(network, TwoModeNetwork):
         network = one_mode(network, "A profile")
@@ -125,7 +124,7 @@ def profile(
 
 def _measure_links(
     network: Network, sources: int | None, seed: int, threads: int | None
-) -> tuple[list[Section], Rows]:
+) -> tuple[list[Measured], Rows]:
     """The parts of a one-mode network's profile, and the members of its best-separated sets."""
     from .distances import giant
 
@@ -144,7 +143,7 @@ def _measure_links(
     return parts, members
 
 
-def _memberships(network: TwoModeNetwork, min_groups: int) -> Section:
+def _memberships(network: TwoModeNetwork, min_groups: int) -> Measured:
     counts, sizes = network.groups.sizes(), network.members.sizes()
     summary = {
         "entities": network.n_entities,
@@ -168,7 +167,7 @@ def _histogram(values: Ints, name: str, counted: str) -> pd.DataFrame:
     return pd.DataFrame({name: distinct, counted: counts, "share_at_least": at_least})
 
 
-def _local(network: Network) -> Section:
+def _local(network: Network) -> Measured:
     from ..core.triangles import entity_triangles
     from ..generators.measures import local_measures
 
@@ -180,7 +179,7 @@ def _local(network: Network) -> Section:
     }
 
 
-def _degrees(network: Network, rng: Generator) -> Section:
+def _degrees(network: Network, rng: Generator) -> Measured:
     from .power_law import power_law
 
     with progress("Fitting a power law"):
@@ -204,7 +203,7 @@ def _leading_components(network: Network) -> Network:
     return network._masked(kept[network.components])
 
 
-def _eigenvalues(network: Network, rng: Generator) -> Section:
+def _eigenvalues(network: Network, rng: Generator) -> Measured:
     from .._util.spectrum import leading_eigenpairs
 
     with progress("Finding eigenvalues"):
@@ -218,7 +217,7 @@ def _eigenvalues(network: Network, rng: Generator) -> Section:
 
 def _distances(
     neighbours: Rows, sources: int | None, rng: Generator, threads: int | None
-) -> Section:
+) -> Measured:
     from .distances import diameter_bounds, hop_plot
 
     hops = hop_plot(neighbours, sources, rng, threads)
@@ -231,7 +230,7 @@ def _distances(
 
 def _communities(
     neighbours: Rows, positions: Ints, rng: Generator, threads: int | None
-) -> tuple[Section, Rows]:
+) -> tuple[Measured, Rows]:
     from .communities import community_profile
 
     curve, sets, members = community_profile(neighbours, rng, threads)
@@ -247,7 +246,7 @@ def _communities(
     return (summary, curves), Rows.from_pairs(owners, inside, len(sets))
 
 
-def _growth(network: Network, rng: Generator, threads: int | None) -> Section:
+def _growth(network: Network, rng: Generator, threads: int | None) -> Measured:
     """The network as each tenth of its dated links had arrived. An entity comes with its first."""
     from .distances import quick_distances
 
@@ -255,7 +254,8 @@ def _growth(network: Network, rng: Generator, threads: int | None) -> Section:
         return {"densification": None}, {}
     times = network.link_attributes["time"]
     ordered = np.sort(times.dropna().to_numpy())
-    moments = np.unique(ordered[-(-np.arange(1, SNAPSHOTS + 1) * len(ordered) // SNAPSHOTS) - 1])
+    arrived = np.ceil(np.arange(1, SNAPSHOTS + 1) * len(ordered) / SNAPSHOTS).astype(int)
+    moments = np.unique(ordered[arrived - 1])
     keys, rows = pair_keys(network.sources, network.targets), []
     with progress("Following growth", len(moments)) as advance:
         for moment in moments:

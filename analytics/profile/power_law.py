@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,9 @@ __all__ = ["power_law"]
 
 BOOTSTRAPS = 500  # p is then right to about 0.02
 SIGNIFICANT = 0.1
-FEWEST = 50  # a tail of fewer entities is not judged
-NARROWEST = 3  # a tail is not heavy unless its greatest degree is this many times its least
-TABLE = 4096  # this many of the law's first values are tabulated; past them it is continuous
+FEWEST_IN_TAIL = 50  # a tail of fewer entities is not judged
+LEAST_SPAN = 3  # a tail is not heavy unless its greatest degree is this many times its least
+TABULATED = 4096  # this many of the law's first values are tabulated; past them it is continuous
 REJECTED = "The degrees do not follow a power law"
 MEASURES = (
     *("power_law_alpha", "power_law_xmin", "power_law_tail", "power_law_ks", "power_law_p"),
@@ -41,15 +42,16 @@ def power_law(degrees: Ints, rng: Generator) -> tuple[dict[str, Any], Floats]:
     law = _PowerLaw(alpha, int(values[start]))
     tail, weights = values[start:], counts[start:]
     fitted[-len(tail) :] = law.at_least(tail) * weights.sum() / len(degrees)
+    # p is the share of samples from the fitted law that no tail of their own fits as closely.
     as_far = sum(
         _best_tail(*law.draw_histogram(values[:start], counts, rng), distance)[0] < 0
         for _ in range(BOOTSTRAPS)
     )
-    with np.errstate(over="ignore"):
-        expected_most = min(np.float64(len(degrees)) ** (1 / (alpha - 1)), np.finfo(float).max)
+    expected_most = None  # unknown where alpha is so near 1 that it overflows
+    with suppress(OverflowError):
+        expected_most = len(degrees) ** (1 / (alpha - 1))
     measures = (
-        *(alpha, law.least, int(weights.sum()), distance, as_far / BOOTSTRAPS),
-        float(expected_most),
+        *(alpha, law.least, int(weights.sum()), distance, as_far / BOOTSTRAPS, expected_most),
         *_likelihood_ratio(law.log_chance(tail) - _lognormal(tail, weights), weights),
         *_likelihood_ratio(law.log_chance(tail) - _exponential(tail, weights), weights),
     )
@@ -62,8 +64,8 @@ class _PowerLaw:
 
     def __init__(self, alpha: float, least: int) -> None:
         self.alpha, self.least = alpha, least
-        self.values = np.arange(least, least + TABLE, dtype=float)
-        self.edge = least + TABLE - 0.5
+        self.values = np.arange(least, least + TABULATED, dtype=float)
+        self.edge = least + TABULATED - 0.5
         weights = np.append((self.values / least) ** -alpha, self._beyond(self.edge))
         self.total = weights.sum()
         self.chances = weights / self.total  # the last is that of passing the table
@@ -75,10 +77,10 @@ class _PowerLaw:
         return -self.alpha * np.log(values / self.least) - math.log(self.total)
 
     def at_least(self, values: Floats) -> Floats:
-        places = np.minimum(values - self.least, TABLE).astype(int)
+        places = np.minimum(values - self.least, TABULATED).astype(int)
         tabulated = np.cumsum(self.chances[::-1])[::-1][places]
         return np.where(
-            places < TABLE,
+            places < TABULATED,
             tabulated,
             self._beyond(np.maximum(values - 0.5, self.edge)) / self.total,
         )
@@ -102,13 +104,13 @@ def _exponential(values: Floats, counts: Floats) -> Floats:
 
 
 def _lognormal(values: Floats, counts: Floats) -> Floats:
-    """Each value's log chance under the likeliest tail of a rounded lognormal."""
+    """Each value's log chance under the likeliest tail of a rounded lognormal; NaN if no fit."""
     lower, upper = np.log(values - 0.5), np.log(values + 0.5)
     spread = math.sqrt(np.cov(np.log(values), fweights=counts.astype(int)))
 
     def log_chances(parameters: Floats) -> Floats:
         # The slope at the tail's start, and the width: unlike the mean, the slope stays
-        # finite as a widening lognormal comes to draw_histogram a power law.
+        # finite as a widening lognormal comes to look like a power law.
         slope, width = parameters[0], math.exp(parameters[1])
         edges = (np.array([lower, upper]) - lower[0]) / (spread * width) + slope * width
         above = log_ndtr(-edges)
@@ -121,23 +123,26 @@ def _lognormal(values: Floats, counts: Floats) -> Floats:
         method="Nelder-Mead",
         options={"xatol": 1e-4, "fatol": 1e-9, "initial_simplex": [[0, 0], [1, 1], [-1, 0.5]]},
     )
-    return log_chances(best.x)
+    return log_chances(best.x) if best.success else np.full(len(values), np.nan)
 
 
-def _likelihood_ratio(gains: Floats, counts: Floats) -> tuple[float, float]:
+def _likelihood_ratio(gains: Floats, counts: Floats) -> tuple[float | None, float | None]:
     """Vuong's test: the log ratio, positive where the power law is likelier, and its p."""
     ratio = float(gains @ counts)
+    if not math.isfinite(ratio):
+        return None, None
     variance = float((gains - ratio / counts.sum()) ** 2 @ counts)
     return ratio, math.erfc(abs(ratio) / math.sqrt(2 * variance)) if variance else 1.0
 
 
 def _verdict(fit: dict[str, Any], greatest: int) -> str:
     least = fit["power_law_xmin"]
-    if greatest < NARROWEST * least:
+    if greatest < LEAST_SPAN * least:
         return f"{REJECTED}: the best tail spans only {least} to {greatest}."
-    if fit["power_law_tail"] < FEWEST:
+    if fit["power_law_tail"] < FEWEST_IN_TAIL:
         return f"A tail of {fit['power_law_tail']} entities is too short to judge a power law."
     rivals = {"a lognormal": "lognormal", "an exponential": "exponential"}
+    rivals = {words: key for words, key in rivals.items() if fit[f"{key}_p"] is not None}
     clear = {
         words: fit[f"{key}_ratio"] for words, key in rivals.items() if fit[f"{key}_p"] < SIGNIFICANT
     }
@@ -150,7 +155,7 @@ def _verdict(fit: dict[str, Any], greatest: int) -> str:
         return f"{plausible}, but {better} tail fits better."
     if alike:
         return f"{plausible}, but {alike} tail fits as well."
-    return f"{plausible}, and fits better than a lognormal or an exponential tail."
+    return f"{plausible}, and fits better than {' or '.join(rivals)} tail."
 
 
 @kernel

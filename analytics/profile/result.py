@@ -10,11 +10,10 @@ from typing import Any
 import pandas as pd
 
 from .._util.arrays import Rows
-from ..core.errors import InputError
+from ..core.errors import InputError, option
 from ..core.result import Result, counted
 from ..core.two_mode import AnyNetwork, TwoModeNetwork
-from .comparison import LEVEL, compare_entities, compare_measures
-from .groups import entity_measures
+from .comparison import LEVEL, compare_entities, compare_measures, entity_measures
 
 __all__ = ["Profile"]
 
@@ -45,12 +44,6 @@ class Profile(Result):
         groups and sizes. A comparison adds samples.
     against, samples, min_size, min_groups, trim, sources, seed
         As they were given to `profile`.
-
-    Examples
-    --------
-    >>> result = ol.profile(ol.read("karate.gml"))
-    >>> result
-    <Profile: 34 entities, 78 links, transitivity 0.256, diameter 5>
     """
 
     _kind = "profile"
@@ -69,35 +62,11 @@ class Profile(Result):
     trim: bool = False
 
     def to_dict(self) -> dict[str, Any]:
-        """The summary.
-
-        Returns
-        -------
-        dict
-            Flat, in plain Python values.
-
-        Examples
-        --------
-        >>> result = ol.profile(ol.read("karate.gml"))
-        >>> result.to_dict()["triangles"]
-        45
-        """
+        """The summary: flat, in plain Python values."""
         return dict(self.summary)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each measure.
-
-        Returns
-        -------
-        DataFrame
-            measure, value, and a note where it is an estimate or a bound.
-
-        Examples
-        --------
-        >>> result = ol.profile(ol.read("karate.gml"))
-        >>> result.to_frame()["value"].head(2).tolist()
-        [34, 78]
-        """
+        """A row for each measure: measure, value, and a note on an estimate or a bound."""
         notes = self.notes()
         return pd.DataFrame(
             {
@@ -108,19 +77,7 @@ class Profile(Result):
         )
 
     def notes(self) -> dict[str, str]:
-        """What to know about each measure that is not an exact fact about the whole network.
-
-        Returns
-        -------
-        dict
-            A few words for each such measure.
-
-        Examples
-        --------
-        >>> result = ol.profile(ol.read("karate.gml"))
-        >>> result.notes()["least_conductance"]
-        'upper bound'
-        """
+        """A few words on each measure that is not an exact fact about the whole network."""
         found = self.summary
         estimates = [] if found.get("overlaps_exact", True) else ["nestedness", "repeated_pairs"]
         notes = dict.fromkeys(estimates, "estimate")
@@ -152,19 +109,10 @@ class Profile(Result):
         }
 
     def entities(self) -> pd.DataFrame:
-        """A row for each entity.
+        """A row for each entity: id, name, degree, triangles and clustering.
 
-        Returns
-        -------
-        DataFrame
-            id, name, degree, triangles and clustering. For a two-mode network: id, name, groups,
-            bridge_score, and below, which counts the ranked entities that it dominates.
-
-        Examples
-        --------
-        >>> result = ol.profile(ol.read("karate.gml"))
-        >>> int(result.entities()["triangles"].max())
-        18
+        For a two-mode network: id, name, groups, bridge_score, and below, which counts the ranked
+        entities that it dominates.
         """
         from ..core.triangles import entity_triangles
         from ..generators.measures import clustering
@@ -181,16 +129,7 @@ class Profile(Result):
     def communities(self) -> pd.DataFrame:
         """The best-separated set that was found in each doubling of size.
 
-        Returns
-        -------
-        DataFrame
-            size, conductance, whisker and members. It is empty for a two-mode network.
-
-        Examples
-        --------
-        >>> result = ol.profile(ol.read("karate.gml"))
-        >>> round(float(result.communities()["conductance"].min()), 3)
-        0.128
+        The columns are size, conductance, whisker and members. A two-mode network has none.
         """
         members = pd.Series(self.community_members.to_lists(self.network.ids), dtype=object)
         return self.curves["communities"].assign(members=members)
@@ -198,19 +137,10 @@ class Profile(Result):
     def comparison(self) -> pd.DataFrame:
         """Each measure beside its values in each model's samples.
 
-        Returns
-        -------
-        DataFrame
-            measure, model, observed, the samples' mean, sd, low and high, p and verdict. `p` is
-            two-sided: twice the chance of a value as far out on its side. `verdict` is "higher" or
-            "lower" if p is at most 0.05 or the value is beyond every sample, and otherwise
-            "within".
-
-        Examples
-        --------
-        >>> result = ol.profile(ol.read("karate.gml"), against="rewired")
-        >>> result.comparison().set_index("measure").loc["max_degree", "verdict"]
-        'within'
+        The columns are measure, model, observed, the samples' mean, sd, low and high, p and
+        verdict. `p` is two-sided: twice the chance of a value as far out on its side. `verdict` is
+        "higher" or "lower" if p is at most 0.05 or the value is beyond every sample, and otherwise
+        "within".
         """
         return compare_measures(self.summary, self._sampled("samples"))
 
@@ -218,38 +148,15 @@ class Profile(Result):
         """Each entity's bridge score and rank beside those of shuffled entities of its degree.
 
         The degree is its number of links, or in a two-mode network of groups. An entity with under
-        two is not tested.
-
-        Returns
-        -------
-        DataFrame
-            id, name, measure, observed, mean, p, q and verdict, by rising p. The measures are
-            bridge_score and below: how many ranked entities it dominates. `q` is `p` corrected for
-            testing every entity (Benjamini and Hochberg), and the verdict is "within" unless q is
-            at most 0.05.
-
-        Examples
-        --------
-        >>> result = ol.profile(ol.read("karate.gml"), against="rewired")
-        >>> len(result.entity_comparison())
-        66
+        two is not tested. The columns are id, name, measure, observed, mean, p, q and verdict, by
+        rising p. The measures are bridge_score and below: how many ranked entities it dominates.
+        `q` is `p` corrected for testing every entity (Benjamini and Hochberg), and the verdict is
+        "within" unless q is at most 0.05.
         """
         return compare_entities(self.network, self._sampled("entity_tests"))
 
     def findings(self) -> list[str]:
-        """Whether the groups, their hierarchy and their bridges are more than chance, in words.
-
-        Returns
-        -------
-        list of str
-            Two sentences for each of the main measures, or none if there are no models.
-
-        Examples
-        --------
-        >>> result = ol.profile(ol.read("karate.gml"), against="rewired")
-        >>> result.findings()[0]
-        'Affiliations of 6 or more: ...'
-        """
+        """Whether the groups, their hierarchy and their bridges are more than chance, in words."""
         if not self.against:
             return []
         table = self.comparison().drop_duplicates("measure").set_index("measure")
@@ -264,7 +171,10 @@ class Profile(Result):
 
     def _sampled(self, curve: str) -> pd.DataFrame:
         if curve not in self.curves:
-            raise InputError("This profile has no models. Call profile(network, against=[...]).")
+            model = "curveball" if isinstance(self.network, TwoModeNetwork) else "rewired"
+            raise InputError(
+                f"This profile has no models. Make one with {option('against', model)}."
+            )
         return self.curves[curve]
 
     def _repr_html_(self) -> str:

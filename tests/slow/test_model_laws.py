@@ -10,7 +10,7 @@ from scipy import stats
 import overlace as ol
 from overlace import generate
 from overlace.analytics.core.triangles import entity_triangles
-from overlace.analytics.generators import samplers
+from overlace.analytics.generators import kernels
 from overlace.analytics.generators.measures import local_measures
 from tests.support import network
 from tests.unit.test_kernel_models import SIGNED, VECTORS
@@ -71,7 +71,7 @@ def test_the_named_approximation_has_its_own_law():
 
 @pytest.mark.parametrize("options", [{}, {"bound": 1}, {"radius": 0.6}], ids=str)
 def test_any_kernel_is_exact_and_grows_exactly(options, monkeypatch):
-    monkeypatch.setattr(samplers, "BLOCK", 40 if options else 1024)  # several blocks
+    monkeypatch.setattr(kernels, "BLOCK", 40 if options else 1024)  # several blocks
 
     def draw(seed):
         def vectors(_, n):

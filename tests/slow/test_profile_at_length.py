@@ -96,7 +96,7 @@ def test_the_interval_holds_the_mean_distance_as_often_as_it_claims():
 
 
 def test_estimates_and_bounds_are_marked(monkeypatch):
-    monkeypatch.setattr(distances, "STEPS", 1)
+    monkeypatch.setattr(distances, "MOST_STEPS", 1)
     result = ol.profile(generate.watts_strogatz(3001, 2, 0))
     notes = result.to_frame().set_index("measure")["note"]
     assert notes["mean_distance"] == "estimate from 512 sources"

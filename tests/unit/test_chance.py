@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 import overlace as ol
-from overlace.analytics.profile import groups as measures
+from overlace.analytics.profile import comparison as measures
 from overlace.analytics.profile.comparison import compare_measures
 from tests.support import network, two_mode
 

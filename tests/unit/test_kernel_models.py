@@ -135,6 +135,6 @@ def test_impossible_parameters(call, message):
 
 
 def test_a_kernel_that_makes_too_many_links_is_stopped(monkeypatch):
-    monkeypatch.setattr(kernels, "MOST", 1000)
+    monkeypatch.setattr(kernels, "MOST_DRAWN", 1000)
     with pytest.raises(ol.LimitError, match="over 1,000 links"):
         generate.kernel(vectors=np.ones(100), kappa=dot)

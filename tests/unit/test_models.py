@@ -10,7 +10,7 @@ from scipy import stats
 
 import overlace as ol
 from overlace import generate
-from overlace.analytics.generators import arrivals, build, classic
+from overlace.analytics.generators import build, classic
 from overlace.analytics.generators.measures import local_measures
 from tests.support import network, random_network, two_mode
 
@@ -50,7 +50,7 @@ def test_a_seed_gives_one_simple_network_and_leaves_global_state_alone(make):
 
 
 def test_pair_numbers_decode_exactly_up_to_the_limit():
-    higher = np.concatenate([np.arange(1, 2000), np.arange(build.MOST - 20_000, build.MOST)])
+    higher = np.concatenate([np.arange(1, 2000), np.arange(build.MOST_DRAWN - 20_000, build.MOST_DRAWN)])
     for lower in (0 * higher, higher - 1):
         found = build.pairs_at(higher * (higher - 1) // 2 + lower)
         assert np.array_equal(found, [lower, higher])
@@ -86,7 +86,7 @@ def test_a_share_p_of_the_ring_is_rewired():
 def test_size_matched_models_have_any_number_of_links(n):
     for m in range(n * (n - 1) // 2 + 1):
         rng = np.random.default_rng(m)
-        for net in (arrivals.attach_newcomers(n, m, rng), classic.small_world(n, m, 0.5, rng)):
+        for net in (classic.attach_newcomers(n, m, rng), classic.small_world(n, m, 0.5, rng)):
             assert_simple(net)
             assert (net.n_entities, net.n_links) == (n, m)
 
@@ -114,7 +114,7 @@ def test_forest_fire_makes_as_many_links_as_igraphs():
 
 def test_a_fire_that_always_spreads_links_everyone_and_is_stopped_at_the_limit(monkeypatch):
     assert pairs(generate.forest_fire(150, 1, 1)) == list(combinations(range(150), 2))
-    monkeypatch.setattr(arrivals, "MOST", 1000)
+    monkeypatch.setattr(classic, "MOST_DRAWN", 1000)
     with pytest.raises(ol.LimitError, match="over 1,000 links"):
         generate.forest_fire(10_000, 1, 1)
 
