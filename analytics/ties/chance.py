@@ -77,13 +77,13 @@ def links_among(members: Rows, links: Links, n: int) -> tuple[Ints, Floats]:
 def _sharing_surprise(members: Rows, things: Things) -> Floats:
     """For each group, the log-likelihood ratio of 'some things are its own' against chance.
 
-    Of an own thing, any number of members from two upward is as likely a count as any other. The
-    group pays for saying which things are its own, so that one thing is never enough: its holders
-    could be found in any network. The things taken are those that pay their way.
+    Half of its own things have as many members as they can, and the others any number from two.
+    The group pays for saying which things are its own, so that one thing is never enough: its
+    holders could be found in any network. The things taken are those that pay their way.
     """
     found = Holdings.of(members, things.held, things.sizes, things.degrees)
     most = np.minimum(members.sizes()[found.groups], things.sizes[found.things])
-    gains = found.surprise - np.log(most - 1)
+    gains = found.surprise + np.log((1 / (most - 1) + (found.counts == most)) / 2)
     order = np.lexsort([-gains, found.groups])
     groups, running = found.groups[order], np.cumsum(gains[order])
     first = np.searchsorted(groups, groups)
