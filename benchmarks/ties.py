@@ -30,7 +30,7 @@ def case(folder, name):
     path = DATA / f"truth/{folder}/{name}.links.tsv.gz"
     if folder == "typed":
         return ol.read(path, type=3), scales(f"typed/{name}")
-    return ol.read(path, two_mode=True), scales(f"two-mode/{name}", str)
+    return ol.read(path, two_mode=True), scales(f"two-mode/{name}")
 
 
 def leiden(network):
@@ -83,7 +83,7 @@ def clients(n, rng):
 
 
 def shoppers(n, rng):
-    """Eight purchases each: one of everyone's, and seven by popularity, most from one of 50 shelves."""
+    """Eight purchases each: a best-seller, and seven by popularity, most from one of 50 shelves."""
     tastes = rng.integers(50, size=n)
     shelves = np.where(rng.random((7, n)) < 0.8, tastes, rng.integers(50, size=(7, n)))
     products = 1 + 50 * (400 ** rng.random((7, n))).astype(int) + shelves

@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._util.arrays import Floats, Ints, Rows, pair_keys
+from ..partitions.matrix import indicator
 from .kinds import Links, Things
 
 __all__ = ["Holdings", "links_among", "log_choose", "poisson_surprise", "surplus"]
+
+FITTING_ROUNDS = 30
 
 
 def log_choose(n: Ints | int, k: Ints) -> Floats:
@@ -24,6 +27,26 @@ def poisson_surprise(counts: Ints | Floats, expected: Floats) -> Floats:
     from scipy.special import kl_div
 
     return np.where(counts > expected, kl_div(counts, expected), 0.0)
+
+
+def _expected(members: Rows, groups: Ints, wanted: Ints, degrees: Ints, sizes: Ints) -> Floats:
+    """How many members of each of `groups` would hold a thing of the `wanted` size by chance.
+
+    An entity holds a thing with odds x * y, which are fitted so that every degree and every size is
+    right on average. Chances in plain proportion to degrees would not do: hubs can be held only
+    once, so those who hold much would seem to have a taste for rare things in common.
+    """
+    degree, kind, n_entities = np.unique(degrees, return_inverse=True, return_counts=True)
+    size, n_things = np.unique(sizes, return_counts=True)
+    size, n_things = np.r_[1, size], np.r_[degrees.sum() - sizes.sum(), n_things]  # unshared ones
+    y = size / np.sqrt(degrees.sum())
+    x = degree / np.sqrt(degrees.sum())
+    for _ in range(FITTING_ROUNDS):
+        x = degree / ((y / (1 + x[:, None] * y)) @ n_things)
+        y = size / ((x / (1 + y[:, None] * x)) @ n_entities)
+    by_degree = members.to_scipy(len(degrees)) @ indicator(kind.astype(np.int32))
+    by_size = by_degree @ (1 - 1 / (1 + x[:, None] * y))
+    return np.asarray(by_size[groups, np.searchsorted(size, wanted)])
 
 
 class Holdings(NamedTuple):
@@ -46,8 +69,7 @@ class Holdings(NamedTuple):
             column[table.data > 1].astype(np.int64) for column in (table.row, table.col, table.data)
         )
         k, s = members.sizes()[groups], sizes[things]
-        volumes = np.bincount(members.owners(), degrees[members.items], members.n_rows)
-        expected = np.minimum(s * volumes[groups] / degrees.sum(), k * (1 - 1 / (n + 1)))
+        expected = _expected(members, groups, s, degrees, sizes) if len(c) else np.zeros(0)
 
         def log_chance(hits: Ints, tries: Ints | int, mean: Floats | Ints) -> Floats:
             rate = (mean / np.maximum(tries, 1)).clip(1e-12, 1 - 1e-12)
@@ -97,9 +119,9 @@ def _sharing_surprise(members: Rows, things: Things) -> Floats:
 def surplus(members: Rows, kinds: dict[str, Links], things: Things) -> Floats:
     """For each group, the nats by which its things and links beat the cost of naming its members.
 
-    That cost is the logarithm of the number of sets of its size, so in a random network a surplus
-    above x turns up in some set with a chance of about exp(-x). Those who hold many things are
-    cheap to name, just as chance gives them more to share.
+    That cost is the logarithm of the number of sets of its size, so hardly any random network has
+    a set with a surplus. Those who hold many things are cheap to name, just as chance gives them
+    more to share.
     """
     n, owners = things.n_entities, members.owners()
 

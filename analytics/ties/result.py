@@ -21,7 +21,6 @@ from .worths import Worths, checked, learnt, summed, thing_worths
 
 __all__ = ["Ties", "ties_of"]
 
-LEAST_SURPLUS = 3.0  # nats; about 1 random network in 20 could have a group with more
 NEAR_COPY = 0.5  # Jaccard similarity
 
 
@@ -109,7 +108,7 @@ class Ties:
             return members, evidence
         members = self._with_twins(members)
         evidence = surplus(members, self.kinds, self.sharing.things)
-        kept = (evidence > LEAST_SURPLUS) & (members.sizes() > 2)
+        kept = (evidence > 0) & (members.sizes() > 2)
         members, evidence = members.take(np.flatnonzero(kept)), evidence[kept]
         ranks, kept = inverse(np.argsort(-evidence, kind="stable")), np.ones(len(evidence), bool)
         for pairs in overlaps(members, members):
