@@ -76,11 +76,18 @@ class Ties:
 
     @cached_property
     def broad(self) -> Network:
-        """The network for the levels above, in which common things tie their holders too."""
+        """The network for the levels above: `links`, and faint ones for all that is shared.
+
+        All of an entity's things count, on average, as one more link. That is enough to place those
+        who have only common things, and too little to blur what the nearest say.
+        """
         if not self._has_things:
             return self.links
-        shared = sampled_projection(self.sharing.things, self._thing_worths)
-        return summed([*self._direct, shared], self.network.attributes)
+        things, links = self.sharing.things, self.links
+        shared = sampled_projection(things, self._thing_worths / things.degrees.mean())
+        return summed(
+            [Links(links.sources, links.targets, links.weights), shared], links.attributes
+        )
 
     @cached_property
     def _twins(self) -> Rows:

@@ -50,7 +50,9 @@ def test_a_seed_gives_one_simple_network_and_leaves_global_state_alone(make):
 
 
 def test_pair_numbers_decode_exactly_up_to_the_limit():
-    higher = np.concatenate([np.arange(1, 2000), np.arange(build.MOST_DRAWN - 20_000, build.MOST_DRAWN)])
+    higher = np.concatenate(
+        [np.arange(1, 2000), np.arange(build.MOST_DRAWN - 20_000, build.MOST_DRAWN)]
+    )
     for lower in (0 * higher, higher - 1):
         found = build.pairs_at(higher * (higher - 1) // 2 + lower)
         assert np.array_equal(found, [lower, higher])
