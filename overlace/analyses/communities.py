@@ -349,12 +349,7 @@ def _about_ties(found: Communities) -> Iterator[str]:
 def _regions(regions: Communities) -> pd.DataFrame:
     """The largest regions, each with its largest groups and the region that it is most tied to."""
     shown = np.arange(min(regions.n_groups, SHOWN + NAMED))
-    below = regions.levels[regions.level + 1]
-    first_parents = np.full(below.n_groups, -1)
-    has_parent = below.parents.sizes() > 0
-    first_parents[has_parent] = below.parents.items[below.parents.offsets[:-1][has_parent]]
-    by_size = np.argsort(-below.members.sizes(), kind="stable")
-    holds = [below.group_names[by_size[first_parents[by_size] == at]].tolist() for at in shown]
+    holds = [[] if at == regions.rest else _groups_within(regions, at) for at in shown]
     joined = []
     for links in regions.between[shown].toarray():
         most = np.flatnonzero((links == links.max()) & (links > 0))
@@ -369,6 +364,19 @@ def _regions(regions: Communities) -> pd.DataFrame:
             "most links to": pd.Series(joined, dtype=object),
         }
     )
+
+
+def _groups_within(regions: Communities, region: int) -> list[str]:
+    """The names of a region's groups, largest first, on the first level that divides it."""
+    within, names = np.array([region]), []
+    for below in regions.levels[regions.level + 1 : regions.community_level + 1]:
+        placed = np.flatnonzero(below.parents.sizes())
+        within = placed[np.isin(below.parents.items[below.parents.offsets[placed]], within)]
+        by_size = within[np.argsort(-below.members.sizes()[within], kind="stable")]
+        names = below.group_names[by_size].tolist()
+        if len(names) > 1:
+            break
+    return names
 
 
 def _strongest(found: Communities) -> tuple[pd.DataFrame, list[Table | str]]:
@@ -400,9 +408,11 @@ def _bridges(found: Communities) -> Section:
     rows = top.positions
     if not len(rows):
         return Section("Bridges", [f"Nobody links two {groups}."], BRIDGES)
+    # Those who share things are tied, though no link of the user's runs between them.
+    tie = "link" if found.ties.links is found.network else "tie"
     joins = [
-        f"{counted(brokerage.first_links[at], 'link')} to {found.group_names[brokerage.first[at]]} "
-        f"and {brokerage.second_links[at]:,} to {found.group_names[brokerage.second[at]]}, "
+        f'{counted(brokerage.first_links[at], tie)} to "{found.group_names[brokerage.first[at]]}" '
+        f'and {brokerage.second_links[at]:,} to "{found.group_names[brokerage.second[at]]}", '
         f"{share_in_words(brokerage.share[at])} of the paths between them"
         for at in rows
     ]
