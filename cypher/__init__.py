@@ -133,7 +133,7 @@ class SavedQuery:
 
     @property
     def topic(self) -> str:
-        """Its heading in the guide and in the docs."""
+        """Its heading in the guide."""
         usual = ("affiliations", "groups", "links", "nodes")
         if kinds := [need for need in self.needs if need not in usual and "|" not in need]:
             return kinds[0].capitalize()

@@ -10,9 +10,8 @@ import pytest
 
 import overlace as ol
 from overlace.cypher import saved_queries
-from scripts import list_queries
 from tests.servers import cypher
-from tests.support import network, two_mode
+from tests.support import ROOT, network, two_mode
 
 HUGE = 2**53 + 1  # a float cannot hold it
 
@@ -167,6 +166,6 @@ def test_a_header_declares_what_its_query_uses(query):
 
 
 def test_the_docs_list_each_saved_query():
-    page = list_queries.PAGE.read_text(encoding="utf-8")
-    assert re.findall(r"^\| `(\w+)` \| .*\?.* \|$", page, re.MULTILINE).count("bridges") == 1
-    assert page == list_queries.with_tables(page)
+    page = (ROOT / "docs" / "guide" / "queries.md").read_text(encoding="utf-8")
+    table = page.partition("## The queries")[2].split("\n\n")[1]
+    assert sorted(re.findall(r"[|,] `(\w+)`", table)) == sorted(saved_queries())
