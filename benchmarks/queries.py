@@ -12,10 +12,16 @@ from statistics import median
 import overlace as ol
 from benchmarks.timing import DATA, show, timed
 from overlace.analyses import missing
-from overlace.cypher import by_topic
+from overlace.cypher import saved_queries
 from overlace.store.query import unmet_need
 
 ENTITIES = "MATCH (e:NetworkEntity {network: $network}) "
+GROUPS = {
+    "The five largest regions": ("regions", "LevelGroup"),
+    "The five strongest communities": ("communities", "OverlappingCommunity"),
+    "The five largest affiliations": ("affiliations", "AffiliationGroup"),
+}
+OF_PAIRS = ("missing_links",)
 LARGE = {
     "100,000 rows of values": ENTITIES + "RETURN e.id, e.name, COUNT { (e)--() } LIMIT 100000",
     "20,000 nodes": ENTITIES + "RETURN e LIMIT 20000",
@@ -40,12 +46,12 @@ def askers(db, network):
     ]
 
 
-def latencies(db, network, topic, examples):
-    for query in by_topic()[topic]:
+def latencies(db, network, queries, examples):
+    for query in queries:
         if unmet_need(query, db.stored(network), missing):
             continue
         calls = [
-            partial(db.query, query.name, {key: values[key] for key in query.required})
+            partial(db.query, query.name, {key: values.get(key) for key in query.parameters})
             for values in ({"network": network, **example} for example in examples)
         ]
         first = timed(calls[0])[0]
@@ -74,10 +80,18 @@ def main(network="com-dblp"):
         if network not in db:
             db.analyze(DATA / "networks" / "com-dblp.ungraph.txt.gz", network)
         db.driver.execute_query("CALL db.clearQueryCaches()")  # so that a first call is planned
-        show("One entity", latencies(db, network, "One entity", askers(db, network)))
-        largest = db.query("affiliations", network=network, limit=5)["id"].tolist()
-        groups = [{"group": g, "concept": g, "other_group": largest[0]} for g in largest]
-        show("The five largest groups", latencies(db, network, "One group", groups))
+        queries = saved_queries().values()
+        whole = [saved_queries()[name] for name in ("regions", "communities", "bridges")]
+        show("The first 100 rows", latencies(db, network, whole, [{"limit": 100}] * 5))
+        of_entities = [query for query in queries if "entity" in query.required]
+        show("One entity", latencies(db, network, of_entities, askers(db, network)))
+        for title, (listing, label) in GROUPS.items():
+            first = db.query(listing, network=network, limit=5)["id"].tolist()
+            examples = [{"group": g, "other_group": first[0], "limit": 100} for g in first]
+            takers = [query for query in queries if label in query.labels("group")]
+            if label == "LevelGroup":  # a region has too many pairs of members to list
+                takers = [query for query in takers if query.name not in OF_PAIRS]
+            show(title, latencies(db, network, takers, examples))
         show("Large answers", large_answers(db, network))
 
 

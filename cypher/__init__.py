@@ -24,6 +24,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -165,10 +166,12 @@ def saved_queries() -> dict[str, SavedQuery]:
     return {path.stem: SavedQuery(path.stem) for path in sorted(FOLDER.glob("queries/*.cypher"))}
 
 
-def by_topic() -> dict[str, list[SavedQuery]]:
-    queries = saved_queries().values()
-    topics = [*TOPICS, *sorted({query.topic for query in queries} - set(TOPICS))]
-    return {topic: [query for query in queries if query.topic == topic] for topic in topics}
+def by_topic(queries: Iterable[SavedQuery]) -> dict[str, list[SavedQuery]]:
+    """The queries under their topics, with those in `TOPICS` first."""
+    listed = list(queries)
+    topics = {query.topic for query in listed}
+    order = [*(topic for topic in TOPICS if topic in topics), *sorted(topics - set(TOPICS))]
+    return {topic: [query for query in listed if query.topic == topic] for topic in order}
 
 
 def schema_statements() -> dict[str, str]:

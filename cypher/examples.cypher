@@ -142,4 +142,4 @@ RETURN CASE
   WHEN size(rows) > {{ most }} THEN subject + '. Only the first {{ most }} rows are shown.'
   ELSE subject
 END AS about{% for column in columns %}, rows[i].{{ column }} AS {{ column }}{% endfor %}
-{% if draws %}, CASE WHEN rows IS NOT NULL AND i = 0 THEN n END AS network{% endif %}
+{% if "path" in columns %}, CASE WHEN rows IS NOT NULL AND i = 0 THEN n END AS network{% endif %}

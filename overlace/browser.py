@@ -9,7 +9,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZipFile
@@ -33,20 +32,6 @@ FIRST = (
 )
 ROWS = 300  # a query's limit in Browser, which draws no more nodes than that
 
-# The guide's box for each required parameter, in the order in which examples are chosen.
-BOXES = {
-    "network": "Network",
-    "entity": "Entity",
-    "group": "Group",
-    "other": "Other entity",
-    "other_group": "Other group",
-    "other_network": "Other network",
-    "concept": "Concept",
-    "attribute": "Attribute",
-    "text": "Text to find",
-    "property": "Your node's property",
-    "value": "Its value",
-}
 # Outside the guide this query needs nothing, since no rows is a right answer there.
 GUIDE_NEEDS = {"profiles": ["profile"]}
 # Queries for which many networks have no rows: whether the network `n` may have some, and what
@@ -59,7 +44,7 @@ SELDOM = {
     ),
 }
 # Cypher for the list of all that the network `n` offers to a saved query's `needs`.
-OFFERS = """[(n)<-[:ANALYSIS_OF]-(a) WHERE a.kind <> 'communities' OR a.communities > 0 | a.kind]
+OFFERS = """[(n)<-[:ANALYSIS_OF]-(a) | a.kind]
     + CASE WHEN n.two_mode THEN 'groups' ELSE 'links' END
     + [(n)<-[:ANALYSIS_OF]-({kind: 'affiliations'}) | 'groups']
     + [mark IN ['"PULLED_FROM"', '"overlace_node"']
@@ -90,24 +75,16 @@ LOOKS = {
     "TimelineGroup": Look("#F0E442", DARK, 96, "timeline", "A group in one period of a timeline"),
     "SharedThing": Look("#B9A38A", DARK, 84, "nodes", "A thing that entities share"),
 }
-ARROW = {
-    "color": "#A5ABB6",
-    "shaft-width": "1px",
-    "font-size": "8px",
-    "padding": "3px",
-    "text-color-external": "#000000",
-    "text-color-internal": LIGHT,
-    "caption": "<type>",
-}
 SILENT = {"caption": "", "padding": "0px"}
+MEMBERSHIP = SILENT | {"shaft-width": "2px"}
 ARROWS = {
     "LINKED": SILENT,
     "DEPENDENCE": SILENT | {"color": "#CC79A733"},
     "DOMINATES": {"caption": "above", "shaft-width": "3px"},
     "PART_OF": {"caption": "part of", "shaft-width": "3px"},
-    **dict.fromkeys(
-        ["IN_AFFILIATION", "IN_COMMUNITY", "IN_LEVEL_GROUP"], SILENT | {"shaft-width": "2px"}
-    ),
+    "IN_AFFILIATION": MEMBERSHIP,
+    "IN_COMMUNITY": MEMBERSHIP,
+    "IN_LEVEL_GROUP": MEMBERSHIP,
 }
 
 
@@ -131,32 +108,27 @@ def self_contained(query: SavedQuery, typed: Mapping[str, str] | None = None) ->
     body = re.sub(r"^//.*\n", "", query.text, flags=re.M).strip()
     if "network" not in query.parameters:
         return "\n".join([*remarks, _with_literals(body, query.defaults)])
-    required = sorted(query.required, key=list(_boxes()).index)
     fixed = {name: value for name, value in query.defaults.items() if name != "min_size"}
     body = _with_literals(body, fixed | {"limit": ROWS + 1})
     body = re.sub(r"CALL \((?=\))", "CALL (asked", re.sub(r"CALL \((?!\))", "CALL (asked, ", body))
     before, _, last_clause = re.sub(r"\$(\w+)", r"asked.\1", body).rpartition("\nRETURN ")
     nobody = "nobody" if re.match("Who|On whom", query.question) else "none"
     promising, no_rows = SELDOM.get(query.name, ("true", nobody))
-    return (
-        templates()
-        .get_template("examples.cypher")
-        .render(
-            remarks=remarks,
-            typed={name: _literal((typed or {}).get(name, "")) for name in required},
-            named={name: query.labels(name) for name in required if name in NAMED},
-            nouns=NAMED,
-            kinds=KINDS,
-            needs=_literal(_needs(query)),
-            offers=OFFERS,
-            min_size=query.defaults.get("min_size"),
-            body=f"{before}\nWITH {last_clause}",
-            columns=[name for name in _columns(last_clause) if name not in query.extras],
-            promising=promising,
-            no_rows=no_rows,
-            draws="path" in _columns(last_clause),
-            most=ROWS,
-        )
+    template = templates().get_template("examples.cypher")
+    return template.render(
+        remarks=remarks,
+        typed={name: _literal((typed or {}).get(name, "")) for name in query.required},
+        named={name: query.labels(name) for name in query.required if name in NAMED},
+        nouns=NAMED,
+        kinds=KINDS,
+        needs=_literal(_needs(query)),
+        offers=OFFERS,
+        min_size=query.defaults.get("min_size"),
+        body=f"{before}\nWITH {last_clause}",
+        columns=[name for name in _columns(last_clause) if name not in query.extras],
+        promising=promising,
+        no_rows=no_rows,
+        most=ROWS,
     )
 
 
@@ -166,70 +138,46 @@ def guide(offers: Sequence[Collection[str]] | None) -> str:
         everything = {need for q in saved_queries().values() for any_ in _needs(q) for need in any_}
         offers = [everything, everything]
     answerable = [query for query in saved_queries().values() if _can_answer(query, offers)]
-    topics = {
-        topic: [query for query in queries if query in answerable and query.name not in FIRST]
-        for topic, queries in by_topic().items()
-    }
-    used = {name for query in answerable for name in query.required}
-    return (
-        templates()
-        .get_template("guide.html")
-        .render(
-            first=[query for name in FIRST for query in answerable if query.name == name],
-            topics={topic: queries for topic, queries in topics.items() if queries},
-            boxes={name: title for name, title in _boxes().items() if name in used},
-            offered={None, *(need for met in offers for need in met)},
-            looks=LOOKS.values(),
-            text_of=lambda query: self_contained(query, {name: f"@@{name}@@" for name in _boxes()}),
-        )
+    boxes = dict.fromkeys(name for query in answerable for name in query.required)
+    template = templates().get_template("guide.html")
+    return template.render(
+        first=[query for name in FIRST for query in answerable if query.name == name],
+        topics=by_topic(query for query in answerable if query.name not in FIRST),
+        boxes=boxes,
+        offered={None, *(need for met in offers for need in met)},
+        looks=LOOKS.values(),
+        text_of=lambda query: self_contained(query, {name: f"@@{name}@@" for name in boxes}),
     )
 
 
 def style_rules() -> dict[str, dict[str, str]]:
     """The style as Browser keeps it: the properties for each selector."""
-    rules = {"node": _circle("#A5ABB6", LIGHT, 50), "relationship": ARROW}
+    rules = {}
     for label, look in LOOKS.items():
-        circle = _circle(look.colour, look.text_colour, look.diameter)
-        rules[f"node.{label}"] = circle | {"caption": "{name}"}
+        # Browser takes a property that is left out from another of the node's labels.
+        rules[f"node.{label}"] = {
+            "color": look.colour,
+            "border-color": "#00000044",
+            "text-color-internal": look.text_colour,
+            "diameter": f"{look.diameter}px",
+            "caption": "{name}",
+        }
     return rules | {f"relationship.{type_}": rule for type_, rule in ARROWS.items()}
-
-
-def _circle(colour: str, text_colour: str, diameter: int) -> dict[str, str]:
-    """Every property of a node, since Browser takes a missing one from another of its labels."""
-    return {
-        "color": colour,
-        "border-color": "#00000044",
-        "border-width": "2px",
-        "text-color-internal": text_colour,
-        "diameter": f"{diameter}px",
-        "font-size": "10px",
-    }
 
 
 def write_files(folder: Path) -> list[Path]:
     """Write the style and the queries as files to drop onto any server's Browser."""
     folder.mkdir(parents=True, exist_ok=True)
     style, favourites = folder / "overlace.grass", folder / "overlace-queries.zip"
-    with style.open("w", encoding="utf-8") as file:
-        for selector, rule in style_rules().items():
-            quoted = rule | {key: f'"{rule[key]}"' for key in rule.keys() & {"caption"}}
-            lines = [f"  {key}: {value};" for key, value in quoted.items()]
-            print(f"{selector} {{", *lines, "}", sep="\n", file=file)
+    style.write_text(json.dumps(style_rules(), indent=2), encoding="utf-8")
     with ZipFile(favourites, "w") as archive:
         first = "// Draw only the arrows that a query returns\n:config autoComplete: false"
         archive.writestr("Overlace: start here/arrows.cypher", first)
-        for topic, queries in by_topic().items():
+        for topic, queries in by_topic(saved_queries().values()).items():
             for query in queries:
                 name = f"Overlace: {topic.lower()}/{query.name}.cypher"
                 archive.writestr(name, self_contained(query))
     return [style, favourites]
-
-
-@cache
-def _boxes() -> dict[str, str]:
-    """`BOXES`, and then a box for any other parameter that a saved query requires."""
-    required = [name for query in saved_queries().values() for name in query.required]
-    return {name: BOXES.get(name, name.capitalize()) for name in [*BOXES, *required]}
 
 
 def _needs(query: SavedQuery) -> list[list[str]]:

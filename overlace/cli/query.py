@@ -77,7 +77,7 @@ def _listing(output: Path | None) -> Output:
 
     rows = [
         (saved.name, saved.question, list(saved.parameters))
-        for queries in by_topic().values()
+        for queries in by_topic(saved_queries().values()).values()
         for saved in queries
     ]
     return table_output(pd.DataFrame(rows, columns=["name", "question", "parameters"]), output)

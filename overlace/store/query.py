@@ -6,13 +6,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
+from shlex import quote
 from typing import Any
 
 import pandas as pd
 from neo4j import Record
 from neo4j.graph import Node, Path, Relationship
 
-from ..analytics._util.checks import number, one_of, whole_number
+from ..analytics._util.checks import one_of, whole_number
 from ..analytics._util.plain import plain
 from ..analytics.core.errors import InputError, StoreError
 from ..analytics.core.ids import Id, suggestions
@@ -109,7 +110,10 @@ def answer(
             meaning = query.parameters[name]
             if name.endswith("network"):
                 meaning = ", ".join(read_catalog(connection)) or "none is stored yet"
-            raise InputError(f"The query {query.name} needs {name} ({meaning}): -p {name}=...")
+            raise InputError(
+                f"The query {query.name} needs {name} ({meaning}): "
+                f"-p {name}=..., or {name}=... in Python."
+            )
     if values.get("limit", 0) is None:
         values["limit"] = MOST_ROWS
     names = [values[key] for key in query.parameters if key.endswith("network")]
@@ -139,8 +143,6 @@ def with_defaults(
         default = query.defaults.get(name)
         if type(default) is int or (name == "limit" and value is not None):
             values[name] = min(whole_number(name, value), MOST_ROWS)
-        elif type(default) is float:
-            values[name] = number(name, value)
         elif name in NAMED and not isinstance(value, str | Integral):
             raise InputError(f"{name} must be one id or name, not {value!r}.")
         elif name == "among":
@@ -169,8 +171,8 @@ def unmet_need(query: SavedQuery, stored: StoredNetwork, missing: Missing) -> St
             continue
         if need == "links":
             return StoreError(
-                f"The query {query.name} reads links, and {stored.name!r} is two-mode. "
-                "Analyse a projection of it: --project entities --as NAME."
+                f"The query {query.name} reads links, and {stored.name!r} is two-mode. Ask it of a "
+                f"projection: overlace analyze {quote(stored.name)} --project entities --as linked"
             )
         if need == "nodes" and stored.network.details.get("pull", {}).get("server"):
             return StoreError(

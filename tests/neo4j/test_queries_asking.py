@@ -3,6 +3,7 @@
 import datetime
 import json
 import re
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -96,6 +97,14 @@ def test_an_attribute_is_known_by_the_name_that_it_was_given(asked):
 def test_a_question_that_cannot_be_answered_says_why(asked, query, parameters, message):
     with pytest.raises(ol.OverlaceError, match=message):
         asked.query(query, {"network": "people", **parameters})
+
+
+def test_the_advice_on_a_two_mode_network_works(asked, cli):
+    with pytest.raises(ol.StoreError) as refusal:
+        asked.query("self_contained", network="2024")
+    cli(*shlex.split(str(refusal.value).partition(": overlace ")[2]))
+    assert len(asked.query("self_contained", network="linked", min_size=2)) == 1
+    asked.drop("linked")
 
 
 def test_answers_hold_plain_values(asked):

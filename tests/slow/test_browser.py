@@ -220,7 +220,8 @@ def test_drawings_have_our_colours_and_only_their_own_arrows(browser):
 
 def test_the_analysts_labels_get_colours_and_a_reload_keeps_their_choice(browser):
     own = browser.colours("MATCH (n:Mine|Yours|Theirs|Ours) RETURN n")
-    assert len(own - {style_rules()["node"]["color"]}) == 4
+    # The colour of a label that has none is grey.
+    assert len(own - {"#A5ABB6"}) == 4
     entity = "MATCH (n:NetworkEntity) RETURN n LIMIT 1"
     ours = browser.colours(entity)
     browser.page.get_by_test_id("property-details-overview-node-label-NetworkEntity").click()
