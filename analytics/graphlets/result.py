@@ -23,7 +23,7 @@ from .pairs import links_inside, pair_counts, subtract_groups
 __all__ = ["Graphlets", "Truncation", "ranked_table"]
 
 CURVE_POINTS = 100
-TIED = 1e-6  # masses that differ by less than this share have one rank
+TIED = 1e-4  # masses that differ by less than this share have one rank; the fit is little finer
 SLACK = 1e-12  # so that 7% of 100 groups is 7, although 0.07 * 100 is above 7 in floats
 
 

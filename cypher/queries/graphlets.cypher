@@ -3,6 +3,6 @@
 // $min_size = 2: the least number of members
 {{ network() }}
 MATCH (g:Graphlet) WHERE g.run IN n.runs AND g.size >= $min_size
-WITH g ORDER BY g.rank, g.id LIMIT toInteger($limit)
+WITH g ORDER BY g.rank, g.position LIMIT toInteger($limit)
 RETURN g.rank AS rank, g.id AS id, g.name AS name, g.size AS size, g.weight AS weight, g.mass AS mass,
   COLLECT { MATCH (member:NetworkEntity)-[:IN_GRAPHLET]->(g) RETURN member.name ORDER BY member.name } AS members
