@@ -9,9 +9,9 @@ from pkgutil import resolve_name
 from typing import Any
 
 from .analyses import kind_named, network
-from .analytics._util.checks import one_of
+from .analytics._util.checks import one_of, whole_number
 from .analytics.analysis import Analysis
-from .analytics.core.errors import InputError
+from .analytics.core.errors import InputError, option
 from .analytics.core.result import Result
 from .figures.style import Picture, styled
 from .loaders.files import saving_path
@@ -32,21 +32,23 @@ def views_of(result: Result) -> Mapping[str, str]:
 
 
 def draw(
-    result: Result, path: str | Path | None = None, *, view: str | None = None, **options: Any
+    result: Result,
+    path: str | Path | None = None,
+    *,
+    view: str | None = None,
+    level: int | None = None,
+    **options: Any,
 ) -> Picture:
-    """Draw a network or a result, and save it if a path (.svg, .png or .pdf) is given.
-
-    The same input gives the same picture.
-
-    >>> import overlace as ol
-    >>> ol.read([("Ann", "Bo"), ("Bo", "Cy")]).plot().get_label()
-    'Network. 3 entities and 2 links. Larger marks have more links.'
-    """
+    """Draw a network or a result, as `Result.plot` describes."""
     if path is not None:
         path = picture_path(path)
     if isinstance(result, Analysis):
         result = result.groups
     views, noun = views_of(result), type(result).__name__
+    if level is not None:
+        if not (levels := getattr(result, "levels", ())):
+            raise InputError(f"Only communities have levels, so leave out {option('level')}.")
+        result = levels[whole_number("level", level, least=0, most=len(levels) - 1)]
     if not views:
         raise InputError(f"There is no picture of a {noun}; use to_frame().")
     view = next(iter(views)) if view is None else one_of(f"The view of this {noun}", view, views)

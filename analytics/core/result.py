@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
     from pathlib import Path
 
     from matplotlib.figure import Figure
@@ -38,44 +38,28 @@ class InteractivePage(Protocol):
 
 
 class Result(ABC):
-    """A frozen outcome with a one-line `repr`, a table and, where it helps, a picture.
-
-    Examples
-    --------
-    >>> isinstance(ol.affiliations(ol.read("karate.gml")), ol.Result)
-    True
-    """
+    """A frozen outcome with a one-line `repr`, a table and, where it helps, a picture."""
 
     # The kind of analysis whose record says how to store, draw and report this type of result.
     _kind: ClassVar[str | None] = None
 
     @abstractmethod
     def to_frame(self) -> DataFrame:
-        """The result as a table.
-
-        Returns
-        -------
-        DataFrame
-            Each kind of result says what its columns are.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "Bo")]).to_frame()
-          source target  weight
-        0    Ann     Bo     1.0
-        """
+        """The result as a table. Each kind of result says what its columns are."""
 
     def plot(
         self,
         path: str | Path | None = None,
         *,
         view: str | None = None,
+        level: int | None = None,
+        show: str | Sequence[str] | None = None,
         title: str | None = None,
         size: float | tuple[float, float] | None = None,
         caption: bool = True,
         colour: str | None = None,
         marks: bool = True,
-        bridges: str | None = None,
+        bridges: str | Result | None = None,
         around: int | str | None = None,
         affiliation: int | str | None = None,
         entities: Iterable[int | str] | None = None,
@@ -94,7 +78,11 @@ class Result(ABC):
             Save it there too, as .svg, .png or .pdf.
         view : str, optional
             Which picture, if not the usual one. Groups of any kind have "affiliations", "two-mode",
-            "lattice" and "hierarchy".
+            "lattice" and "hierarchy", and communities have "levels".
+        level : int, optional
+            Draw this level of the communities. 0 is the top.
+        show : str or list of str, optional
+            Attributes or notes to put on the labels of communities. No other is shown.
         title : str, optional
             In place of the usual title; "" for none.
         size : float or (float, float), optional
@@ -105,9 +93,10 @@ class Result(ABC):
             An attribute to colour the entities by.
         marks : bool
             False leaves out the marks on bridges.
-        bridges : str, optional
-            "score" marks the highest bridge scores, and is the default. "paper" marks those in two
-            large groups, which is Cloteaux's rule.
+        bridges : str or Communities, optional
+            "brokerage", the default, marks the first of the network's `communities().bridges()`,
+            or of the communities given here. "score" marks the highest bridge scores, and "paper"
+            those in two large groups, which is Cloteaux's rule.
         around, affiliation : int or str, optional
             Draw the part around this entity, or this group, by id or name.
         entities : iterable, optional
@@ -137,20 +126,24 @@ class Result(ABC):
         'A path. 3 entities and 2 links. Larger marks have more links.'
         """
         options: dict[str, object] = {"title": title, "size": size}
-        options |= {"colour": colour, "bridges": bridges}
+        options |= {"level": level, "show": show, "colour": colour, "bridges": bridges}
         options |= {"caption": None if caption else False, "marks": None if marks else False}
         options |= {"around": around, "affiliation": affiliation, "entities": entities}
         options |= {"min_size": min_size, "min_groups": min_groups, "limit": limit, "alpha": alpha}
         given = {name: value for name, value in options.items() if value is not None}
         return resolve_name(PLOTTING_BACKEND)(self, path, view=view, **given)
 
-    def explore(self, path: str | Path | None = None) -> InteractivePage:
+    def explore(
+        self, path: str | Path | None = None, *, show: str | Sequence[str] = ()
+    ) -> InteractivePage:
         """Show this as an interactive page, with a map, a search box and each entity and group.
 
         Parameters
         ----------
         path : str or Path, optional
             Write the page there too, as HTML.
+        show : str or list of str
+            Attributes and notes to include, or "id" for the entities' ids. No other is included.
 
         Returns
         -------
@@ -160,14 +153,14 @@ class Result(ABC):
         Raises
         ------
         InputError
-            If there is no page for this kind of result.
+            If there is no page for this kind of result, or nothing of a name in `show`.
 
         Examples
         --------
         >>> ol.affiliations(ol.read("karate.gml")).explore()
         <Explorer: a page of ... MB>
         """
-        return resolve_name(EXPLORING_BACKEND)(self, path)
+        return resolve_name(EXPLORING_BACKEND)(self, path, show)
 
     def _repr_html_(self) -> str:
         table = self.to_frame().to_html(max_rows=12, index=False, notebook=True)

@@ -15,6 +15,10 @@ from .output import Output
 
 # Options that choose among groups. The map of a whole network takes none of them.
 GROUP_OPTIONS = {"around", "affiliation", "entities", "min_size", "min_groups", "bridges"}
+Show = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="An attribute or a note to show; no other is. Repeat it."),
+]
 
 
 @command()
@@ -23,11 +27,18 @@ def draw(
     output: Annotated[Path, Option("-o", "--output", help="The .svg, .png or .pdf to write.")],
     view: Annotated[
         str | None,
-        Option(help="A kind of analysis, or network, two-mode, lattice or hierarchy."),
+        Option(help="A kind of analysis, or network, levels, two-mode, lattice or hierarchy."),
     ] = None,
     of: Annotated[
         str | None,
         Option(metavar="KIND", help="The groups to view, such as communities; else affiliations."),
+    ] = None,
+    level: Annotated[
+        int | None, Option(help="The level of the communities to draw; 0 is the top.")
+    ] = None,
+    show: Show = None,
+    names: Annotated[
+        Path | None, Option(metavar="FILE", help="Name the groups after the known sets in it.")
     ] = None,
     around: Annotated[
         str | None, Option(metavar="ENTITY", help="Draw the part around this entity.")
@@ -57,10 +68,11 @@ def draw(
     marks: Annotated[bool, Option(help="Whether to mark bridges.")] = True,
     bridges: Annotated[
         str | None,
-        Option(metavar="score|paper", help="Mark the top scores, or by Cloteaux's rule."),
+        Option(metavar="score|paper", help="Mark bridges by bridge score, or by Cloteaux's rule."),
     ] = None,
 ) -> Output:
     """Draw a map of communities, or else the affiliations; or any other view."""
+    from ..analyses.groups import GROUP_VIEWS
     from ..plotting import picture_path
 
     kinds = _kinds_by_view()
@@ -70,6 +82,9 @@ def draw(
     options = chosen(around=around, affiliation=affiliation, entities=entity, limit=limit)
     options |= chosen(min_size=min_size, min_groups=min_groups, colour=colour, bridges=bridges)
     options |= chosen(title=title, size=_inches(size), caption=caption, marks=marks)
+    options |= chosen(level=level, show=show)
+    if level is not None:
+        of = of or "communities"
     with ol.connect() as db:
         source = given.resolve(db)
         if isinstance(source, ol.Pull | ol.Copy):
@@ -81,6 +96,12 @@ def draw(
             view = "affiliations" if options.keys() & GROUP_OPTIONS else None
         else:
             subject, view = _usual_subject(db, source, whole=not options.keys() & GROUP_OPTIONS)
+        if marks and bridges is None and view in GROUP_VIEWS and _has_brokers(db, source, subject):
+            options["bridges"] = db.result(source, "communities")
+    if names is not None:
+        if not hasattr(subject, "named"):
+            raise BadParameter("Only communities and clusters take names.", param_hint="--names")
+        subject = subject.named(ol.read(names, two_mode=True))
     label = subject.plot(output, view=view, **options).get_label()
     lines = [label, f"Wrote {output}."] if label else [f"Wrote {output}."]
     return Output({"file": output, "view": view or of, "caption": label}, lines)
@@ -92,7 +113,12 @@ def _kinds_by_view() -> dict[str, str | None]:
     from ..analyses.groups import GROUP_VIEWS
 
     kinds = {kind: kind for kind in KINDS}  # each has a view of its own name
-    return {"network": None, **kinds, **dict.fromkeys(GROUP_VIEWS, "affiliations")}
+    return {
+        "network": None,
+        "levels": "communities",
+        **kinds,
+        **dict.fromkeys(GROUP_VIEWS, "affiliations"),
+    }
 
 
 def _inches(size: str | None) -> tuple[float, ...] | None:
@@ -116,30 +142,35 @@ def _subject(db: ol.Database, source: Any, view: str, kind: str | None) -> tuple
 
 
 def _usual_subject(db: ol.Database, source: Any, whole: bool) -> tuple[Any, str]:
-    """Communities if there are any, or else affiliations. A stored network may have neither."""
+    """The map of communities, or for a part the affiliations. A stored network may have neither."""
     if isinstance(source, str):
         stored = db.stored(source)
-        kinds = ["affiliations"] if stored.two_mode else list(stored.analyses)
-    else:
-        kinds = (
-            ["affiliations", "communities"] if isinstance(source, ol.Network) else ["affiliations"]
+        kind = (
+            stored.main_kind if whole or "affiliations" not in stored.analyses else "affiliations"
         )
-    if "communities" in kinds and (whole or "affiliations" not in kinds):
-        found: Any = db.result(source, "communities")
-        if found.n_groups:
-            return found, "communities" if whole else "affiliations"
-    if "affiliations" in kinds:
-        return db.result(source, "affiliations"), "affiliations"
-    return db.network(source), "network"
+        if kind is None:
+            return _subject(db, source, "network", None)
+        return db.result(source, kind), kind if whole else "affiliations"
+    if whole and (found := ol.communities(source)).levels[0].n_groups:
+        return found, "communities"
+    return db.result(source, "affiliations"), "affiliations"
+
+
+def _has_brokers(db: ol.Database, source: Any, subject: Any) -> bool:
+    """Whether stored communities say who the bridges are, as they do in queries and the report."""
+    if not isinstance(source, str) or isinstance(subject, ol.Communities):
+        return False
+    return "communities" in db.stored(source).analyses
 
 
 @command()
 def report(
     name: Name,
     output: Annotated[Path, Option("-o", "--output", help="The HTML file.")] = Path("report.html"),
+    show: Show = None,
 ) -> Output:
     """Write one HTML page of a network's findings, pictures and tables, which works offline."""
     with ol.connect() as db:
-        path = db.report(name, output)
+        path = db.report(name, output, show=show or ())
     size = path.stat().st_size
     return Output({"file": path, "bytes": size}, [f"Wrote {path} ({size / 1e6:.1f} MB)."])

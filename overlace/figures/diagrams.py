@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..analytics._util.arrays import Ints, marked
 from ..analytics._util.checks import whole_number
+from ..analytics.communities import Communities
 from ..analytics.core.computed_groups import ComputedGroups
 from ..analytics.core.errors import LimitError
 from ..analytics.core.ids import Id
@@ -46,7 +47,7 @@ def draw_lattice(
     min_size: int | None = None,
     limit: int = BOXES,
     colour: str | None = None,
-    bridges: str | None = None,
+    bridges: str | Communities | None = None,
     marks: bool = True,
 ) -> Picture:
     """A Hasse diagram: of all, of some entities, of a group's members or of an entity's groups."""
@@ -91,7 +92,7 @@ def draw_hierarchy(
     min_size: int | None = None,
     limit: int = BOXES,
     colour: str | None = None,
-    bridges: str | None = None,
+    bridges: str | Communities | None = None,
     marks: bool = True,
     min_groups: int = 1,
 ) -> Picture:
@@ -124,12 +125,12 @@ def _focus(
     around: Id | None,
     affiliation: Id | None,
     entities: Iterable[Id] | None,
-    bridges: str | None,
+    bridges: str | Communities | None,
     marks: bool,
 ) -> Focus:
     marks = marks and (_is_whole(source) or bridges is not None or min_size is not None)
     groups = source.context if isinstance(source, Lattice) else source
-    return Focus(groups, min_size, around, affiliation, entities, bridges or "score", marks)
+    return Focus(groups, min_size, around, affiliation, entities, bridges or "brokerage", marks)
 
 
 def _is_whole(source: TwoModeNetwork | Lattice) -> bool:

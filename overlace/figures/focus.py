@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ import numpy as np
 from ..analytics._util.arrays import Flags, Floats, Ints, marked
 from ..analytics._util.checks import one_of, whole_number
 from ..analytics.affiliations import Affiliations
+from ..analytics.communities import Communities, communities
 from ..analytics.core.errors import InputError
 from ..analytics.core.ids import Id
 from ..analytics.core.network import Network
@@ -30,7 +30,7 @@ __all__ = [
     "group_colours",
     "part_of_network",
     "share",
-    "top_bridges",
+    "top_brokers",
     "whole_clusters",
 ]
 
@@ -114,19 +114,25 @@ class BridgeMarks(NamedTuple):
     key: Key
 
 
-def top_bridges(groups: TwoModeNetwork, drawn: Ints) -> BridgeMarks:
-    """The highest bridge scores among the entities drawn, in the order of `groups.bridges()`.
+def _highest(scores: Floats, candidates: Ints, n_drawn: int) -> Flags:
+    """The few highest scores. Equals are all marked, or else, if they are very many, none is."""
+    most = max(min(MOST_BRIDGES, n_drawn // 5), 1)
+    ranked = by_falling(scores, candidates)
+    chosen = ranked[scores[ranked] >= scores[ranked[:most]].min(initial=np.inf)]
+    if len(chosen) > 2 * most:
+        chosen = chosen[scores[chosen] > scores[chosen[-1]]]
+    return marked(chosen, len(scores))
 
-    Those that equal the last are marked too, unless there are very many.
-    """
-    scores, most = groups.bridge_scores, max(min(MOST_BRIDGES, len(drawn) // 5), 1)
-    ranked = by_falling(scores, np.sort(drawn[scores[drawn] >= LEAST_SCORE]))
-    least = scores[ranked[:most]].min(initial=scores.max(initial=0))
-    ranked = ranked[scores[ranked] >= least]
-    text = f"top bridges: bridge score from {math.floor(10 * least) / 10:,.1f}"
-    if len(ranked) > 2 * most:
-        text, ranked = f"{text} ({most} of {len(ranked):,})", ranked[:most]
-    return BridgeMarks(marked(ranked, groups.n_entities), Key(text, BRIDGE, "D"))
+
+def top_brokers(found: Communities, drawn: Ints) -> BridgeMarks:
+    """Those of the entities drawn that come first in `found.bridges()`."""
+    scores = found.brokerage.scores
+    flags = _highest(scores, drawn[scores[drawn] > 0], len(drawn))
+    order, ranks = found.brokerage.ranked()
+    ranks = np.unique(ranks[flags[order]]).tolist() or [0]
+    span = f"ranks {ranks[0]:,} to {ranks[-1]:,}" if ranks[1:] else f"rank {ranks[0]:,}"
+    between = counted(2, found.role).removeprefix("2 ")
+    return BridgeMarks(flags, Key(f"bridges between {between}: {span} by brokerage", BRIDGE, "D"))
 
 
 @dataclass(frozen=True)
@@ -138,11 +144,14 @@ class Focus:
     around: Id | None = None
     affiliation: Id | None = None
     entities: Iterable[Id] | None = None
-    bridges: str = "score"  # or "paper", for Cloteaux's rule
+    bridges: str | Communities = "brokerage"  # or "score", or "paper" for Cloteaux's rule
     marks: bool = True
 
     def __post_init__(self) -> None:
-        one_of("bridges", self.bridges, ["score", "paper"])
+        if not isinstance(self.bridges, Communities):
+            one_of("bridges", self.bridges, ["brokerage", "score", "paper"])
+        elif not self.bridges.ids.equals(self.groups.ids):
+            raise InputError("The communities given as bridges are those of another network.")
         if self._requests > 1:
             raise InputError("Give just one of around, affiliation and entities.")
 
@@ -156,8 +165,8 @@ class Focus:
 
     @property
     def noun(self) -> str:
-        if self.groups._kind == "communities":
-            return "community"
+        if isinstance(self.groups, Communities):
+            return self.groups.role
         return "affiliation" if isinstance(self.groups, Affiliations) else "group"
 
     @property
@@ -195,11 +204,23 @@ class Focus:
         if not self.marks:
             return BridgeMarks(np.zeros(self.groups.n_entities, bool), Key("", BRIDGE, "D"))
         if self.bridges == "score":
-            return top_bridges(self.groups, drawn)
+            scores = self.groups.bridge_scores
+            flags = _highest(scores, drawn[scores[drawn] >= LEAST_SCORE], len(drawn))
+            return BridgeMarks(flags, Key("the highest bridge scores here", BRIDGE, "D"))
+        if self.bridges != "paper":
+            return top_brokers(self._communities, drawn)
         large = self.large if shown is None else shown[self.sizes[shown] >= self.least]
         which = "two of these" if len(large) < len(self.large) else "two"
         text = f"the paper's bridge: in {which} {self.nouns} of {self.least:,} or more"
         return BridgeMarks(self._in_two(large), Key(text, BRIDGE, "D"))
+
+    @property
+    def _communities(self) -> Communities:
+        """Those whose brokers to mark: as given, the groups themselves, or found afresh."""
+        for known in (self.bridges, self.groups):
+            if isinstance(known, Communities):
+                return known
+        return communities(getattr(self.groups, "network", self.groups))
 
     def _in_two(self, chosen: Ints) -> Flags:
         members = self.groups.members.take(chosen).items
@@ -207,7 +228,7 @@ class Focus:
 
     @cached_property
     def centre(self) -> int:
-        """The entity asked for, or else the top bridge; if it can be, one in two large groups."""
+        """The entity asked for, or else the one in most separate groups, large ones first."""
         if self.around is not None:
             return int(self.groups.positions([self.around])[0])
         return int(np.lexsort([-self.groups.bridge_scores, ~self.in_two_large])[0])

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..analytics._util.arrays import Flags, Floats, Ints
 from ..analytics._util.checks import whole_number
+from ..analytics.communities import Communities
 from ..analytics.core.ids import Id
 from ..analytics.core.names import renamed
 from ..analytics.core.network import Network
@@ -102,7 +103,7 @@ def draw_affiliations(
     affiliation: Id | None = None,
     limit: int | None = None,
     colour: str | None = None,
-    bridges: str = "score",
+    bridges: str | Communities = "brokerage",
     marks: bool = True,
 ) -> Picture:
     """The network with its large groups in colour and its bridges marked: Cloteaux's Figure 4a.

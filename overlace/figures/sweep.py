@@ -33,7 +33,7 @@ def draw(result: Sweep) -> Picture:
     lengths, best = table["description_length"], result.clusterings.index(result.best)
     panels[1].plot(lengths, marker="o", color=INK, markerfacecolor="white")
     panels[1].plot(best, lengths[best], marker="o", color=COLOURS[1])
-    panels[1].set_title(f"Description length in nats: least at t = {result.best.t}")
+    panels[1].set_title(f"Length of the links' description: shortest at t = {result.best.t}")
     panels[1].yaxis.set_major_formatter(StrMethodFormatter("{x:,.7g}"))
     panels[1].margins(y=0.2)
     if "nmi" in table:

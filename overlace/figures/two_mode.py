@@ -8,6 +8,7 @@ from matplotlib.path import Path
 
 from ..analytics._util.arrays import Floats, Ints, Rows
 from ..analytics._util.checks import whole_number
+from ..analytics.communities import Communities
 from ..analytics.core.ids import Id
 from ..analytics.core.two_mode import TwoModeNetwork
 from .drawing.colours import BRIDGE, PLAIN
@@ -32,7 +33,7 @@ def draw(
     around: Id | None = None,
     affiliation: Id | None = None,
     limit: int = ROWS,
-    bridges: str = "score",
+    bridges: str | Communities = "brokerage",
     marks: bool = True,
 ) -> Picture:
     """A row for each group, and one for each set of entities that are in the same ones."""

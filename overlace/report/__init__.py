@@ -16,10 +16,9 @@ import pandas as pd
 
 from .. import __version__
 from ..analyses import kind_named, missing
-from ..analyses.network import read_results
+from ..analyses.network import all_sections, read_results
 from ..analyses.record import Results
-from ..analyses.reports.network import all_sections
-from ..analyses.reports.sections import Link, Section
+from ..analyses.sections import Link, Section
 from ..analytics._util.progress import progress
 from ..analytics.core.errors import InputError
 from ..analytics.core.result import Result
@@ -36,7 +35,7 @@ from .content import key_of, packed_content
 __all__ = ["Explorer", "explore", "explore_stored", "page_path"]
 
 # The script's modules, each after those that it imports. They are joined into one.
-MODULES = ("dom", "data", "search", "table", "drawing", "map", "views", "report")
+MODULES = ("dom", "data", "search", "table", "drawing", "map", "parts", "group", "views", "report")
 NOTEBOOK_HEIGHT = 760  # pixels
 
 
@@ -50,32 +49,12 @@ class Explorer:
     ----------
     html : str
         The whole page.
-
-    Examples
-    --------
-    >>> ol.affiliations(ol.read("karate.gml")).explore()
-    <Explorer: a page of 0.1 MB>
     """
 
     html: str
 
     def save(self, path: str | Path) -> Path:
-        """Write the page as one file.
-
-        Parameters
-        ----------
-        path : str or Path
-            The .html file.
-
-        Returns
-        -------
-        Path
-
-        Examples
-        --------
-        >>> ol.affiliations(ol.read("karate.gml")).explore().save("club.html").name
-        'club.html'
-        """
+        """Write the page as one .html file, and give its path."""
         path = page_path(path)
         path.write_bytes(self.html.encode())
         return path
@@ -86,8 +65,8 @@ class Explorer:
     def _repr_html_(self) -> str:
         # The sandbox keeps the page's script away from the notebook and its kernel.
         return (
-            f'<iframe title="Overlace" sandbox="allow-scripts allow-downloads" width="100%" '
-            f'height="{NOTEBOOK_HEIGHT}" style="border: 1px solid #dde1e6" '
+            f'<iframe title="Overlace" sandbox="allow-scripts allow-downloads allow-modals" '
+            f'width="100%" height="{NOTEBOOK_HEIGHT}" style="border: 1px solid #dde1e6" '
             f'srcdoc="{html.escape(self.html)}"></iframe>'
         )
 
@@ -97,20 +76,20 @@ def page_path(path: str | Path) -> Path:
     return saving_path(path, "report", [".html", ".htm"])
 
 
-def explore(result: Result, path: str | Path | None = None) -> Explorer:
+def explore(result: Result, path: str | Path | None, show: str | Sequence[str]) -> Explorer:
     """The page of one result in memory, which is saved if a path is given."""
     if path is not None:
         page_path(path)
     results = _results_around(result)
     network = results[NETWORK]
     name = result.name if isinstance(result, WriteSummary) else network.name or "Network"
-    page = _render(name, network, all_sections(results), created=None)
+    page = _render(name, network, all_sections(results), None, show)
     if path is not None:
         page.save(path)
     return page
 
 
-def explore_stored(connection: Connection, name: str, show: Sequence[str] = ()) -> Explorer:
+def explore_stored(connection: Connection, name: str, show: str | Sequence[str] = ()) -> Explorer:
     """The page of a stored network and all its analyses, as they were at one moment."""
 
     def read(stored: StoredNetwork) -> tuple[StoredNetwork, Results, pd.DataFrame]:
@@ -144,7 +123,7 @@ def _render(
     network: AnyNetwork,
     sections: Sequence[Section],
     created: str | None,
-    show: Sequence[str] = (),
+    show: str | Sequence[str],
 ) -> Explorer:
     with progress("Making the page"):
         content = packed_content(name, network, sections, show)
@@ -157,7 +136,9 @@ def _render(
         name=name,
         created=created,
         version=__version__,
-        sections=[{"key": key_of(s), "title": s.title, "text": _text_of(s)} for s in sections],
+        sections=[
+            {"key": key_of(s), "title": s.title, "text": _text_of(s)} for s in sections
+        ],
         content=content,
         style=_read("report.css"),
         script=script,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from ..analyses.reports.sections import Link, Section, Table
+from ..analyses.sections import Link, Section, Table
 from ..analytics.core.result import counted
 from ..analytics.core.two_mode import AnyNetwork
 

@@ -1,4 +1,7 @@
-"""What the page holds: entities, links, groups and sections, as JSON for its script."""
+"""What the page holds: entities, links, groups and sections, as JSON for its script.
+
+Nothing that came from the user is here unless `show` names it, but for names, weights and times.
+"""
 
 from __future__ import annotations
 
@@ -11,21 +14,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analyses.groups import shown_names
-from ..analyses.reports.sections import MOST_ROWS, Family, Link, Section, Table
+from ..analyses.groups import GROUP_VIEWS, shown_names
+from ..analyses.sections import MOST_ROWS, Link, Section, Table
 from ..analytics._util.arrays import Flags, Floats, Ints, Rows, inverse, marked
+from ..analytics.communities import Communities
 from ..analytics.core.computed_groups import ComputedGroups
+from ..analytics.core.entities import beside
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork
+from ..figures.disclosure import checked_show, is_category
+from ..figures.drawing.colours import MAP_COLOURS, attribute_looks, top_colours
 from ..plotting import draw
-from .maps import map_of
+from .families import Listed, families_of, notes_of
+from .maps import drawn_plan
 
 __all__ = ["key_of", "packed_content"]
 
-MOST_BYTES = 9_000_000  # of packed content; past that, the least connected entities are left out
-MOST_NAMED = 40_000  # groups of one kind; the script names later ones after their members
-DIGITS = 4
+MOST_BYTES = 9_700_000  # of packed content; past that, the least connected entities are left out
+MOST_NAMED = 20_000  # groups of one kind; the script names later ones after their members
+MOST_BRIDGES = 20_000
+DIGITS = 3  # as in dom.js
 PIXELS_AN_INCH = 118
+TITLES = {"evidence": "strength"}
 
 
 def key_of(section: Section) -> str:
@@ -34,27 +44,26 @@ def key_of(section: Section) -> str:
 
 
 def packed_content(
-    name: str, network: AnyNetwork, sections: Sequence[Section], show: Sequence[str]
+    name: str, network: AnyNetwork, sections: Sequence[Section], show: str | Sequence[str]
 ) -> str:
     """Compressed JSON, in letters that mean nothing to HTML."""
-    families = [section.family for section in sections if section.family]
-    families = [f._replace(properties=f.properties.filter([*f.terms, *show])) for f in families]
-    bridged = {section.bridges for section in sections}
-    with_groups = [family for family in families if family.groups.n_memberships]
-    mapped = with_groups[:1] + [family for family in with_groups[1:] if family.always_mapped]
-    maps = {family.noun: map_of(network, family.groups) for family in mapped}
-    pictures = [[_picture(*picture) for picture in section.pictures] for section in sections]
+    show = checked_show(show, _showable(network, sections))
+    families = families_of(network, sections, show)
+    bridged = next((f for f in families if f.key in {s.bridges for s in sections}), None)
+    found = bridged.family.groups if bridged else None
+    pictures = [[_picture(*picture, found) for picture in section.pictures] for section in sections]
     one_mode = network.positive if isinstance(network, Network) else None
     connections = one_mode.degrees if one_mode else network.groups.sizes()  # type: ignore[union-attr]
     busiest, count = np.argsort(-connections, kind="stable"), network.n_entities
     while True:
-        kept = _Selection(marked(busiest[:count], network.n_entities), families)
+        kept = _Selection(network, marked(busiest[:count], network.n_entities), families)
         content = {
             "name": name,
-            **_entities(network, kept),
-            "links": one_mode and _links(one_mode, kept),
-            "families": [_family(f, kept, f.noun in bridged, maps.get(f.noun)) for f in families],
-            "sections": [_section(*pair, kept) for pair in zip(sections, pictures, strict=True)],
+            **_entities(network, kept, show),
+            "links": one_mode and _links(one_mode, kept, show),
+            "families": [_family(families, at, kept) for at in range(len(families))],
+            "bridges": _bridges(bridged, kept) if bridged else None,
+            "sections": [_section(*p, kept, show) for p in zip(sections, pictures, strict=True)],
         }
         text = json.dumps(content, separators=(",", ":"), allow_nan=False)
         packed = base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
@@ -63,23 +72,30 @@ def packed_content(
         count = int(0.85 * count * MOST_BYTES / len(packed))
 
 
+def _showable(network: AnyNetwork, sections: Sequence[Section]) -> list[str]:
+    names = ["id", *network.attributes, *getattr(network, "link_attributes", ())]
+    for section in sections:
+        names += notes_of(section.family) if section.family else []
+        names += [name for t in section.tables if t.notes is not None for name in t.notes]
+    return names
+
+
 class _Selection:
     """The entities and groups that the page holds, and the position of each there, or -1."""
 
-    def __init__(self, entities: Flags, families: Sequence[Family]) -> None:
-        # The members of a group go side by side, which makes the steps between positions small.
-        homes = np.full(len(entities), len(entities))
-        for family in families[:1]:
-            homes[family.groups.members.items[::-1]] = family.groups.members.owners()[::-1]
-        order = np.lexsort([homes, ~entities])
+    def __init__(self, network: AnyNetwork, entities: Flags, families: Sequence[Listed]) -> None:
+        order = _seating(network, families)
+        order = order[np.argsort(~entities[order], kind="stable")]
         self.entities = order[: entities.sum()]
         self.places = {"entity": np.where(entities, inverse(order), -1)}
-        self.groups: dict[str, Flags] = {}
-        for family in families:
-            members = family.groups.members
-            held = (members.where(entities[members.items]).sizes() > 0) | entities.all()
-            self.groups[family.noun] = held
-            self.places[family.noun] = np.where(held, np.cumsum(held) - 1, -1)
+        for listed in families:
+            groups = listed.family.groups
+            held = (
+                groups.members.where(entities[groups.members.items]).sizes() > 0
+            ) | entities.all()
+            if isinstance(groups, Communities):
+                held &= groups.is_new
+            self.places[listed.key] = np.where(held, np.cumsum(held) - 1, -1)
 
     def encode(self, value: Any) -> Any:
         """A table's cell, or a piece of a sentence. A link to what is left out becomes text."""
@@ -87,14 +103,36 @@ class _Selection:
             place = int(self.places[value.noun][value.position])
             if place < 0:
                 return value.text
-            return (
-                {"entity": place}
-                if value.noun == "entity"
-                else {"noun": value.noun, "group": place}
-            )
+            if value.noun == "entity":
+                return {"entity": place}
+            return {"family": value.noun, "group": place}
         if isinstance(value, list | tuple):
             return [self.encode(part) for part in value]
         return _plain(value)
+
+
+def _seating(network: AnyNetwork, families: Sequence[Listed]) -> Ints:
+    """The entities with each group's members side by side, and among those, neighbours near.
+
+    A drawing seats them in this order, and the small steps between positions compress well. What
+    is left open goes by name, since the order of hidden ids could give them away.
+    """
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    kinds = [listed.family.groups for listed in families]
+    homes = [level.main_positions for level in kinds if isinstance(level, Communities)]
+    if not homes:
+        homes = [np.full(network.n_entities, -1)]
+        for members in (groups.members for groups in kinds[:1]):
+            homes[0][members.items[::-1]] = members.owners()[::-1]
+    places = inverse(network.names.argsort())
+    if isinstance(network, Network) and network.n_links:
+        at_home = homes[-1][network.sources] == homes[-1][network.targets]
+        ends = places[network.sources[at_home]], places[network.targets[at_home]]
+        links = coo_array((np.ones(len(ends[0])), ends), shape=(len(places), len(places)))
+        places = inverse(reverse_cuthill_mckee(links.tocsr()))[places]
+    return np.lexsort([places, *homes[::-1]])
 
 
 def _plain(value: Any) -> Any:
@@ -103,25 +141,30 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.number | np.bool_):
         value = value.item()
     if isinstance(value, float) and np.isfinite(value):
-        return float(f"{value:.9g}")
+        return value
     exact = isinstance(value, int) and abs(value) < 2**53  # JavaScript rounds larger integers
     return value if exact else str(value)
 
 
-def _rounded(values: Floats) -> list[float | None]:
-    """A few significant digits, which is all that a page shows and compresses far better."""
+def _rounded(values: Floats, digits: int = DIGITS) -> list[float | None]:
+    """Just the digits that the page shows, so that it never rounds again. They compress well."""
+
+    def short(value: float) -> float | None:
+        if not np.isfinite(value):
+            return None
+        return round(value) if abs(value) >= 100 else float(f"{value:.{digits}g}")
+
     distinct, places = np.unique(values, return_inverse=True)
-    short = [float(f"{value:.{DIGITS}g}") if np.isfinite(value) else None for value in distinct]
-    return np.array(short, object)[places].tolist()
+    return np.array(list(map(short, distinct.tolist())), object)[places].tolist()
 
 
 def _column(title: str, values: pd.Series, about: str | None = None) -> dict[str, Any]:
-    """Only what Overlace measured, which has `about`, is rounded."""
+    """What Overlace measured has `about`, and is rounded. A user's values show as they are."""
     if about and values.dtype == float:
         cells = _rounded(values.to_numpy())
     else:
         cells = [_plain(value) for value in values.tolist()]
-    return {"title": title.replace("_", " "), "about": about, "values": cells}
+    return {"title": title.replace("_", " "), "about": about, "exact": not about, "values": cells}
 
 
 def _rows(owners: Ints, items: Ints, n_rows: int) -> tuple[dict[str, Any], Ints]:
@@ -133,78 +176,149 @@ def _rows(owners: Ints, items: Ints, n_rows: int) -> tuple[dict[str, Any], Ints]
     return {"sizes": rows.sizes().tolist(), "steps": steps.tolist()}, order
 
 
-def _entities(network: AnyNetwork, kept: _Selection) -> dict[str, Any]:
-    names, ids = shown_names(network, kept.entities).tolist(), network.ids[kept.entities].tolist()
-    texts = list(map(str, ids))
-    if len(set(texts)) < len(texts):  # the number 1 and the text "1" need two addresses
-        texts = list(map(repr, ids))
-    return {"total": network.n_entities, "names": names, "ids": None if texts == names else texts}
+def _entities(network: AnyNetwork, kept: _Selection, show: Sequence[str]) -> dict[str, Any]:
+    names = pd.Series(shown_names(network, kept.entities))
+    turns = names[names.duplicated(keep=False)].pipe(lambda some: some.groupby(some).cumcount() + 1)
+    attributes = []
+    for name, values in network.attributes.filter(show).items():
+        column = _column(str(name), values.take(kept.entities))
+        if is_category(values) or (values.dtype.kind in "iuf" and values.count()):
+            looks = attribute_looks(network.attributes, name, kept.entities, None, "o", MAP_COLOURS)
+            colours = pd.Index([key.colour for key in looks.keys])
+            column["keys"] = [{"text": key.text, "colour": key.colour} for key in looks.keys]
+            column["kinds"] = colours.get_indexer(looks.colours[kept.entities]).tolist()
+        attributes.append(column)
+    return {
+        "total": network.n_entities,
+        "names": names.tolist(),
+        "namesakes": turns.to_dict(),  # a number for each, which tells their addresses apart
+        "ids": list(map(str, network.ids[kept.entities])) if "id" in show else None,
+        "attributes": attributes,
+    }
 
 
-def _links(network: Network, kept: _Selection) -> dict[str, Any]:
+def _links(network: Network, kept: _Selection, show: Sequence[str]) -> dict[str, Any]:
     ends = kept.places["entity"][np.array([network.sources, network.targets])]
     inside = np.flatnonzero((ends >= 0).all(axis=0))
     lower, higher = np.sort(ends[:, inside], axis=0)
     rows, order = _rows(lower, higher, len(kept.entities))
-    shown = network.link_attributes.filter(["weight", "time"]).take(inside[order])
-    if "time" in shown and shown["time"].dtype.kind == "M":
-        shown["time"] = shown["time"].astype("str")  # which leaves out the hour if all are midnight
+    weights = (
+        network.kinds if len(network.kinds.columns) else network.link_attributes.filter(["weight"])
+    )
+    others = network.link_attributes.filter(dict.fromkeys(["time", *show]).keys() - {"weight"})
+    shown = pd.concat([weights, others.sort_index(axis=1)], axis=1).take(inside[order])
     present = np.bincount(ends[:, inside].ravel(), minlength=len(kept.entities))
     absent = network.degrees[kept.entities] - present
+    # As text, times leave out the hour if all are midnight.
+    columns = [(t, v.astype("str") if v.dtype.kind == "M" else v) for t, v in shown.items()]
     return {
         **rows,
         "total": network.n_links,
         "absent": absent.tolist() if absent.any() else None,
-        "columns": [_column(title, values) for title, values in shown.items()],
+        "columns": [_column(str(title), values) | {"exact": False} for title, values in columns],
     }
 
 
-def _family(
-    family: Family, kept: _Selection, bridged: bool, layout: pd.DataFrame | None
-) -> dict[str, Any]:
-    groups, held = family.groups.positive, kept.groups[family.noun]
-    items = kept.places["entity"][groups.members.items]
-    inside = np.flatnonzero(items >= 0)
-    owners = kept.places[family.noun][groups.members.owners()[inside]]
-    members, order = _rows(owners, items[inside], int(held.sum()))
+def _family(families: Sequence[Listed], at: int, kept: _Selection) -> dict[str, Any]:
+    listed = families[at]
+    family, places = listed.family, kept.places[listed.key]
+    groups, held = family.groups.positive, places >= 0
+    items, owners = kept.places["entity"][groups.members.items], places[groups.members.owners()]
+    inside = np.flatnonzero((items >= 0) & (owners >= 0))
+    members, order = _rows(owners[inside], items[inside], int(held.sum()))
     absent = groups.members.sizes()[held] - members["sizes"]
-    named = np.ones(groups.n_groups, bool)
+    names, ids = groups.group_names, pd.Index([""] * groups.n_groups)
+    if len(listed.fitting.columns):
+        common = pd.Index(listed.fitting.iloc[:, 0].str.rpartition(" (")[0])  # without its counts
+        names = names.where(common.isna(), common + " · " + names)
     if isinstance(groups, ComputedGroups):
-        named[MOST_NAMED:] = False
+        named = np.cumsum(held) <= MOST_NAMED
         if groups.annotations is not None:
             named |= groups.group_ids.isin(groups.annotations.index)
-    return {
+        names = names.where(named | isinstance(groups, Communities), "")
+        ids = groups.group_ids.where(named, "")
+    columns = [*listed.fitting.items(), *family.properties.items()]
+    content = {
+        "key": listed.key,
         "noun": family.noun,
         "meaning": family.meaning,
         "leader": family.leader,
         "ordered": family.ordered,
-        "total": groups.n_groups,
-        "names": groups.group_names.where(named, "")[held].tolist(),
-        "ids": groups.group_ids.astype("str").where(named, "")[held].tolist(),
+        "holdsThings": listed.holds_things,
+        "total": int(groups.is_new.sum()) if isinstance(groups, Communities) else groups.n_groups,
+        "names": names[held].tolist(),
+        "ids": ids[held].tolist(),
         "members": members,
         "absent": absent.tolist() if absent.any() else None,
         "leads": groups.leads[inside[order]].astype(int).tolist() if family.leader else None,
-        "scores": _rounded(groups.bridge_scores[kept.entities]) if bridged else None,
         "columns": [
-            _column(str(title), values[held], family.terms.get(title))
-            for title, values in family.properties.items()
+            _column(TITLES.get(title, str(title)), values[held], family.terms.get(title))
+            for title, values in columns
         ],
-        "map": None if layout is None else _map(layout, held, kept.places[family.noun]),
+        "reasons": _reasons(listed, places),
     }
+    parent_places = np.zeros(1, int)  # the whole map is the parent of the top
+    if isinstance(groups, Communities):
+        content["main"] = np.append(places, -1)[groups.main_positions[kept.entities]].tolist()
+        if groups.level:
+            above = families[at - 1].key
+            parent_places = kept.places[above]
+            parents = groups.parents.where(parent_places[groups.parents.items] >= 0)
+            content["above"] = above
+            content["parents"] = parents.take(np.flatnonzero(held)).to_lists(parent_places)
+        else:
+            content["colours"] = np.array(top_colours(groups.n_groups, groups.rest))[held].tolist()
+    labels = listed.labels if listed.plans else []
+    content["plans"] = {
+        int(parent_places[parent]): drawn_plan(plan, labels, places)
+        for parent, plan in listed.plans.items()
+    }
+    return content
 
 
-def _map(layout: pd.DataFrame, held: Flags, places: Ints) -> dict[str, Any]:
-    layout = layout[held[: len(layout)]]
-    pairs = layout["nearest"].explode().dropna().astype(int)
-    ends = np.unique(np.sort(places[np.column_stack([pairs.index, pairs])], axis=1), axis=0)
+def _reasons(listed: Listed, places: Ints) -> dict[int, list[Any]]:
+    """For each group that has reasons, rows of the reason, its members and those expected."""
+    rows: dict[int, list[Any]] = {}
+    if (table := listed.reasons) is not None:
+        owners = places[listed.family.groups.group_ids.get_indexer(table["group"])].tolist()
+        cells = table["reason"], table["members"], _rounded(table["expected"].to_numpy(float))
+        for owner, *row in zip(owners, *cells, strict=True):
+            rows.setdefault(owner, []).append(list(map(_plain, row)))
+    return rows
+
+
+def _bridges(listed: Listed, kept: _Selection) -> dict[str, Any]:
+    found = listed.family.groups
+    assert isinstance(found, Communities)
+    brokerage, places = found.brokerage, kept.places[listed.key]
+    entities, ranks = brokerage.ranked()
+    columns = {
+        "entity": kept.places["entity"][entities],
+        "rank": ranks,
+        "first": places[brokerage.first[entities]],
+        "second": places[brokerage.second[entities]],
+        "firstLinks": brokerage.first_links[entities],
+        "secondLinks": brokerage.second_links[entities],
+    }
+    rows = np.flatnonzero((np.array(list(columns.values())) >= 0).all(axis=0))[:MOST_BRIDGES]
+    rows = rows[np.lexsort([columns["entity"][rows], ranks[rows]])]
+    plain = isinstance(found.network, Network) and found.network.things is None
     return {
-        **{key: layout[key].round(1).tolist() for key in ("x", "y", "radii")},
-        "connections": ends[ends[:, 0] >= 0].tolist(),
+        "family": listed.key,
+        "total": len(entities),
+        "noun": "link" if plain else "tie",
+        "brokerage": _rounded(brokerage.scores[entities[rows]]),
+        "share": _rounded(brokerage.share[entities[rows]], digits=2),
+        **{key: values[rows].tolist() for key, values in columns.items()},
     }
 
 
-def _picture(result: Any, view: str) -> dict[str, Any]:
-    figure = draw(result, view=view)
+def _picture(result: Any, view: str, found: Any) -> dict[str, Any]:
+    """A picture marks the page's own bridges, or none if the page has none."""
+    options: dict[str, Any] = {}
+    if view in GROUP_VIEWS:
+        options = {"marks": False} if found is None else {"bridges": found}
+    figure = draw(result, view=view, **options)
     return {
         "svg": figure.to_bytes("svg").decode(),
         "width": round(figure.get_figwidth() * PIXELS_AN_INCH),
@@ -212,11 +326,14 @@ def _picture(result: Any, view: str) -> dict[str, Any]:
     }
 
 
-def _table(table: Table, kept: _Selection) -> dict[str, Any]:
+def _table(table: Table, kept: _Selection, show: Sequence[str]) -> dict[str, Any]:
     frame, total = table.frame.head(MOST_ROWS), table.total or len(table.frame)
+    if table.notes is not None:
+        frame = beside(dict(frame.items()), table.notes.filter(show).head(MOST_ROWS))
     cut = f"Only the first {len(frame):,} of {total:,} rows are here."
     return {
         "title": table.title,
+        "case": table.case,
         "columns": [
             {"title": key.replace("_", " "), "about": table.terms.get(key)} for key in frame
         ],
@@ -225,14 +342,16 @@ def _table(table: Table, kept: _Selection) -> dict[str, Any]:
     }
 
 
-def _section(section: Section, pictures: list[dict[str, Any]], kept: _Selection) -> dict[str, Any]:
+def _section(
+    section: Section, pictures: list[dict[str, Any]], kept: _Selection, show: Sequence[str]
+) -> dict[str, Any]:
     return {
         "key": key_of(section),
         "title": section.title,
         "findings": kept.encode(section.pieces()),
         "meaning": section.meaning,
         "family": section.family and section.family.noun,
-        "bridges": section.bridges,
+        "bridges": section.bridges is not None,
         "pictures": pictures,
-        "tables": [_table(table, kept) for table in section.tables],
+        "tables": [_table(table, kept, show) for table in section.tables],
     }

@@ -2,6 +2,7 @@
 
 import { element, plural, range, whole } from "./dom.js";
 
+const PLAIN_DISC = "#0072b2";
 const NAMED = 3; // members in the name of a group whose own name the page does not hold
 
 export function once(compute) {
@@ -64,16 +65,25 @@ class Rows {
 export class Network {
   constructor(content) {
     Object.assign(this, content);
-    this.ids ??= this.names;
     this.length = this.names.length;
     this.partial = this.length < this.total;
     this.families = content.families.map((family) => new Family(family, this));
+    for (const family of this.families) {
+      family.above = this.family(family.above);
+      if (family.above) family.above.below = family;
+    }
+    this.kinds = this.families.filter((family) => !family.main || family.noun === "community"); // no other level
+    this.things = this.families.find((family) => family.holdsThings);
+    if (this.bridges) {
+      const { family, entity, total } = this.bridges;
+      Object.assign(this.bridges, { family: this.family(family), partial: entity.length < total });
+    }
     this.forward = once(() => Rows.unpack(this.links)); // each link once, under its lower end
     this.backward = once(() => this.forward().transposed(this.length));
   }
 
-  family(noun) {
-    return this.families.find((family) => family.noun === noun);
+  family(key) {
+    return this.families.find((family) => family.key === key);
   }
 
   neighbours(entity) {
@@ -81,7 +91,7 @@ export class Network {
   }
 
   degree(entity) {
-    if (!this.links) return this.families[0]?.groups().size(entity) ?? 0;
+    if (!this.links) return this.things?.groups().size(entity) ?? 0;
     return this.backward().size(entity) + this.forward().size(entity) + (this.links.absent?.[entity] ?? 0);
   }
 
@@ -105,7 +115,8 @@ export class Network {
   }
 
   address(entity) {
-    return `#/entity/${encodeURIComponent(this.ids[entity])}`;
+    const turn = entity in this.namesakes ? `/${this.namesakes[entity]}` : "";
+    return `#/entity/${encodeURIComponent(this.names[entity])}${turn}`;
   }
 
   link(entity) {
@@ -113,11 +124,14 @@ export class Network {
   }
 }
 
-// Groups of one kind.
+// Groups of one kind, or of one level. A level has `main`, each entity's main group.
 class Family {
   constructor(content, network) {
     Object.assign(this, content, { network });
     this.length = this.names.length;
+    this.plural = plural(this.noun);
+    this.leadersTitle = this.ordered ? "leaders" : "most linked";
+    this.hasReasons = Object.keys(this.reasons).length > 0;
     this.members = once(() => Rows.unpack(content.members));
     this.groups = once(() => this.members().transposed(network.length));
   }
@@ -135,21 +149,31 @@ class Family {
     return this.members().row(group).filter((_, at) => this.leads[start + at]);
   }
 
-  // Leaders first, and then those with most links.
-  ranked(group) {
-    const members = this.network.busiest(this.members().row(group));
-    return members.sort((a, b) => this.isLeader(group, b) - this.isLeader(group, a));
+  parts(group) {
+    return range(this.below?.length ?? 0).filter((part) => this.below.parents[part].includes(group));
+  }
+
+  // From the top down, the family and the group that hold most of this one on each level above.
+  ancestors(group) {
+    const parent = this.parents?.[group][0];
+    return parent === undefined ? [] : [...this.above.ancestors(parent), [this.above, parent]];
+  }
+
+  // A group has the colour of its region at the top.
+  colour(group) {
+    const [family, top] = this.ancestors(group)[0] ?? [this, group];
+    return family.colours?.[top] ?? PLAIN_DISC;
   }
 
   name(group) {
     if (this.names[group]) return this.names[group];
-    const named = this.ranked(group).slice(0, NAMED).map((entity) => this.network.names[entity]);
+    const named = this.network.busiest(this.members().row(group)).slice(0, NAMED).map((entity) => this.network.names[entity]);
     const rest = this.size(group) - named.length;
     return named.join("; ") + (rest ? ` and ${whole(rest)} more` : "");
   }
 
   address(group) {
-    return `#/${this.noun}/${group + 1}`;
+    return `#/${this.key}/${group + 1}`;
   }
 
   link(group) {
@@ -183,18 +207,6 @@ class Family {
       }
     }
     return found;
-  }
-
-  // The entities in two or more of these groups, by falling bridge score.
-  bridges() {
-    const several = range(this.network.length).filter((entity) => this.groups().size(entity) > 1);
-    // Equal scores go by id, and ids that are all digits ascend as numbers do.
-    const keys = this.network.ids.map((id) => (/^\d+$/.test(id) ? id.padStart(20, "0") : id));
-    return several.sort((a, b) => this.scores[b] - this.scores[a] || (keys[a] < keys[b] ? -1 : 1));
-  }
-
-  get plural() {
-    return plural(this.noun);
   }
 }
 

@@ -1,8 +1,9 @@
 // Building elements. Names reach the page only as text nodes, so none can become markup.
 
-const SVG_TAGS = new Set(["svg", "g", "circle", "line", "text", "title", "svg-a"]);
+const SVG_TAGS = new Set(["svg", "g", "circle", "rect", "path", "text", "title", "svg-a"]);
 const LISTED = 8; // items, before "and N more"
 const LISTED_NEXT = 200;
+const DIGITS = 3; // as in content.py
 
 // An attribute whose value is a function becomes a listener: { click: handler }.
 export function element(tag, attributes = {}, ...children) {
@@ -21,6 +22,7 @@ export const button = (text, click, attributes = {}) =>
   element("button", { type: "button", click, ...attributes }, text);
 export const paragraph = (...children) => element("p", {}, children);
 export const note = (...children) => element("p", { class: "quiet" }, children);
+export const swatch = (colour, ...text) => element("span", {}, element("i", { style: `background: ${colour}` }), text);
 
 export const range = (length) => Array.from({ length }, (_, at) => at);
 export const whole = (number) => number.toLocaleString("en");
@@ -30,12 +32,13 @@ export const counted = (number, noun) => `${whole(number)} ${number === 1 ? noun
 export const percent = (share) =>
   share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 2 });
 
-export function valueText(value) {
+// A measure is rounded. A value that the user gave is `exact`.
+export function valueText(value, exact = false) {
   if (value === null) return "";
   if (typeof value === "boolean") return value ? "yes" : "no";
-  if (typeof value !== "number") return value;
+  if (typeof value !== "number" || exact) return String(value);
   const small = !Number.isInteger(value) && Math.abs(value) < 100;
-  return small ? value.toPrecision(3) : whole(Math.round(value));
+  return small ? value.toPrecision(DIGITS) : whole(Math.round(value));
 }
 
 // The first few items, and a button for more. `absent` counts those that the page does not hold.
@@ -55,9 +58,9 @@ export function list(items, show, absent = 0, count = LISTED) {
 
 // Terms, each with its meaning and perhaps a value.
 export function terms(entries) {
-  const rows = entries.map(({ title, about, value }) =>
+  const rows = entries.map(({ title, about, value, exact }) =>
     element("div", {},
-      element("dt", {}, capital(title), value !== undefined && [": ", valueText(value)]),
+      element("dt", {}, capital(title), value !== undefined && [": ", valueText(value, exact)]),
       about && element("dd", {}, about)));
   return rows.length ? element("dl", {}, rows) : "";
 }

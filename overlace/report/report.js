@@ -2,10 +2,12 @@
 
 import { Network, unpack } from "./data.js";
 import { element } from "./dom.js";
-import { cutOf, entityView, groupView, notFound, overview, searchResults, sectionView } from "./views.js";
+import { groupView } from "./group.js";
+import { cutOf } from "./parts.js";
+import { entityView, familyView, notFound, overview, searchResults, sectionView } from "./views.js";
 
 const OFFERED = 12; // results under the search box
-const REMEMBERED = 30; // views, so that Back finds a map or a table as it was left
+const REMEMBERED = 30; // views, so that Back finds a table and the focus as they were left
 
 const network = new Network(await unpack(document.getElementById("content").textContent));
 const [main, box, offers] = ["main", "#search", "#offers"].map((selector) => document.querySelector(selector));
@@ -17,16 +19,16 @@ function viewAt(address) {
   const [section, family] = [network.sections.find((section) => section.key === kind), network.family(kind)];
   if (!kind) return overview(network);
   if (kind === "entity") {
-    const entity = network.ids.findIndex((id) => encodeURIComponent(id) === key);
+    const entity = network.names.findIndex((_, at) => network.address(at) === address);
     return entity < 0 ? notFound(network) : entityView(network, entity);
   }
-  if (section) return sectionView(network, section, key - 1);
+  if (key === undefined && (section || family)) return section ? sectionView(network, section) : familyView(family);
   return family && key - 1 in family.names ? groupView(family, key - 1) : notFound(network);
 }
 
 function show() {
   const first = !current;
-  if (current) current.scrolled = scrollY;
+  if (current) Object.assign(current, { scrolled: scrollY, focused: document.activeElement });
   current = views.get(location.hash) ?? { content: element("div", {}, viewAt(location.hash)), scrolled: 0 };
   views.delete(location.hash);
   views.set(location.hash, current);
@@ -34,9 +36,9 @@ function show() {
   main.replaceChildren(current.content);
   const title = main.querySelector("h1");
   document.title = [...new Set([title.textContent, network.name]), "Overlace"].join(" · ");
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === (location.hash || "#/") ? "page" : null;
-  offers.hidden = true;
-  if (!first) title.focus({ preventScroll: true });
+  for (const link of document.querySelectorAll("header nav a")) link.ariaCurrent = link.hash === (location.hash || "#/") ? "page" : null;
+  [box.value, offers.hidden] = ["", true];
+  if (!first) (main.contains(current.focused ?? null) ? current.focused : title).focus({ preventScroll: true });
   scrollTo(0, current.scrolled);
 }
 
@@ -68,8 +70,11 @@ for (const type of ["focusin", "click"]) {
     if (!finder.contains(target) || (type === "click" && target.closest("a"))) offers.hidden = true;
   });
 }
+offers.addEventListener("click", ({ target }) => {
+  if (target.closest("a")) box.value = ""; // also if it leads to the view that is open
+});
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target.matches("input")) return;
+  if (event.key !== "/" || event.target.matches("input, select")) return;
   event.preventDefault();
   box.select();
   box.focus();
@@ -84,6 +89,16 @@ document.addEventListener("click", (event) => {
 
 history.scrollRestoration = "manual";
 addEventListener("hashchange", show);
+addEventListener("recolour", () => {
+  const [scrolled, place] = [scrollY, [...main.querySelectorAll("select")].indexOf(document.activeElement)];
+  views.clear();
+  show();
+  main.querySelectorAll("select")[place]?.focus({ preventScroll: true });
+  scrollTo(0, scrolled);
+});
+for (const [moment, order] of [["beforeprint", "expand"], ["afterprint", "shrink"]]) {
+  addEventListener(moment, () => main.querySelectorAll(".table").forEach((table) => table.dispatchEvent(new Event(order))));
+}
 if (network.partial) main.before(element("p", { class: "warning banner" }, cutOf(network), " Lists and searches leave the others out."));
 box.disabled = false;
 show();

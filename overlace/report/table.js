@@ -6,6 +6,7 @@
 import { button, capital, element, list, note, terms, valueText, whole } from "./dom.js";
 import { Query } from "./search.js";
 
+const MOST_PRINTED = 300; // rows
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 function plainText(cell, network) {
@@ -16,28 +17,27 @@ function plainText(cell, network) {
   return [...names, ...(cell.absent ? [`and ${cell.absent} more`] : [])].join("; ");
 }
 
-function render(cell, network) {
+function render(cell, network, { format, exact } = {}) {
   if (Array.isArray(cell)) return list(cell, (part) => render(part, network));
   if (cell?.groups) return list(cell.groups, (group) => cell.family.link(group), 0, 4);
   if (cell?.entities) return list(network.busiest(cell.entities), (one) => network.link(one), cell.absent);
-  return valueText(cell);
+  return format ? format(cell) : valueText(cell, exact);
 }
 
-// Where the text is exactly someone's name, only the rows that hold that entity match.
+// Where the text is exactly someone's name, only the rows that hold that entity or its name match.
 function matching(rows, columns, typed, network) {
   const query = new Query(typed);
   const { exact, near } = query.entities(network);
   const wanted = new Set(exact.length ? exact : near.flat());
-  function matches(cell, byText) {
-    if (Array.isArray(cell)) return cell.some((part) => matches(part, byText));
+  const matchesText = exact.length ? Query.naming(network, exact) : (text) => query.matches(text);
+  function matches(cell) {
+    if (Array.isArray(cell)) return cell.some(matches);
     if (cell?.entities) return cell.entities.some((entity) => wanted.has(entity));
-    if (cell?.groups) return byText && cell.groups.some((group) => query.matches(cell.family.names[group]));
-    return byText && typeof cell === "string" && query.matches(cell);
+    if (cell?.groups) return cell.groups.some((group) => matchesText(cell.family.names[group]));
+    return cell !== null && matchesText(valueText(cell, true));
   }
-  const searched = columns.filter((column) => !column.numeric);
-  const find = (byText) => rows.filter((row) => searched.some((column) => matches(column.cell(row), byText)));
-  const listsEntities = searched.some((column) => column.entities);
-  return find(!(exact.length && listsEntities));
+  const searched = columns.filter((column) => !column.numeric || column.exact);
+  return rows.filter((row) => searched.some((column) => matches(column.cell(row))));
 }
 
 function sorted(rows, column, rising, network) {
@@ -65,22 +65,23 @@ function download(name, rows, columns, network) {
 // `cut` says what is missing from a table that is not whole. Such a table cannot be sorted.
 export function table(network, { title, about, rows, columns, cut, pageSize = 10 }) {
   const sample = rows.slice(0, 1000);
-  columns = columns.map((column) => {
+  columns = columns.filter(Boolean).map((column) => {
     const cells = sample.map(column.cell).filter((cell) => cell !== null);
     const numeric = cells.length > 0 && cells.every((cell) => typeof cell === "number");
-    return { ...column, numeric, entities: cells.flat().some((cell) => cell.entities) };
+    return { ...column, numeric };
   });
   let [ordered, found, start] = [rows, rows, 0];
 
-  function turnTo(first) {
+  function turnTo(first, size = pageSize) {
     if (first < 0 || (first > 0 && first >= found.length)) return;
     start = first;
-    const page = found.slice(start, start + pageSize);
+    const page = found.slice(start, start + size);
     body.replaceChildren(...page.map((row) =>
       element("tr", {}, columns.map((column) =>
-        element("td", { class: column.numeric && "number" }, render(column.cell(row), network))))));
+        element("td", { class: column.numeric && "number" }, render(column.cell(row), network, column))))));
     const span = found.length ? `${whole(start + 1)} to ${whole(start + page.length)} of ${whole(found.length)}` : "No rows";
-    count.textContent = cut ? `${span} among the ${whole(rows.length)} that are here` : span;
+    const narrowed = search.value.trim() && ` for “${search.value.trim()}”`;
+    count.textContent = span + narrowed + (cut ? ` among the ${whole(rows.length)} that are here` : "");
     back.ariaDisabled = start === 0;
     forward.ariaDisabled = start + pageSize >= found.length;
     back.hidden = forward.hidden = found.length <= pageSize;
@@ -111,7 +112,8 @@ export function table(network, { title, about, rows, columns, cut, pageSize = 10
   const forward = button("Next", () => turnTo(start + pageSize));
   const save = button("Download CSV", () => download(cut ? `${title} (incomplete)` : title, found, columns, network));
   filter();
-  return element("section", { class: "table", "aria-label": title },
+  const printing = { expand: () => turnTo(0, MOST_PRINTED), shrink: () => turnTo(0) };
+  return element("section", { class: "table", "aria-label": title, ...printing },
     element("div", { class: "heading" }, element("h2", {}, title), rows.length > pageSize && search),
     about && note(about),
     cut && element("p", { class: "warning" }, `${cut} So it cannot be sorted, and a search can miss rows.`),

@@ -1,72 +1,24 @@
-// What each address shows: the overview, a section, one group, one entity, or a search.
+// What the other addresses show: the overview, a section, a kind of group, an entity or a search.
 
-import { capital, counted, element, list, note, paragraph, percent, range, terms, whole } from "./dom.js";
+import { capital, counted, element, list, note, paragraph, percent, range, swatch, terms, whole } from "./dom.js";
 import { COLOURS, GREY, MOST_DRAWN, drawing } from "./drawing.js";
-import { mapOf } from "./map.js";
+import { colourChoice, mapOf } from "./map.js";
+import { BROKERAGE, beside, block, bridgesTable, cutOf, entityColumn, entityNode, firstSentence } from "./parts.js";
+import { groupsTable, heading, pluralTitle, sectionTable, sentence, trail, valueColumn } from "./parts.js";
 import { Query } from "./search.js";
 import { table } from "./table.js";
 
-const MOST_AROUND = 80; // neighbours in the drawing of one entity
-const MOST_PAIRED = 40; // groups of one entity, among which to look for pairs that it alone joins
 const LEADING = 3; // sections whose findings stand beside the map
 
-const heading = (text) => element("h1", { tabindex: -1 }, text);
-const block = (title, ...children) => element("section", { "aria-label": title }, element("h2", {}, title), children);
-const beside = (left, right) => (left ? element("div", { class: "beside" }, left, element("div", {}, right)) : right);
-const firstSentence = (text) => text.match(/^.*?\.(?= |$)/)?.[0] ?? text;
-const sectionLink = (section, text) => element("a", { href: `#/${section.key}` }, text ?? section.title);
-const entityColumn = (title, of = (row) => row) => ({ title, cell: (row) => ({ entities: [of(row)] }) });
-const groupColumn = (family) => ({ title: family.noun, cell: (group) => ({ family, groups: [group] }) });
-
-// Why tables are not whole in a page that had no room for every entity.
-export const cutOf = (network) =>
-  network.partial && `This page holds only the ${whole(network.length)} best-connected of ${whole(network.total)} entities.`;
-
-// A cell or a piece of a sentence as content.py gives it: a link is [noun, position].
-function cellOf(value, network) {
-  if (Array.isArray(value)) return value.map((part) => cellOf(part, network));
-  if (value?.entity !== undefined) return { entities: [value.entity] };
-  return value?.noun ? { family: network.family(value.noun), groups: [value.group] } : value;
-}
-
-function sentence(pieces, network) {
-  return cellOf(pieces, network).map((piece) =>
-    piece.entities ? network.link(piece.entities[0]) : piece.groups ? piece.family.link(piece.groups[0]) : piece);
-}
-
-function groupsTable(family, rows, title, about) {
-  const { network } = family;
-  const members = (group) => ({ entities: family.members().row(group), absent: family.absent?.[group] });
-  const columns = [
-    groupColumn(family),
-    { title: "size", cell: (group) => family.size(group) },
-    ...family.columns.map(({ values, ...column }) => ({ ...column, cell: (group) => values[group] })),
-    ...(family.leads ? [{ title: "leaders", about: family.leader, cell: (group) => ({ entities: family.leaders(group) }) }] : []),
-    { title: "members", cell: members },
-  ];
-  return { title, about, rows, columns, cut: cutOf(network) };
-}
-
-const scoreMeaning = (family) =>
-  `The number of separate ${family.plural} that someone is in. Those with no other member in common count 1 each, and near-copies count 1 together.`;
-
-function bridgesTable(family) {
-  const columns = [
-    entityColumn("name"),
-    { title: "bridge score", about: scoreMeaning(family), cell: (entity) => family.scores[entity] },
-    { title: family.plural, cell: (entity) => family.groups().size(entity) },
-    { title: "joins", cell: (entity) => ({ family, groups: family.groups().row(entity) }) },
-  ];
-  return { title: `Bridges between ${family.plural}`, rows: family.bridges(), columns, cut: cutOf(family.network) };
-}
+const allGroups = (family) => groupsTable(family, range(family.length), { title: `All ${family.plural}` });
 
 export function overview(network) {
   const findings = network.sections.map((section) =>
     element("section", { class: "finding", "aria-label": section.title },
-      element("h2", {}, sectionLink(section)),
+      element("h2", {}, element("a", { href: `#/${section.key}` }, section.title)),
       paragraph(sentence(section.findings, network)),
       note(firstSentence(section.meaning))));
-  const mapped = network.families.find((family) => family.map);
+  const mapped = network.families.find((family) => family.plans[0] && !family.above);
   return [
     heading(network.name),
     beside(mapped && mapOf(mapped), findings.slice(0, LEADING)),
@@ -74,114 +26,49 @@ export function overview(network) {
   ];
 }
 
-export function sectionView(network, section, mapped) {
-  const [family, bridged] = [network.family(section.family), network.family(section.bridges)];
-  const tables = section.tables.map(({ columns, rows, ...rest }) => ({
-    ...rest,
-    rows,
-    columns: columns.map((column, at) => ({ ...column, cell: (row) => cellOf(row[at], network) })),
-  }));
-  if (bridged) tables.unshift(bridgesTable(bridged));
-  if (family) tables.unshift(groupsTable(family, range(family.length), `All ${family.plural}`));
+function levelsBlock(network) {
+  const levels = network.families.filter((family) => family.main && family.total);
+  return levels.length > 1 && block("Levels", element("ul", {}, levels.map((family, at) =>
+    element("li", {}, `Level ${at}: `, element("a", { href: `#/${family.key}` }, counted(family.total, family.noun))))));
+}
+
+export function sectionView(network, section) {
+  const family = network.family(section.family);
+  const top = family?.main ? network.families.find((level) => level.main) : family;
   const pictures = section.pictures.map(({ svg, width, caption }) =>
     element("figure", {}, element("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, width, alt: caption })));
-  const start = mapped >= 0 && mapped < family?.map?.radii.length ? mapped : undefined;
   return [
     heading(section.title),
-    paragraph(sentence(section.findings, network)),
-    element("p", { class: "meaning" }, section.meaning),
-    family?.map && mapOf(family, start),
-    pictures,
-    tables.map((content) => table(network, content)),
-  ];
-}
-
-function evidence(family, group, members, links) {
-  const { network } = family;
-  const measures = family.columns.map(({ values, ...column }) => ({ ...column, value: values[group] }));
-  const pairs = (count) => (count * (count - 1)) / 2;
-  const ends = members.reduce((sum, entity) => sum + network.degree(entity), 0);
-  const said = network.links && members.length > 1 && !family.absent?.[group] && paragraph(
-    `Links join ${whole(links.length)} of its ${counted(pairs(members.length), "pair")} of members `,
-    `(${percent(links.length / pairs(members.length))}), against ${percent(network.links.total / pairs(network.total))} of all pairs in the network. `,
-    `The members have ${counted(ends - 2 * links.length, "link")} to outsiders.`);
-  const shown = measures.filter(({ value }) => value !== null);
-  return (said || shown.length > 0) && block("Evidence", said, terms(shown));
-}
-
-function overlapsTable(family, group, other) {
-  const held = other.holding(family.members().row(group));
-  if (other === family) held.delete(group);
-  if (other === family && !held.size) return element("div", { class: "table" }, note(`No other ${family.noun} shares a member with it.`));
-  const share = (one) => held.get(one).length / other.size(one);
-  const columns = [
-    groupColumn(other),
-    { title: "size", cell: (one) => other.size(one) },
-    { title: "shared", cell: (one) => held.get(one).length },
-    { title: "members in both", cell: (one) => ({ entities: held.get(one) }) },
-  ];
-  const rows = [...held.keys()].sort((a, b) => held.get(b).length - held.get(a).length || share(b) - share(a) || a - b);
-  const content = { title: `${capital(other.plural)} that overlap it`, about: other !== family && firstSentence(other.meaning), rows, columns };
-  return rows.length > 0 && table(family.network, { ...content, cut: family.absent?.[group] > 0 && cutOf(family.network), pageSize: 6 });
-}
-
-export function groupView(family, group) {
-  const { network } = family;
-  const members = family.ranked(group);
-  const links = network.linksAmong(members);
-  const inside = new Map(members.map((entity) => [entity, 0]));
-  for (const at of links.flat()) inside.set(members[at], inside.get(members[at]) + 1);
-  const cut = family.absent?.[group] > 0 && cutOf(network);
-  const several = (entity) => family.groups().size(entity) > 1;
-  const style = (entity) => ({ colour: COLOURS[several(entity) ? 1 : 0], large: family.isLeader(group, entity) });
-  const caption = [
-    members.length > MOST_DRAWN ? `The ${MOST_DRAWN} members with most links. ` : "The members and their links. ",
-    family.leads && "A large dot is a leader. ",
-    members.some(several) && `An orange one is in another ${family.noun} too.`,
-  ];
-  const others = (entity) => ({ family, groups: family.groups().row(entity).filter((other) => other !== group) });
-  const memberColumns = [
-    entityColumn("member"),
-    family.leads && { title: "leads", cell: (entity) => family.isLeader(group, entity) },
-    network.links && { title: "links inside", cell: (entity) => inside.get(entity) },
-    network.links && { title: "links in all", cell: (entity) => network.degree(entity) },
-    members.some(several) && { title: `other ${family.plural}`, cell: others },
-  ].filter(Boolean);
-  const ends = (link) => link.map((at) => members[at]);
-  const linkColumns = network.links && [
-    ...["between", "and"].map((title, side) => entityColumn(title, (link) => ends(link)[side])),
-    ...network.linkColumns(ends),
-  ];
-  const section = network.sections.find((section) => section.family === family.noun);
-  const onMap = group < family.map?.radii.length && [" · ", element("a", { href: `#/${section.key}/${group + 1}` }, "Show on the map")];
-  return [
-    heading(family.name(group)),
-    note(`One of ${whole(family.total)} `, sectionLink(section, family.plural), `, with ${counted(family.size(group), "member")}`,
-      family.ids[group] && ` · id ${family.ids[group]}`, onMap),
-    element("p", { class: "meaning" }, firstSentence(family.meaning)),
-    beside(network.links && members.length > 0 && drawing(network, members.slice(0, MOST_DRAWN), style, caption), [
-      family.leads && block("Leaders", paragraph(list(family.leaders(group), (entity) => network.link(entity))), note(family.leader)),
-      evidence(family, group, members, links),
+    beside(top?.plans[0] && mapOf(top), [
+      paragraph(sentence(section.findings, network)),
+      element("p", { class: "meaning" }, section.meaning),
+      family?.main && levelsBlock(network),
     ]),
-    table(network, { title: "Members", rows: members, columns: memberColumns, cut }),
-    [family, ...network.families.filter((other) => other !== family)].map((other) => overlapsTable(family, group, other)),
-    links.length > 0 && table(network, { title: "Links among the members", rows: links, columns: linkColumns, cut }),
+    pictures,
+    family && allGroups(family),
+    section.bridges && bridgesTable(network, range(network.bridges.entity.length), { title: "All bridges" }),
+    section.tables.map((content) => sectionTable(network, content)),
   ];
 }
 
-function bridging(family, entity) {
-  const own = Array.from(family.groups().row(entity));
-  if (own.length < 2) return block("Bridging", paragraph(`In ${own.length ? "only one" : "no"} ${family.noun}, so not a bridge.`));
-  const first = own.slice(0, MOST_PAIRED);
-  const alone = first.flatMap((group, at) => {
-    const held = family.holding(family.members().row(group));
-    return first.slice(at + 1).filter((other) => held.get(other).length === 1).map((other) => [group, other]);
-  });
-  const pair = ([a, b]) => element("span", {}, family.link(a), " with ", family.link(b));
+export function familyView(family) {
+  return [trail(family.network, []), heading(pluralTitle(family)), element("p", { class: "meaning" }, family.meaning), allGroups(family)];
+}
+
+function bridging({ bridges }, entity) {
+  const { family, noun, total } = bridges;
+  const row = bridges.entity.indexOf(entity);
+  if (row < 0) {
+    const said = bridges.partial ? `Not among the first ${whole(bridges.entity.length)} of ${counted(total, "bridge")}.` : `Not a bridge: its ${noun}s lead to one community at most.`;
+    return block("Bridging", paragraph(said));
+  }
+  const equals = bridges.rank.filter((rank) => rank === bridges.rank[row]).length - 1;
   return block("Bridging",
-    paragraph(`Joins ${counted(own.length, family.noun)}: `, list(own, (group) => family.link(group)), "."),
-    alone.length > 0 && !family.network.partial && paragraph("Nobody else joins ", list(alone, pair, 0, 2), "."),
-    terms([{ title: "bridge score", about: scoreMeaning(family), value: family.scores[entity] }]));
+    paragraph(`Has ${counted(bridges.firstLinks[row], noun)} to `, family.link(bridges.first[row]),
+      ` and ${whole(bridges.secondLinks[row])} to `, family.link(bridges.second[row]),
+      `, which is ${percent(bridges.share[row])} of all that joins them.`),
+    paragraph(`Ranks ${whole(bridges.rank[row])} of ${counted(total, "bridge")}`, equals > 0 && `, tied with ${counted(equals, "other")}`, "."),
+    terms([{ title: "brokerage", about: BROKERAGE, value: bridges.brokerage[row] }]));
 }
 
 function standing(family, entity) {
@@ -197,42 +84,48 @@ function standing(family, entity) {
       "This is a place in the network, and need not be a rank in life."));
 }
 
+// The entity amid its neighbours, who are coloured by the groups that most of them are in.
 function surroundings(network, entity, neighbours) {
-  const family = network.families.find((family) => family.groups().size(entity));
-  const coloured = Array.from(family?.groups().row(entity) ?? []).slice(0, COLOURS.length);
-  const colour = (other) => COLOURS[coloured.findIndex((group) => family.members().place(group, other) >= 0)] ?? GREY;
-  const style = (other) => (other === entity ? { colour: "#222", large: true } : { colour: colour(other) });
-  const key = coloured.map((group, at) =>
-    element("span", { class: "key" }, element("i", { style: `background: ${COLOURS[at]}` }), family.link(group)));
-  const which = neighbours.length > MOST_AROUND ? `The ${MOST_AROUND} best-connected of those` : "Those";
-  const caption = [`${which} linked to ${network.names[entity]}`, key.length ? `, coloured by ${family.noun} (grey for none of these): ` : ".", key];
-  return drawing(network, [entity, ...neighbours.slice(0, MOST_AROUND)], style, caption);
+  const [family] = network.kinds;
+  const home = (other) => family?.main?.[other] ?? family?.groups().row(other)[0] ?? -1;
+  const byHome = [...Map.groupBy(neighbours, home)].filter(([group]) => group >= 0).sort((a, b) => b[1].length - a[1].length);
+  const coloured = network.colouring ? [] : byHome.slice(0, COLOURS.length).map(([group]) => group);
+  const drawn = neighbours.slice(0, MOST_DRAWN).sort((a, b) => a - b);
+  const nodes = drawn.map((other) => entityNode(network, other, COLOURS[coloured.indexOf(home(other))] ?? GREY));
+  const caption = [
+    element("p", { class: "keys" }, coloured.map((group, at) => swatch(COLOURS[at], family.link(group)))),
+    colourChoice(network),
+    `${drawn.length < neighbours.length ? `The ${drawn.length} best-connected of those` : "Those"} linked to ${network.names[entity]}, who is in the middle.`,
+  ];
+  return drawing([...nodes, entityNode(network, entity, "#222", true)], network.linksAmong([...drawn, entity]), caption, { centre: true });
 }
 
 export function entityView(network, entity) {
-  const [name, id] = [network.names[entity], network.ids[entity]];
   const neighbours = network.busiest(network.neighbours(entity));
-  const counts = network.families.map((family) => `in ${counted(family.groups().size(entity), family.noun)}`);
-  const facts = [network.links && counted(network.degree(entity), "link"), ...counts, id !== name && `id ${id}`];
-  const [bridged, ordered] = [network.families.find(({ scores }) => scores), network.families.find(({ ordered }) => ordered)];
-  const groupTables = network.families.map((family) => {
+  const counts = network.kinds.map((family) => `${family.noun === "thing" ? "shares" : "in"} ${counted(family.groups().size(entity), family.noun)}`);
+  const facts = [network.links && counted(network.degree(entity), "link"), ...counts, network.ids && `id ${network.ids[entity]}`];
+  const ordered = network.families.find(({ ordered }) => ordered);
+  const steps = network.families.map((level) => [level, level.main?.[entity]]).filter(([, group]) => group >= 0);
+  const values = network.attributes.map((column) => ({ ...column, value: column.values[entity] })).filter(({ value }) => value !== null);
+  const groupTables = network.kinds.map((family) => {
     const rows = Array.from(family.groups().row(entity));
-    const content = groupsTable(family, rows, capital(family.plural), firstSentence(family.meaning));
-    return rows.length > 0 && table(network, { ...content, cut: false, pageSize: 6 });
+    return rows.length > 0 && groupsTable(family, rows, { title: pluralTitle(family), about: firstSentence(family.meaning), cut: false, pageSize: 6 });
   });
   const linkColumns = network.links && [
     entityColumn("linked to"),
     ...network.linkColumns((other) => [entity, other]),
+    ...network.attributes.map(valueColumn),
     { title: "their links", cell: (other) => network.degree(other) },
-    ...network.families.slice(0, 1).map((family) =>
+    ...network.kinds.slice(0, 1).map((family) =>
       ({ title: `their ${family.plural}`, cell: (other) => ({ family, groups: family.groups().row(other) }) })),
   ];
   const cut = neighbours.length < network.degree(entity) && cutOf(network);
   return [
-    heading(name),
+    trail(network, steps),
+    heading(network.names[entity]),
     note(capital(facts.filter(Boolean).join(" · "))),
     beside(neighbours.length > 0 && surroundings(network, entity, neighbours),
-      [bridged && bridging(bridged, entity), ordered && standing(ordered, entity)]),
+      [terms(values), network.bridges && bridging(network, entity), ordered && standing(ordered, entity)]),
     groupTables,
     neighbours.length > 0 && table(network, { title: "Links", rows: neighbours, columns: linkColumns, cut }),
   ];
@@ -245,9 +138,13 @@ export function searchResults(network, typed, most) {
   const found = [];
   for (const entities of [exact, ...near]) {
     for (const entity of found.length < most ? network.busiest(entities).slice(0, most) : []) {
-      const [name, id] = [network.names[entity], network.ids[entity]];
-      const detail = [network.links && counted(network.degree(entity), "link"), id !== name && `id ${id}`];
-      found.push({ href: network.address(entity), name, detail: detail.filter(Boolean).join(", ") });
+      const family = entity in network.namesakes && network.kinds.find((kind) => kind.groups().size(entity));
+      const detail = [
+        network.links && counted(network.degree(entity), "link"),
+        network.ids && `id ${network.ids[entity]}`,
+        family && `in ${family.name(family.groups().row(entity)[0])}`,
+      ];
+      found.push({ href: network.address(entity), name: network.names[entity], detail: detail.filter(Boolean).join(", ") });
     }
   }
   for (const family of network.families) {

@@ -21,17 +21,21 @@ __all__ = [
     "KEY_ROOM",
     "MAP_COLOURS",
     "PLAIN",
+    "ROUTE",
     "Looks",
     "attribute_looks",
     "kind_looks",
     "spread_colours",
+    "top_colours",
 ]
 
 BRIDGE = COLOURS[1]
 PLAIN = "#DDDDDD"
 INDIGO = "#332288"  # groups get this in place of the bridges' colour
 GROUP_COLOURS = (COLOURS[0], *COLOURS[2:6], INDIGO, COLOURS[6])
-MAP_COLOURS = (*GROUP_COLOURS[:-1], "#999933", "#882255")  # yellow is too pale for small dots
+TOL_COLOURS = ("#999933", "#882255", "#DDCC77", "#661100", "#AA4499", "#44AA99")  # Paul Tol's
+MAP_COLOURS = (*GROUP_COLOURS[:-1], *TOL_COLOURS)  # yellow is too pale for small dots
+ROUTE = "#8A8A8A"
 BLUES = (COLOURS[0], COLOURS[5], INDIGO)  # too alike to lie over one another
 RAMP = ("#FDE725", "#5EC962", "#21918C", "#3B528B", "#440154")  # viridis, for ranges of a number
 MARKERS = "os^v"  # a diamond always means a bridge
@@ -45,6 +49,11 @@ class Looks(NamedTuple):
     colours: Any  # arrays of objects
     markers: Any
     keys: list[Key]
+
+
+def top_colours(count: int, rest: int | None) -> list[str]:
+    """The colours of the top level's groups, the same in every picture and in the report."""
+    return [ROUTE if at == rest else MAP_COLOURS[at % len(MAP_COLOURS)] for at in range(count)]
 
 
 def spread_colours(closeness: Any, palette: Sequence[str]) -> list[str]:
@@ -69,6 +78,7 @@ def kind_looks(
     drawn: Ints,
     links: tuple[Ints, Ints] | None = None,
     markers: str = MARKERS,
+    palette: Sequence[str] = COLOURS,
 ) -> Looks:
     """A look of its own for each of the kinds that are commonest among the `drawn` entities.
 
@@ -77,7 +87,7 @@ def kind_looks(
     sizes, counts = (
         np.bincount(some[some >= 0], minlength=len(names)) for some in (kinds, kinds[drawn])
     )
-    most = min(int(np.count_nonzero(counts)), len(markers) * len(COLOURS))
+    most = min(int(np.count_nonzero(counts)), len(markers) * len(palette))
     painted = np.argsort(-counts, kind="stable")[:most]
     places = np.full(len(names) + 1, most)
     places[painted] = np.arange(most)
@@ -87,9 +97,9 @@ def kind_looks(
     # The constant spreads the uses evenly, so that no colour runs out of shapes.
     closeness = np.maximum(joined, joined.T)[:most, :most] + 0.3
     keys, uses = [], Counter[str]()
-    for kind, colour in zip(painted, spread_colours(closeness, COLOURS), strict=True):
+    for kind, colour in zip(painted, spread_colours(closeness, palette), strict=True):
         if uses[colour] == len(markers):
-            colour = min(COLOURS, key=uses.__getitem__)
+            colour = min(palette, key=uses.__getitem__)
         text = f"{fitted(names[kind], KEY_ROOM)} ({sizes[kind]:,})"
         keys.append(Key(text, colour, markers[uses[colour]]))
         uses[colour] += 1
@@ -102,6 +112,7 @@ def attribute_looks(
     drawn: Ints,
     links: tuple[Ints, Ints] | None = None,
     markers: str = MARKERS,
+    palette: Sequence[str] = COLOURS,
 ) -> Looks:
     """A look for each value of an attribute, or for each fifth of the values of a measure."""
     if not len(attributes.columns):
@@ -112,7 +123,7 @@ def attribute_looks(
         kinds, names = pd.factorize(values.astype("str"), sort=True)
         if names.str.fullmatch(r"[-\d.]+|True|False").all():  # a bare number would say nothing
             names = f"{name} " + names
-        return kind_looks(kinds, names, drawn, links, markers)
+        return kind_looks(kinds, names, drawn, links, markers, palette)
     fifths = (values.rank(method="min") - 1) * len(RAMP) // values.count()
     spans = values.groupby(fifths).agg(["min", "max", "size"])
     keys = [

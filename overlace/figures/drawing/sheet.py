@@ -21,8 +21,19 @@ from matplotlib.textpath import text_to_path
 
 from ...analytics._util.arrays import Floats
 from ..style import INK, Picture, current_page
+from .labels import Spot
 
-__all__ = ["LINE", "SIZE", "Key", "Sheet", "abridged", "drawing_room", "fitted", "tint", "width_of"]
+__all__ = [
+    "LINE",
+    "Key",
+    "Sheet",
+    "abridged",
+    "drawing_room",
+    "fitted",
+    "tint",
+    "width_of",
+    "wrapped",
+]
 
 SIZE = 7.0  # of labels
 LINE = 9.5  # from one line of labels to the next
@@ -89,7 +100,7 @@ def _flowed(widths: Sequence[float], room: float) -> list[tuple[int, float]]:
     return places
 
 
-def _wrapped(text: str, room: float, size: float) -> list[str]:
+def wrapped(text: str, room: float, size: float) -> list[str]:
     words = [fitted(word, room, size) for word in text.split()]
     widths = [width_of(word, size) + size / 3 for word in words]
     lines: dict[int, list[str]] = {}
@@ -119,8 +130,8 @@ class _Surround(NamedTuple):
             (w for w, key in zip(widths, keys, strict=True) if key.marker != "D"), default=1
         )
         places = _flowed([column * math.ceil(w / column) for w in widths], room + KEY_GAP)
-        titles = _wrapped(title if page.title is None else page.title, room, 1.15 * TITLE_SIZE)
-        lines = _wrapped(caption, room, CAPTION_SIZE) if page.caption else []
+        titles = wrapped(title if page.title is None else page.title, room, 1.15 * TITLE_SIZE)
+        lines = wrapped(caption, room, CAPTION_SIZE) if page.caption else []
         return _Surround(titles, lines, distinct, places)
 
     @property
@@ -186,6 +197,17 @@ class Sheet:
         """A letter in a coloured box."""
         box = {"boxstyle": "round,pad=0.2", "fc": tint(colour, 0.35), "ec": colour, "lw": 0.7}
         self.write(x, y, text, size, ha="center", weight="bold", bbox=box)
+
+    def label(self, spot: Spot, text: str, bold: bool = False) -> None:
+        """A name on a pale ground."""
+        self.point_to(spot)
+        box = {"boxstyle": "round,pad=0.08", "fc": (1, 1, 1, 0.8), "ec": "none"}
+        x, y = spot.middle
+        self.write(x, y, text, ha="center", weight="bold" if bold else "normal", bbox=box)
+
+    def point_to(self, spot: Spot) -> None:
+        if spot.pointer is not None:
+            self.stroke([Path(spot.pointer)], INK, 0.5, z=4)
 
     def segments(
         self, starts: Floats, ends: Floats, colour: Any, width: float, z: float = 1
