@@ -39,15 +39,27 @@ def test_a_small_network_names_everyone_and_is_coloured_by_an_attribute(karate):
     assert_tidy(figure)
 
 
-def test_bridges_are_the_highest_scores_unless_the_papers_rule_is_asked_for():
+@pytest.mark.parametrize("rule", [None, "score", "paper"])
+def test_bridges_go_by_brokerage_unless_another_rule_is_asked_for(rule):
     groups = groups_of("netscience")
-    table = groups.bridges()
-    for rule, names in [(None, table["name"][:10]), ("paper", table.query("paper_bridge")["name"])]:
-        figure = groups.plot(bridges=rule)
-        assert diamonds(figure) == len(names)
-        assert set(names) <= set(texts(figure))
-        assert any("paper" in text for text in texts(figure)) == (rule == "paper")
+    names = {
+        None: ol.communities(groups.network).bridges().query("rank <= 10")["name"],
+        "score": groups.bridges()["name"][:10],
+        "paper": groups.bridges().query("paper_bridge")["name"],
+    }[rule]
+    figure = groups.plot(bridges=rule)
+    assert diamonds(figure) == len(names)
+    assert set(names) <= set(texts(figure))
+    assert any((rule or "brokerage") in text for text in texts(figure))
     assert "12 affiliations with 6 or more members" in figure.get_label()
+
+
+def test_the_bridges_may_be_those_of_given_communities():
+    groups = groups_of("netscience")
+    regions = ol.communities(groups.network).levels[0]
+    assert any("between regions" in text for text in texts(groups.plot(bridges=regions)))
+    with pytest.raises(ol.InputError, match="those of another network"):
+        groups_of("karate").plot(bridges=regions)
 
 
 @pytest.mark.parametrize("view", GROUP_VIEWS)
@@ -148,7 +160,7 @@ def test_the_hierarchy_is_drawn_around_someone_who_has_others_below():
 
 def test_a_bridge_shares_no_row_with_others():
     groups = two_mode({"team": ["Ann", "Bo", "Cy", "Di"], "club": ["Bo", "Ed"]})
-    figure = groups.plot(around="Ann")
+    figure = groups.plot(around="Ann", bridges="score")
     assert {"Bo", "Ann; Cy; Di"} <= set(texts(figure)) and diamonds(figure) == 1
 
 
@@ -249,7 +261,8 @@ def test_a_letter_that_no_font_has_is_reported_unless_the_viewer_draws_it(caplog
         ({"view": "clusters"}, "must be one of 'affiliations', 'two-mode'"),
         ({"alpha": 1}, "no option 'alpha'. It takes min_size, around"),
         ({"colour": "gt"}, "no attribute 'gt'"),
-        ({"bridges": "all"}, "bridges must be one of 'score', 'paper'"),
+        ({"bridges": "all"}, "bridges must be one of 'brokerage', 'score', 'paper'"),
+        ({"level": 0}, "Only communities have levels"),
         ({"size": 300}, "size in inches must be a number from 2 to 60"),
         ({"size": (3, 4, 5)}, "a width, or a width and a height"),
         ({"around": "NEWMAN"}, "Did you mean 'NEWMAN, M'"),
