@@ -45,10 +45,12 @@ def draw(
     levels = found.levels
     sizes = [level.members.sizes() for level in levels]
     parts = [_parts(levels, at) for at in range(len(levels))]
-    # The rows that a group could fill: one for each group below it that has no parts.
-    needs = [np.ones(len(sizes[-1]), int)]
+    # The rows that a group could fill: a label's for each group below it that has no parts.
+    needs = [np.full(len(sizes[-1]), 1 + len(show))]
     for own in parts[-2::-1]:
-        needs.insert(0, np.bincount(own.owners(), needs[0][own.items], own.n_rows).clip(1))
+        needs.insert(
+            0, np.bincount(own.owners(), needs[0][own.items], own.n_rows).clip(1 + len(show))
+        )
     start, roots = 0, np.arange(levels[0].n_groups)
     if affiliation is not None:
         tree = found.tree().set_index("id")
@@ -85,7 +87,10 @@ def draw(
             sheet.axes.add_artist(Rectangle((left, top), column - 2, ROW * count - 1.5, fc=fill))
             tail = " †" * bool(level.parents.sizes()[group] > 1) + f" ({sizes[at][group]:,}"
             tail += f" in {n:,})" if (n := len(parts[at].row(group))) else ")"
-            lines = [fitted(text, column - 8) for text in labels[group][:count]]
+            lines = (
+                labels[group] if len(labels[group]) <= count else [" · ".join(labels[group][::-1])]
+            )
+            lines = [fitted(text, column - 8) for text in lines]
             if width_of(lines[0] + tail) > column - 8 and len(lines) < count:
                 lines.insert(1, tail.strip())
             else:

@@ -136,9 +136,7 @@ def _render(
         name=name,
         created=created,
         version=__version__,
-        sections=[
-            {"key": key_of(s), "title": s.title, "text": _text_of(s)} for s in sections
-        ],
+        sections=[{"key": key_of(s), "title": s.title, "text": _text_of(s)} for s in sections],
         content=content,
         style=_read("report.css"),
         script=script,

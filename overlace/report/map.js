@@ -22,16 +22,15 @@ export function colourChoice(network) {
     network.colouring?.keys.map(({ text, colour }) => swatch(colour, text)));
 }
 
-// A disc as a pie of its members' values. A slice is a dash of a stroke as wide as the radius.
-function pie(family, group, [cx, cy, radius]) {
+// A disc as a pie of its members' values.
+function pie(family, group, [x, y, r]) {
   const { keys, kinds } = family.network.colouring;
-  const [members, counts] = [family.members().row(group), keys.map(() => 0)];
-  for (const entity of members) counts[kinds[entity]]++;
+  const members = family.members().row(group);
+  const rim = (count) => [Math.sin, Math.cos].map((part, axis) => [x, y][axis] + r * part((2 * Math.PI * count) / members.length));
   let start = 0;
-  return counts.map((count, kind) => {
-    const dash = { pathLength: members.length, "stroke-dasharray": `${count} ${members.length}`, "stroke-dashoffset": -start };
-    start += count;
-    return count > 0 && element("circle", { class: "slice", cx, cy, r: radius / 2, stroke: keys[kind].colour, "stroke-width": radius, ...dash });
+  return [...Map.groupBy(members, (entity) => kinds[entity])].sort(([a], [b]) => a - b).map(([kind, { length }]) => {
+    const [from, middle, to] = [start, start + length / 2, (start += length)].map(rim); // one arc cannot close
+    return element("path", { d: `M${x},${y}L${from}A${r},${r} 0 0 0 ${middle}A${r},${r} 0 0 0 ${to}`, fill: keys[kind].colour });
   });
 }
 
