@@ -197,6 +197,19 @@ def test_a_query_gives_the_same_rows_whatever_is_stored_or_is_refused(graph):
         assert {query: pairs_or_refusal(query) for query in QUERIES} == expected
 
 
+def test_an_index_on_relationships_is_checked_like_a_scan(graph):
+    cypher(graph, "CREATE INDEX by_weight FOR ()-[r:LINKED]-() ON r.weight")
+    cypher(graph, "CALL db.awaitIndexes()")
+    query = "MATCH (a)-[r:LINKED]->(b) USING INDEX r:LINKED(weight) WHERE r.weight > 1 "
+    try:
+        with pytest.raises(ol.InputError, match="without a label"):
+            graph.network(ol.Pull(query + NAMES))
+        cypher(graph, "MATCH ()-[r:LINKED]->() SET r.weight = 2")
+        assert graph.network(ol.Pull(query + NODES)).n_links == 1
+    finally:
+        cypher(graph, "DROP INDEX by_weight")
+
+
 def test_an_operator_that_is_not_known_is_refused():
     scan = {"operatorType": "NewScan@neo4j", "args": {"Details": "a"}, "identifiers": ["a"]}
     with pytest.raises(ol.InputError, match="plans this query with NewScan a"):

@@ -29,9 +29,8 @@ PREFIX = re.compile(
 NAME = r"(?:\w+|`(?:[^`]|``)*`)"
 QUOTED_TEXT = re.compile(rf"""({NAME})|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
 NODE = rf"\(({NAME})?(:{NAME})?\)"
-STEP = re.compile(
-    rf"{NODE}(<?)-(?:\[{NAME}?(?::({NAME}(?:\|{NAME})*))?(\*[^\]]*)?\])?-(>?)(?={NODE})"
-)
+TYPES = rf"(?::({NAME}(?:\|{NAME})*)(?:\([^\]]*\))?)?"  # an index adds its keys in brackets
+STEP = re.compile(rf"{NODE}(<?)-(?:\[{NAME}?{TYPES}(\*[^\]]*)?\])?-(>?)(?={NODE})")
 ALIAS = re.compile(rf"(?:^|, )({NAME})(?: AS ({NAME}))?(?=, |$)")
 LABEL_TEST = re.compile(rf"({NAME}):{NAME}(?:[|&]{NAME})*(?: OR \1:{NAME})*|NOT ({NAME}):Overlace")
 OUR_NAMES = "|".join([*LABELS, "Overlace", PULLED_FROM])
