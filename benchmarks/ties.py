@@ -69,13 +69,13 @@ def two_mode(entities, things):
 
 
 def clients(n, rng):
-    """Five things each: a bank and a branch, an address and a phone shared at home, an e-mail.
+    """Five things each: a bank and a branch, an address shared at home, a phone, an e-mail.
 
-    Two banks have half of the clients each. One client in a hundred is in a ring of eight, whose
-    members draw their address, phone and e-mail from two of each.
+    Two banks have half of the clients each, and a fifth have a default phone. One in a hundred is
+    in a ring of eight, whose members draw their address, phone and e-mail from two of each.
     """
     homes, rings = rng.integers(n // 2, size=n), rng.permutation(n)[: n // 800 * 8].reshape(-1, 8)
-    phones = np.where(rng.random(n) < 0.2, homes, n + np.arange(n))
+    phones = np.where(rng.random(n) < 0.2, 0, n + np.arange(n))
     things = np.array([np.arange(n) % 2, rng.integers(200, size=n), homes, phones, np.arange(n)])
     own = 2 * n + 2 * np.arange(len(rings))[:, None]
     things[2:, rings] = own + rng.integers(2, size=(3, *rings.shape))

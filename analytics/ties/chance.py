@@ -10,9 +10,18 @@ from .._util.arrays import Floats, Ints, Rows, pair_keys
 from ..partitions.matrix import indicator
 from .kinds import Links, Things
 
-__all__ = ["Holdings", "links_among", "log_choose", "poisson_surprise", "surplus"]
+__all__ = [
+    "Holdings",
+    "links_among",
+    "log_choose",
+    "partition_beats_chance",
+    "poisson_surprise",
+    "surplus",
+]
 
 FITTING_ROUNDS = 30
+# Where entities have very few things, grouping them by one of those just about breaks even.
+PARTITION_MARGIN = 1.2
 
 
 def log_choose(n: Ints | int, k: Ints) -> Floats:
@@ -64,7 +73,7 @@ class Holdings(NamedTuple):
         from scipy.special import xlog1py, xlogy
 
         n = held.n_rows
-        table = (members.to_scipy(n) @ held.to_scipy(len(sizes))).tocoo()
+        table = (members.to_scipy(n) @ held.to_scipy(len(sizes))).sorted_indices().tocoo()
         groups, things, c = (
             column[table.data > 1].astype(np.int64) for column in (table.row, table.col, table.data)
         )
@@ -85,15 +94,12 @@ class Holdings(NamedTuple):
 
 def links_among(members: Rows, links: Links, n: int) -> tuple[Ints, Floats]:
     """For each of `members.items`, its links in that group, and how many degrees would give it."""
-    rows = Rows.from_pairs(
-        np.r_[links.sources, links.targets], np.r_[links.targets, links.sources], n
-    )
-    owners, reached = members.owners(), rows.take(members.items)
+    owners, reached = members.owners(), links.neighbours(n).take(members.items)
     wanted = pair_keys(owners[reached.owners()], reached.items)
     counts = reached.where(np.isin(wanted, pair_keys(owners, members.items))).sizes()
     degrees = reached.sizes()
     others = np.bincount(owners, degrees, members.n_rows)[owners] - degrees
-    return counts, degrees * others / len(rows.items)
+    return counts, degrees * others / (2 * len(links.sources))
 
 
 def _sharing_surprise(members: Rows, things: Things) -> Floats:
@@ -116,6 +122,15 @@ def _sharing_surprise(members: Rows, things: Things) -> Floats:
     return best
 
 
+def _surprise(members: Rows, kinds: dict[str, Links], things: Things) -> Floats:
+    """For each group, the nats of surprise in all that its members share and all their links."""
+    owners, surprise = members.owners(), _sharing_surprise(members, things)
+    for links in kinds.values():
+        ends = links_among(members, links, things.n_entities)
+        surprise += poisson_surprise(*(np.bincount(owners, x / 2, members.n_rows) for x in ends))
+    return surprise
+
+
 def surplus(members: Rows, kinds: dict[str, Links], things: Things) -> Floats:
     """For each group, the nats by which its things and links beat the cost of naming its members.
 
@@ -123,14 +138,17 @@ def surplus(members: Rows, kinds: dict[str, Links], things: Things) -> Floats:
     a set with a surplus. Those who hold many things are cheap to name, just as chance gives them
     more to share.
     """
-    n, owners = things.n_entities, members.owners()
+    prominence = np.log(things.degrees / things.degrees.mean())[members.items]
+    discount = np.bincount(members.owners(), prominence, members.n_rows)
+    naming = log_choose(things.n_entities, members.sizes()) - discount
+    return _surprise(members, kinds, things) - naming
 
-    def total(values: Ints | Floats) -> Floats:
-        return np.bincount(owners, values, members.n_rows)
 
-    surprise = _sharing_surprise(members, things)
-    for links in kinds.values():
-        counts, expected = links_among(members, links, n)
-        surprise += poisson_surprise(total(counts) / 2, total(expected) / 2)
-    prominence = np.log(things.degrees / things.degrees.mean())
-    return surprise - log_choose(n, members.sizes()) + total(prominence[members.items])
+def partition_beats_chance(labels: Ints, kinds: dict[str, Links], things: Things) -> bool:
+    """Whether a partition's groups together beat the cost of naming them. -1 is in no group."""
+    from scipy.special import entr
+
+    placed = np.flatnonzero(labels >= 0)
+    members = Rows.from_pairs(labels[placed], placed, labels.max() + 1)
+    naming = len(labels) * entr(np.bincount(labels + 1) / len(labels)).sum()
+    return bool(_surprise(members, kinds, things).sum() > PARTITION_MARGIN * naming)

@@ -32,8 +32,11 @@ class Links(NamedTuple):
     def times(self, factors: float | Floats) -> Links:
         return self._replace(weights=self.weights * factors)
 
-    def degrees(self, n: int) -> Ints:
-        return np.bincount(np.concatenate([self.sources, self.targets]), minlength=n)
+    def ends(self) -> Ints:
+        return np.concatenate([self.sources, self.targets])
+
+    def neighbours(self, n: int) -> Rows:
+        return Rows.from_pairs(self.ends(), np.concatenate([self.targets, self.sources]), n)
 
 
 def ranked(weights: Floats) -> Floats:

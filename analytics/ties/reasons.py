@@ -24,10 +24,11 @@ MOST_OF_A_SORT = 3  # single things, kinds of link or outsiders among a group's 
 
 
 def reasons(groups: Memberships, network: AnyNetwork) -> pd.DataFrame:
-    """The columns group, reason, members and expected; each group's least likely reason first.
+    """The columns group, reason, members and expected; each group's best reason first.
 
     `members` counts those of whom the reason is true, and `expected` how many would be by chance.
-    A network with neither kinds nor things gives no reasons.
+    Things that only members hold come first, and then the least likely. A network with neither
+    kinds nor things gives no reasons.
     """
     kinds, things = kinds_of(network, "reasons")
     members = groups.members
@@ -47,12 +48,18 @@ def reasons(groups: Memberships, network: AnyNetwork) -> pd.DataFrame:
 
 
 def reason_names(groups: Memberships, network: AnyNetwork) -> pd.Series:
-    """For each group, by id, the named things that define it: 'E3, E4, E5'. Missing if none do."""
+    """For each group, by id, the named things that define it: 'E3, E4, E5'.
+
+    It is missing unless half of the members hold one of them.
+    """
     things = Things.of(network)
     found = Holdings.of(groups.members, things.held, things.sizes, things.degrees)
     best = _strongest(_single_things(groups.members, things, found).dropna(subset="name"))
-    names = best.groupby("group")["name"].agg(", ".join).reindex(range(groups.members.n_rows))
-    return names.astype("str").set_axis(groups.group_ids)
+    reached = _holding(groups.members, things, best["group"].to_numpy(), found.things[best.index])
+    names = best.groupby("group")["name"].agg(", ".join).reindex(range(len(reached)))
+    return (
+        names.where(2 * reached >= groups.members.sizes()).astype("str").set_axis(groups.group_ids)
+    )
 
 
 def _table(groups: Ints, members: Ints, expected: Floats, surprise: Floats) -> pd.DataFrame:
@@ -70,6 +77,13 @@ def _telling(found: Holdings, members: Rows, least_share: float, n_tried: int) -
     table = _table(found.groups, found.counts, found.expected, found.surprise)
     enough = found.counts >= least_share * members.sizes()[found.groups]
     return table[enough & (found.surprise > np.log(max(n_tried, 1)) + MARGIN)]
+
+
+def _holding(members: Rows, things: Things, groups: Ints, chosen: Ints) -> Ints:
+    """For each group, how many members hold one of the things that are `chosen` for it."""
+    wanted = Rows.from_pairs(groups, chosen, members.n_rows).to_scipy(len(things.sizes))
+    holders = wanted @ things.holders.to_scipy(things.n_entities)
+    return np.diff((holders * members.to_scipy(things.n_entities)).indptr)
 
 
 def _counted(count: int, label: str) -> str:
@@ -108,11 +122,8 @@ def _own_things(members: Rows, things: Things, found: Holdings) -> tuple[pd.Data
     groups, rows = np.unique(found.groups[own], return_inverse=True)
     counts = np.zeros((len(groups), len(things.labels.categories)))
     np.add.at(counts, (rows, things.labels.codes[found.things[own]]), 1)
-    holders = things.holders.take(found.things[own])
-    holding = np.bincount(np.unique(pair_keys(rows[holders.owners()], holders.items)) >> 32)
-    table = _table(
-        groups, holding, holding * sizes[groups] / n, np.bincount(rows, found.surprise[own])
-    )
+    holding = _holding(members, things, found.groups[own], found.things[own])[groups]
+    table = _table(groups, holding, holding * sizes[groups] / n, np.full(len(groups), np.inf))
     words = in_words(counts, things.labels.categories)
     return table.assign(reason=words + " that nobody else uses"), own
 
@@ -162,14 +173,12 @@ def _times(ratio: float) -> str:
 
 def _outsiders(members: Rows, kind: str, links: Links, network: AnyNetwork) -> pd.DataFrame:
     """Entities outside a group to whom many members have a link of one kind, as to a mule."""
-    n, ends = network.n_entities, [links.sources, links.targets]
-    neighbours = Rows.from_pairs(np.concatenate(ends), np.concatenate(ends[::-1]), n)
+    neighbours = links.neighbours(n := network.n_entities)
     degrees = neighbours.sizes()
     found = Holdings.of(members, neighbours, degrees, degrees)
     table = _telling(found, members, LEAST_OUTSIDER_SHARE, n)
     chosen = found.things[table.index]
-    outside = ~np.isin(
-        pair_keys(table["group"].to_numpy(), chosen), pair_keys(members.owners(), members.items)
-    )
+    memberships = pair_keys(members.owners(), members.items)
+    outside = ~np.isin(pair_keys(found.groups[table.index], chosen), memberships)
     names = pd.Index(shortened(network.names[chosen]), dtype="str")
     return table.assign(reason=f"{_links(kind)} with " + names + ", an outsider")[outside]

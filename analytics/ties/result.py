@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints, Rows, inverse
+from .._util.arrays import Flags, Floats, Ints, Rows, inverse, marked
 from ..comparison.groups import overlaps
 from ..core.network import Network
 from ..core.two_mode import AnyNetwork
 from ..partitions.matrix import indicator
-from .chance import surplus
+from .chance import partition_beats_chance, surplus
 from .kinds import NEAREST, Links, kinds_of, ranked
 from .reasons import in_words
 from .sharing import Sharing, sampled_projection
@@ -24,14 +24,16 @@ __all__ = ["Ties", "ties_of"]
 NEAR_COPY = 0.5  # Jaccard similarity
 
 
-def ties_of(network: AnyNetwork, *, worths: Worths | None = None) -> Ties:
+def ties_of(
+    network: AnyNetwork, *, worths: Worths | None = None, threads: int | None = None
+) -> Ties:
     """Weigh a network's kinds of link and shared things. Worths that are not given are learnt."""
     kinds, things = kinds_of(network, "communities")
     names = [*kinds, *things.labels.categories]
     given = checked(worths, names)
     kinds = {kind: links._replace(weights=ranked(links.weights)) for kind, links in kinds.items()}
     unwanted = [kind for kind, worth in given.items() if not worth]
-    sharing = Sharing.of(things.take(np.flatnonzero(~things.labels.isin(unwanted))))
+    sharing = Sharing.of(things.take(np.flatnonzero(~things.labels.isin(unwanted))), threads)
     kinds = {kind: links for kind, links in kinds.items() if kind not in unwanted}
     found = learnt(kinds, sharing, given) if len(names) > max(len(given), 1) else given
     table = pd.Series({kind: found[kind] for kind in names if kind in found}, dtype=np.float64)
@@ -90,18 +92,22 @@ class Ties:
         )
 
     @cached_property
+    def _in_crowd(self) -> Flags:
+        """For each entity, whether its things tie it to more twins than it has links for."""
+        twins, links = self.sharing.twins, self.sharing.links
+        return (np.bincount(twins)[twins] > NEAREST + 1) & marked(links.ends(), len(twins))
+
+    @cached_property
     def _twins(self) -> Rows:
         """The sets of entities that no group may divide; most hold one entity.
 
-        Links can tell twins apart. They do not in a crowd of twins who are tied by their things,
-        since the links among those are a sample.
+        Their own links can tell twins apart, except in a crowd, which the search sees in sample.
         """
         sharing, n = self.sharing, self.network.n_entities
-        linked = sum((links.degrees(n) for links in self.kinds.values()), np.zeros(n)) > 0
-        crowded = (np.bincount(sharing.twins)[sharing.twins] > NEAREST + 1) & (
-            sharing.links.degrees(n) > 0
-        )
-        alone = (linked & ~crowded) | (sharing.things.held.sizes() == 0)
+        alone = np.zeros(n, bool)
+        for links in self.kinds.values():
+            alone[links.ends()] = True
+        alone = (alone & ~self._in_crowd) | (sharing.things.held.sizes() == 0)
         sets, distinct = pd.factorize(np.where(alone, -1 - np.arange(n), sharing.twins))
         return Rows.from_owners(sets, len(distinct))
 
@@ -129,8 +135,7 @@ class Ties:
         sizes = twins.sizes()
         table = (members.to_scipy(n) @ twins.to_scipy(n).T).tocoo()
         enough = 2 * table.data >= sizes[table.col].clip(max=NEAREST)
-        tied = self.sharing.links.degrees(n)[twins.items[twins.offsets[:-1]]] > 0
-        crowds = np.setdiff1d(np.flatnonzero(tied & (sizes > NEAREST + 1)), table.col[enough])
+        crowds = np.setdiff1d(twins.owners()[self._in_crowd[twins.items]], table.col[enough])
         groups = np.concatenate([table.row[enough], members.n_rows + np.arange(len(crowds))])
         whole = twins.take(np.concatenate([table.col[enough], crowds]))
         return Rows.from_pairs(groups[whole.owners()], whole.items, members.n_rows + len(crowds))
@@ -143,6 +148,11 @@ class Ties:
         votes = pd.DataFrame({"set": sets, "label": labels}).value_counts().reset_index()
         winners = votes.drop_duplicates("set").sort_values("set")["label"]
         return winners.to_numpy(labels.dtype)[sets]
+
+    def beats_chance(self, labels: Ints) -> bool:
+        """Whether a partition of `broad` says more than any of random memberships would."""
+        things = self.sharing.things
+        return not self._has_things or partition_beats_chance(labels, self.kinds, things)
 
     def hubs(self) -> pd.DataFrame:
         """The things too common to tie two entities alone: thing, name, label and holders."""

@@ -11,6 +11,7 @@ from .._util.arrays import (
     Floats,
     Ints,
     Rows,
+    Words,
     hash_words,
     link_keys,
     offsets_of,
@@ -18,6 +19,7 @@ from .._util.arrays import (
     unpack_pairs,
 )
 from ..comparison.groups import fingerprints
+from ..generators.build import distinct
 from .kinds import NEAREST, Links, Things, ranked
 
 __all__ = ["Sharing", "sampled_projection"]
@@ -40,15 +42,15 @@ class Sharing(NamedTuple):
     totals: Floats  # for each link, the summed rarity of the things that its ends share
 
     @staticmethod
-    def of(things: Things) -> Sharing:
+    def of(things: Things, threads: int | None) -> Sharing:
         twins, words = pd.factorize(fingerprints(things.held), sort=True)
         sets = Rows.from_owners(twins, len(words))
         held = things.held.take(sets.items[sets.offsets[:-1]])
         own = np.bincount(held.owners(), things.rarities[held.items], held.n_rows)
         norms = np.sqrt(own, dtype=np.float64)
         among = _next_in_rows(sets.where(own[twins[sets.items]] > things.least_tie), REACH)
-        between = _between_sets(sets, _nearest_sets(things, held, norms, words))
-        keys = np.unique(np.concatenate([link_keys(*among), link_keys(*between)]))
+        between = _between_sets(sets, _nearest_sets(things, held, norms, words, threads))
+        keys = distinct(np.concatenate([link_keys(*among), link_keys(*between)]))
         sources, targets = unpack_pairs(keys)
         totals = _shared_sums(things, sources, targets, things.rarities)
         cosines = totals / (norms[twins[sources]] * norms[twins[targets]])
@@ -71,7 +73,9 @@ def _shared_sums(things: Things, sources: Ints, targets: Ints, values: Floats) -
     return shared_sums(things.held, sources, targets, values)
 
 
-def _nearest_sets(things: Things, held: Rows, norms: Floats, words: np.ndarray) -> Ints:
+def _nearest_sets(
+    things: Things, held: Rows, norms: Floats, words: Words, threads: int | None
+) -> Ints:
     """For each row of `held`, the `NEAREST` most like it, best first and padded with -1."""
     if not len(held.items):
         return np.full((held.n_rows, NEAREST), -1, np.int32)
@@ -84,7 +88,7 @@ def _nearest_sets(things: Things, held: Rows, norms: Floats, words: np.ndarray) 
         stop = min(start + ROWS_A_TASK, held.n_rows)
         return nearest(held, holders, things.rarities, norms, words, things.least_tie, start, stop)
 
-    return np.concatenate(list(in_threads(from_row, range(0, held.n_rows, ROWS_A_TASK))))
+    return np.concatenate(list(in_threads(from_row, range(0, held.n_rows, ROWS_A_TASK), threads)))
 
 
 def _counting(counts: Ints) -> Ints:

@@ -103,7 +103,7 @@ def learnt(kinds: dict[str, Links], sharing: Sharing, given: dict[str, float]) -
 
         for kind, links in kinds.items():
             inside = (labels[links.sources] == labels[links.targets])[link_rounds[kind] == turn]
-            chance = _chance_inside(labels, np.concatenate([links.sources, links.targets]))
+            chance = _chance_inside(labels, links.ends())
             tallies[kind] += len(inside), inside.sum(), len(inside) * chance
         shares = _share_inside(labels, things.holders)
         for code, label in enumerate(things.labels.categories):
