@@ -7,37 +7,28 @@ closeness falls most, and single entities then move to the region that suits the
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
-from .._util.arrays import Flags, Floats, Ints
+from .._util.arrays import Flags, Ints
 from ..core.network import Network
-from ..partitions.leiden import Affinity, description_lengths
+from ..partitions.chance import division_lengths
+from ..partitions.leiden import Affinity
 from ..partitions.matrix import Matrix, n_groups, renumbered
 from ..partitions.merging import MOST_ON_TOP, joined_until, nested_partitions
 
-__all__ = ["REST", "Component", "counted_links", "find_regions", "tempered"]
+__all__ = ["REST", "Component", "find_regions", "tempered"]
 
+MARGIN = 3.0  # nats: among a few groups, chance passes this about one time in twenty
 REST = 0  # the label of the components that are too small to matter
 LEAST_COMPONENT_SHARE = 0.1  # of the largest component's entities, for another to matter
 INERTIA = 0.03  # earlier regions stay unless new ones raise modularity by more than this share
 
-Sums = TypeVar("Sums", float, Floats)
 
 
 def tempered(weights: Matrix) -> Matrix:
     """The square roots of the weights, so that a few very heavy links do not decide."""
     return weights._replace(values=np.sqrt(weights.values))
-
-
-def counted_links(total: Sums, squares: Sums) -> Sums:
-    """How many equal links vary by chance as much as those of a symmetric matrix with these sums.
-
-    That is Kish's effective sample size.
-    """
-    return total**2 / squares / 2
 
 
 def find_regions(
@@ -78,11 +69,6 @@ class Component:
         matrix = tempered(weights)
         self.links = Affinity(matrix, matrix.row_sums())
 
-    @cached_property
-    def n_links(self) -> float:
-        values = self.links.matrix.values
-        return counted_links(float(values.sum()), float(np.square(values).sum()))
-
     def regions(
         self, main: Ints, is_member: Flags, earlier: Sequence[Ints], threads: int | None
     ) -> list[Ints]:
@@ -95,7 +81,7 @@ class Component:
         groups = self.links.merged(atoms)
         # The communities would number this many, if they held everyone.
         finest = len(np.unique(main)) / is_member.mean() if is_member.any() else len(main) / 3
-        cuts = [cut[atoms] for cut in nested_partitions(groups, finest)]
+        cuts = [cut[atoms] for cut in nested_partitions(groups, np.bincount(atoms), finest)]
         below = renumbered(main) if is_member.mean() > 1 / 2 else self.links.singletons()
         found = self._beyond_chance(list(in_threads(self.links.settle, cuts, threads)), below)
         earlier = [renumbered(labels) for labels in earlier if 0 <= labels.min() < labels.max()]
@@ -120,35 +106,21 @@ class Component:
         kept: list[Ints] = []
         above = np.zeros(len(below), np.int32)
         for labels, finer in zip(partitions, [*partitions[1:], below], strict=False):
-            real = mostly_leaves or self.length(labels) < self.length(above)
+            real = mostly_leaves or division_lengths(self.links.matrix, above, labels).min() < 0
             needed = n_groups(finer) > MOST_ON_TOP * n_groups(above)
-            if real and (needed or self.length(labels, finer) < self.length(above, finer)):
+            if real and (needed or self.bundles(finer, labels, above)):
                 kept.append(above := labels)
         return kept
 
-    def length(self, labels: Ints, finer: Ints | None = None) -> float:
-        """The description length of a partition of the entities, or of the groups of `finer`.
+    def bundles(self, finer: Ints, labels: Ints, above: Ints) -> bool:
+        """Whether `labels` joins the groups of `finer` that have more links than chance gives."""
+        from scipy.sparse import coo_array
 
-        Each of those groups goes where most of it is, and only the links between them count.
-        """
-        nodes = self.links
-        if finer is not None:
-            from scipy.sparse import coo_array
-
-            shares = coo_array((nodes.sizes, (finer, labels))).tocsr()
-            labels, between = (
-                renumbered(shares.argmax(axis=1)),
-                nodes.merged(finer).matrix.to_scipy(),
-            )
-            between.setdiag(0)
-            nodes = Affinity.of(between)
-        if n_groups(labels) in (1, len(labels)) or not nodes.sizes.any():
-            return 0.0
-        inside, expected = nodes.shares(labels)
-        with_itself = np.square(nodes.sizes / nodes.sizes.sum()).sum()  # which no node is linked to
-        expected = (expected - with_itself) / (1 - with_itself)
-        n_links, sizes = (
-            self.n_links * nodes.sizes.sum() / self.links.sizes.sum(),
-            np.bincount(labels),
+        wholes, bundled = (
+            renumbered(coo_array((self.links.sizes, (finer, level))).tocsr().argmax(axis=1))
+            for level in (above, labels)
         )
-        return float(description_lengths(inside, expected, n_links, sizes, np.zeros_like(sizes))[0])
+        values = self.links.matrix.values
+        unit = float(values @ values / values.sum())
+        lengths = division_lengths(self.links.merged(finer).matrix, wholes, bundled, unit)
+        return bool(lengths.min() < -MARGIN)

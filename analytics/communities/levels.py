@@ -12,11 +12,12 @@ from .._util.arrays import Floats, Ints, Rows, inverse, marked, take_or_missing
 from .._util.progress import log
 from ..comparison.groups import fingerprints
 from ..core.result import counted
-from ..partitions.leiden import Affinity, description_lengths
+from ..partitions.chance import division_lengths
+from ..partitions.leiden import Affinity
 from ..partitions.matrix import Matrix, n_groups, renumbered
 from ..partitions.merging import joined_until
 from ..ties import Ties
-from .level_regions import counted_links, tempered
+from .level_regions import tempered
 
 __all__ = ["Level", "cut_to_count", "cut_to_size", "level_of", "parts_below"]
 
@@ -86,16 +87,9 @@ def _divided(weights: Matrix, members: Rows, resolution: float) -> tuple[Rows, I
     # With these sizes, one search of all groups side by side maximises each one's own modularity.
     sizes = strengths / np.sqrt(volumes)[owners]
     labels = Affinity(inside, sizes).improve(np.arange(len(sizes), dtype=np.int32), resolution)
-    pieces, between = (
-        Rows.from_owners(labels, n_groups(labels)),
-        Affinity(inside, strengths).merged(labels),
-    )
+    pieces = Rows.from_owners(labels, n_groups(labels))
     wholes = owners[pieces.items[pieces.offsets[:-1]]]
-    kept = np.bincount(wholes, between.matrix.to_scipy().diagonal()) / volumes
-    expected = np.bincount(wholes, (between.sizes / volumes[wholes]) ** 2)
-    squares = np.bincount(owners, inside._replace(values=inside.values**2).row_sums())
-    n_links = counted_links(volumes, squares.clip(min=1e-300))
-    lengths = description_lengths(kept, expected, n_links, pieces.sizes(), wholes)
+    lengths = division_lengths(inside, owners, labels)
     return Rows(pieces.offsets, members.items[pieces.items]), wholes, lengths
 
 

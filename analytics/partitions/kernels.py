@@ -18,7 +18,7 @@ __all__ = [
     "move_nodes",
     "refine",
     "sum_between",
-    "sum_inside",
+    "sum_inside", "sums_within",
 ]
 
 # A move must gain this share of the terms compared, so that rounding cannot make nodes circle.
@@ -65,6 +65,18 @@ def _merge(matrix: Matrix, labels: Ints, starts: Ints, members: Ints) -> tuple[I
             sums[columns[entry]] = 0
         offsets[group + 1] = end
     return offsets, columns[:end], values[:end]
+
+
+@kernel
+def sums_within(matrix: Matrix, wholes: Ints, pieces: Ints, sums: Floats) -> None:
+    """Add up each node's values with the others of its whole, with those of its piece, and squared."""
+    for node in range(len(wholes)):
+        for entry in entries(matrix, node):
+            other, value = np.uint32(matrix.columns[entry]), matrix.values[entry]
+            if wholes[other] == wholes[node] and other != node:
+                sums[0, node] += value
+                sums[1, node] += value * (pieces[other] == pieces[node])
+                sums[2, node] += value * value
 
 
 @kernel

@@ -18,7 +18,7 @@ from .matrix import Matrix, n_groups, renumbered
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-__all__ = ["Affinity", "description_lengths"]
+__all__ = ["Affinity"]
 
 RUNS = 4_096  # nodes are shuffled in at most this many runs, since consecutive rows are read faster
 LARGE = 500_000  # with more entries than this, each round of tuning starts from the one before
@@ -131,22 +131,3 @@ class Affinity(NamedTuple):
             groups = np.empty(n_groups(parts), np.int32)
             groups[parts] = labels
             level, labels, places = level.merged(parts), groups, parts[places]
-
-
-def description_lengths(
-    inside: Floats, expected: Floats, n_links: Floats, sizes: Ints, owners: Ints
-) -> Floats:
-    """For several partitions, the nats that it takes to name each, less those that it saves.
-
-    Below 0, it explains the links better than one group does, and chance is unlikely to give it.
-    A partition has its share `inside` groups, the share `expected` and its number of links.
-    `sizes` counts the nodes of every group, and `owners` gives the partition that it belongs to.
-    """
-    from scipy.special import gammaln, rel_entr
-
-    inside, expected = np.minimum(inside, 1), np.minimum(expected, 1 - 1e-16)
-    n, k = np.bincount(owners, sizes), np.bincount(owners)
-    saved = (rel_entr(inside, expected) + rel_entr(1 - inside, 1 - expected)) * (inside > expected)
-    assignments = gammaln(n + 1) - np.bincount(owners, gammaln(sizes + 1)) - gammaln(k + 1)
-    group_sizes = gammaln(n) - gammaln(k) - gammaln(n - k + 1)
-    return np.where(k > 1, assignments + group_sizes - n_links * saved, 0.0)

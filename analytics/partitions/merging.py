@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from .._util.arrays import Ints
+from .._util.arrays import Flags, Floats, Ints
 from .leiden import Affinity
 from .matrix import n_groups, renumbered
 
@@ -18,61 +18,98 @@ LEAST_RATIO = 2.0  # between the numbers of groups on two levels
 # With k groups, a round makes k * k / PACE joins, but at least one and at most k / 2. The last
 # joins matter most, and come one by one; the whole takes little more than linear time.
 PACE = 2_000
+SLIGHT = 0.1  # of the mean number of members on a level
+LOPSIDED = 2 / 3  # of all members, in one group
 
 
-def _rounds(groups: Affinity, least: int = 1) -> Iterator[tuple[Ints, float]]:
-    """For each round of joins, where its groups went, and the mean log closeness of those joined.
+def _closest(groups: Affinity) -> tuple[Ints, Floats]:
+    """For each group, the closest of the larger ones and how close it is; or itself and 0.
 
     Closeness is the weight between two groups over small^1.5 * large^0.5, for their sizes. That is
     the weight against chance, with a bonus for unequal sizes, so small groups are absorbed first.
     """
     from .kernels import closest_larger
 
-    while (count := len(groups.sizes)) > least:
-        partners, heights = np.arange(count), np.zeros(count)
-        closest_larger(groups.matrix, groups.sizes, np.sqrt(groups.sizes), partners, heights)
-        if not (linked := np.count_nonzero(heights)):
+    partners, closeness = np.arange(len(groups.sizes)), np.zeros(len(groups.sizes))
+    closest_larger(groups.matrix, groups.sizes, np.sqrt(groups.sizes), partners, closeness)
+    return partners, closeness
+
+
+def _joining(partners: Ints, chosen: Ints) -> Ints:
+    """The partition in which the chosen groups go with their partners, wherever those go."""
+    labels = np.arange(len(partners))
+    labels[chosen] = partners[chosen]
+    while (labels[labels] != labels).any():
+        labels = labels[labels]
+    return renumbered(labels)
+
+
+def _rounds(groups: Affinity, least: int = 1) -> Iterator[tuple[Ints, float]]:
+    """For each round of joins, where its groups went, and the mean log closeness of those joined."""
+    while len(groups.sizes) > least:
+        partners, closeness = _closest(groups)
+        if not (linked := np.count_nonzero(closeness)):
             return
-        n_joins = min(max(linked * linked // PACE, 1), max(linked // 2, 1), count - least)
-        chosen = np.argsort(-heights, kind="stable")[:n_joins]
-        labels = np.arange(count)
-        labels[chosen] = partners[chosen]
-        while (labels[labels] != labels).any():  # a partner may itself join a larger group
-            labels = labels[labels]
-        labels = renumbered(labels)
-        yield labels, float(np.log(heights[chosen]).mean())
-        groups = groups.merged(labels)
+        n_joins = max(min(linked * linked // PACE, linked // 2, len(partners) - least), 1)
+        chosen = np.argsort(-closeness, kind="stable")[:n_joins]
+        step = _joining(partners, chosen)
+        yield step, float(np.log(closeness[chosen]).mean())
+        groups = groups.merged(step)
 
 
-def joined_until(groups: Affinity, count: int) -> Ints:
-    """The partition into `count` groups, or into more if no two of them are linked."""
+def _partition_after(groups: Affinity, steps: Iterable[Ints]) -> Ints:
     labels = groups.singletons()
-    for step, _ in _rounds(groups, count):
+    for step in steps:
         labels = step[labels]
     return labels
 
 
-def nested_partitions(groups: Affinity, finest: float) -> list[Ints]:
-    """Up to four partitions of the groups, coarse to fine, where closeness falls most steeply.
+def _is_slight(counts: Floats) -> Flags:
+    return counts < SLIGHT * counts.mean()
 
-    They are spread between two groups and `finest`, which is the number on the level below them.
-    """
-    rounds = list(_rounds(groups))
-    if len(rounds) < 2:
-        return []
-    # Counts leave out the groups that can never be joined. After round r there are counts[r].
-    counts = np.array([n_groups(step) for step, _ in rounds]) - n_groups(rounds[-1][0]) + 1
-    falls = -np.diff([height for _, height in rounds])
-    counts, ratio = counts[:-1], max(LEAST_RATIO, (finest / 2) ** (1 / (MOST_LEVELS + 1)))
-    free, chosen = counts * ratio <= finest, []
+
+def _spread_out(falls: Floats, counts: Floats, finest: float) -> list[int]:
+    """The places of the steepest falls whose counts are well apart. The first can be the top."""
+    ratio = max(LEAST_RATIO, (finest / 2) ** (1 / (MOST_LEVELS + 1)))
+    free, chosen = (counts >= 2) & (counts * ratio <= finest), []
     allowed = free & (counts <= MOST_ON_TOP)
     while allowed.any() and len(chosen) < MOST_LEVELS:
-        chosen.append(int(np.argmax(np.where(allowed, falls, -np.inf))))
+        chosen.append(int(np.flatnonzero(allowed)[np.argmax(falls[allowed])]))
         count = counts[chosen[-1]]
         allowed = free = free & ((counts >= count * ratio) | (counts * ratio <= count))
-    partitions, labels = [], groups.singletons()
-    for number, (step, _) in enumerate(rounds):
-        labels = step[labels]
-        if number in chosen:
-            partitions.append(labels)
-    return partitions[::-1]
+    return chosen
+
+
+def joined_until(groups: Affinity, count: int) -> Ints:
+    """The partition into `count` groups, or into more if no two of them are linked."""
+    return _partition_after(groups, (step for step, _ in _rounds(groups, count)))
+
+
+def nested_partitions(groups: Affinity, n_members: Ints, finest: float) -> list[Ints]:
+    """Up to four partitions of the groups, coarse to fine, where closeness falls most.
+
+    They are spread between two groups and `finest`, the number on the level below them. A small,
+    tight group that hangs by a few links stays apart to the very end, but it is no peer of the
+    others. So such slight groups are not counted, and join their closest.
+    """
+    rounds = list(_rounds(groups))
+    if not rounds:
+        return []
+    steps, heights = zip(*rounds, strict=True)
+    # Entry r describes the partition before round r. Each round leaves a group for each component.
+    falls, members = -np.diff(heights, prepend=np.inf), n_members
+    counts, lopsided = np.zeros(len(steps)), np.zeros(len(steps), bool)
+    for number, step in enumerate(steps):
+        counts[number] = np.count_nonzero(~_is_slight(members)) - n_groups(steps[-1]) + 1
+        lopsided[number] = members.max() > LOPSIDED * members.sum()
+        members = np.bincount(step, members)
+    chosen = _spread_out(falls, counts, finest)
+    if len(chosen) > 1 and lopsided[chosen][counts[chosen] <= MOST_ON_TOP].all():
+        # The only view of a few groups should say more than that one of them holds most.
+        chosen = _spread_out(np.where(lopsided, -np.inf, falls), counts, finest)
+    partitions = []
+    for number in sorted(chosen, reverse=True):
+        labels = _partition_after(groups, steps[:number])
+        slight = np.flatnonzero(_is_slight(np.bincount(labels, n_members)))
+        partitions.append(_joining(_closest(groups.merged(labels))[0], slight)[labels])
+    return partitions
