@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -89,8 +90,9 @@ def _with_levels(found: Communities, start: Communities | None, threads: int | N
     earlier = [] if start is None else _earlier_regions(start, found, weights)
     regions = find_regions(broad, found.main_positions, is_member, earlier, threads)
     above = [level_of(weights, ties.settled(labels), REST) for labels in regions]
-    levels = [*above, middle, *parts_below(ties, found.weights, middle)]
-    return found.with_levels(levels, len(above))
+    below = [level.ranked() for level in parts_below(ties, found.weights, middle)]
+    layers = (*(level.ranked(by_size=True) for level in above), middle, *below)
+    return replace(found, layers=layers, level=len(above), community_level=len(above))
 
 
 def _earlier_regions(start: Communities, found: Communities, weights: Matrix) -> list[Ints]:

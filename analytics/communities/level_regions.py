@@ -10,20 +10,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._util.arrays import Flags, Ints
+from .._util.arrays import Flags, Floats, Ints, pair_keys
 from ..core.network import Network
 from ..partitions.chance import division_lengths
 from ..partitions.leiden import Affinity
 from ..partitions.matrix import Matrix, n_groups, renumbered
-from ..partitions.merging import MOST_ON_TOP, joined_until, nested_partitions
+from ..partitions.merging import (
+    LEAST_RATIO,
+    MOST_LEVELS,
+    MOST_ON_TOP,
+    absorbing_slight,
+    joined_until,
+    nested_partitions,
+)
 
-__all__ = ["REST", "Component", "find_regions", "tempered"]
+__all__ = ["REST", "are_arbitrary", "find_regions", "tempered"]
 
 MARGIN = 3.0  # nats: among a few groups, chance passes this about one time in twenty
+COARSE = 0.7  # the resolution at which a few large groups are sought
 REST = 0  # the label of the components that are too small to matter
 LEAST_COMPONENT_SHARE = 0.1  # of the largest component's entities, for another to matter
 INERTIA = 0.03  # earlier regions stay unless new ones raise modularity by more than this share
-
 
 
 def tempered(weights: Matrix) -> Matrix:
@@ -62,6 +69,14 @@ def find_regions(
     return levels
 
 
+def are_arbitrary(network: Network, finer: Ints, labels: Ints, above: Ints | int) -> bool:
+    """Whether regions bundle the groups below them at random. All three are labels by entity."""
+    wholes = renumbered(pair_keys(network.components, above + 1))
+    finer = renumbered(np.where(finer < 0, -1 - np.arange(len(finer)), finer))
+    lengths = Component(Matrix.of(network.to_scipy())).bundling(finer, renumbered(labels), wholes)
+    return bool(lengths.any() and lengths.min() >= -MARGIN)
+
+
 class Component:
     """The links among entities that are to be divided into regions."""
 
@@ -82,8 +97,10 @@ class Component:
         # The communities would number this many, if they held everyone.
         finest = len(np.unique(main)) / is_member.mean() if is_member.any() else len(main) / 3
         cuts = [cut[atoms] for cut in nested_partitions(groups, np.bincount(atoms), finest)]
-        below = renumbered(main) if is_member.mean() > 1 / 2 else self.links.singletons()
-        found = self._beyond_chance(list(in_threads(self.links.settle, cuts, threads)), below)
+        found, below = list(in_threads(self.links.settle, cuts, threads)), renumbered(main)
+        if is_member.mean() <= 1 / 2:
+            found, below = self._with_large_groups(found, atoms), self.links.singletons()
+        found = self._beyond_chance(found, below)
         earlier = [renumbered(labels) for labels in earlier if 0 <= labels.min() < labels.max()]
         if not found or not earlier or abs(len(found) - len(earlier)) > 1:
             return found
@@ -94,6 +111,21 @@ class Component:
             if self.links.score(labels, 1) < (1 - INERTIA) * self.links.score(rival, 1):
                 return found
         return kept
+
+    def _with_large_groups(self, partitions: list[Ints], atoms: Ints) -> list[Ints]:
+        """The partitions, with a search's few large groups among them if those explain links best.
+
+        Where few are in a community, a tree grows from guesses, and its top inherits their errors.
+        """
+        whole, penalty = np.zeros_like(atoms), COARSE / self.links.sizes.sum()
+        large = self.links.improve(self.links.improve(atoms, penalty), penalty)
+        large = self.links.settle(absorbing_slight(self.links, np.ones(len(atoms)), large))
+        lengths = [division_lengths(self.links.matrix, whole, p)[0] for p in (large, *partitions)]
+        count = n_groups(large)
+        if np.argmin(lengths) or not 1 < count <= MOST_ON_TOP:
+            return partitions
+        apart = [p for p in partitions if not 1 / LEAST_RATIO < n_groups(p) / count < LEAST_RATIO]
+        return sorted([large, *apart], key=n_groups)[:MOST_LEVELS]
 
     def _beyond_chance(self, partitions: list[Ints], below: Ints) -> list[Ints]:
         """Those that explain the links better than the one above them does.
@@ -108,12 +140,12 @@ class Component:
         for labels, finer in zip(partitions, [*partitions[1:], below], strict=False):
             real = mostly_leaves or division_lengths(self.links.matrix, above, labels).min() < 0
             needed = n_groups(finer) > MOST_ON_TOP * n_groups(above)
-            if real and (needed or self.bundles(finer, labels, above)):
+            if real and (needed or self.bundling(finer, labels, above).min() < -MARGIN):
                 kept.append(above := labels)
         return kept
 
-    def bundles(self, finer: Ints, labels: Ints, above: Ints) -> bool:
-        """Whether `labels` joins the groups of `finer` that have more links than chance gives."""
+    def bundling(self, finer: Ints, labels: Ints, above: Ints) -> Floats:
+        """In each group `above`, the description length of `labels` as bundles of finer groups."""
         from scipy.sparse import coo_array
 
         wholes, bundled = (
@@ -122,5 +154,4 @@ class Component:
         )
         values = self.links.matrix.values
         unit = float(values @ values / values.sum())
-        lengths = division_lengths(self.links.merged(finer).matrix, wholes, bundled, unit)
-        return bool(lengths.min() < -MARGIN)
+        return division_lengths(self.links.merged(finer).matrix, wholes, bundled, unit)

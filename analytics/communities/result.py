@@ -32,6 +32,7 @@ from ..core.result import counted
 from ..core.two_mode import LARGE, AnyNetwork
 from ..partitions.matrix import Matrix
 from ..ties import Ties, reason_names, reasons, ties_of
+from .level_regions import are_arbitrary
 from .levels import Level, cut_to_count, cut_to_size
 
 if TYPE_CHECKING:
@@ -42,7 +43,12 @@ if TYPE_CHECKING:
 __all__ = ["Communities", "Level", "names_around"]
 
 PARENT_SHARE = 1 / 3  # of a group's members, that a parent holds
-PREFIXES = {"region": "Region of ", "community": "Around ", "part": "Part around "}
+# How a name starts. A region within a region often has the same most linked member.
+PREFIXES = {
+    "region": ["Region of ", "Inner region of ", "Innermost region of "],
+    "community": ["Around "],
+    "part": ["Part around "],
+}
 REST = "Small components"
 
 
@@ -114,21 +120,6 @@ class Communities(ComputedGroups):
         weights = Matrix.of(ties.links.positive.to_scipy())
         return _measured(ties, weights, layers, resolution, community_level, community_level)
 
-    def with_levels(self, levels: Sequence[Level], community_level: int) -> Communities:
-        """The same ties with other levels."""
-        return Communities.from_levels(
-            self.ties, levels, community_level, resolution=self.resolution
-        )
-
-    leaky = False
-
-    @staticmethod
-    def from_members(network, members, evidence, main, *, resolution, leaky=False):  # type: ignore[no-untyped-def]
-        """One level."""
-        return Communities.from_levels(
-            network, [Level(members, evidence, main)], resolution=resolution
-        )
-
     @property
     def network(self) -> AnyNetwork:
         """The network that was given."""
@@ -157,6 +148,15 @@ class Communities(ComputedGroups):
     def rest(self) -> int | None:
         """The position of the region that holds the components too small to matter, if any."""
         return self.layers[self.level].rest
+
+    @cached_property
+    def arbitrary(self) -> bool:
+        """Whether other cuts would do as well: these regions bundle the groups below at random."""
+        if self.role != "region":
+            return False
+        above = self.levels[self.level - 1].main_positions if self.level else 0
+        finer = self.levels[self.level + 1].main_positions
+        return are_arbitrary(self.ties.broad.positive, finer, self.main_positions, above)
 
     @cached_property
     def is_new(self) -> Flags:
@@ -359,29 +359,21 @@ class Communities(ComputedGroups):
         Communities
             The same groups.
         """
-        places, before = (
-            same_entities(earlier, self)[1],
-            _paired_levels(earlier.levels, self.levels),
-        )
+        places = same_entities(earlier, self)[1]
         used = {id_ for level in earlier.levels for id_ in level.group_ids}
         layers, taken = [], []
-        for level, layer in zip(self.levels, self.layers, strict=True):
-            new = level._new_groups()
-            old = (
-                before[level.level]._new_groups()
-                if level.level in before
-                else level._new_groups(False)
+        for level, before in zip(self.levels, _predecessors(earlier, self), strict=True):
+            new = level._as_groups(level.is_new)
+            old = level._as_groups(False) if before is None else before._as_groups(before.is_new)
+            ids, names = pd.Series(level.group_ids), pd.Series(level.automatic_names)
+            ids[level.is_new], names[level.is_new] = carried_on(
+                old, new, places, taken=used, annotations=earlier.annotations
             )
-            ids, names = (
-                level.group_ids.to_numpy(copy=True),
-                level.automatic_names.to_numpy(copy=True),
-            )
-            ids[level.is_new], names[level.is_new] = carried_on(old, new, places, taken=used)
-            names = pd.Index(names, dtype="str")
             if level.role == "region":  # a name that stayed above may be a new region's own
-                names = level._names(names.where(~names.isin(taken)), taken)
+                names = level._names(pd.Index(names.mask(names.isin(taken))), taken)
                 taken += names.tolist()
-            layers.append(layer._replace(ids=pd.Index(ids, dtype="str"), names=names))
+            layer = self.layers[level.level]
+            layers.append(layer._replace(ids=pd.Index(ids), names=pd.Index(names)))
         return replace(self, layers=tuple(layers))
 
     def named(self, known: Known) -> Communities:
@@ -397,7 +389,7 @@ class Communities(ComputedGroups):
         Communities
             The same groups. One that no set fits, or that a user has named, keeps its name.
         """
-        new = [level._new_groups() for level in self.levels]
+        new = [level._as_groups(level.is_new) for level in self.levels]
         roles = ["" if level.role == "community" else f"{level.role} " for level in self.levels]
         return replace(self, annotations=with_known_names(new, roles, known, self.annotations))
 
@@ -442,16 +434,14 @@ class Communities(ComputedGroups):
         given = pd.Series(reason_names(self, self.network).array, dtype="str")
         if self.role != "community":
             given = f"{self.role.capitalize()}: " + given
-        if self.rest is not None:
-            given[self.rest] = REST
         if kept is not None:
-            given = given.fillna(pd.Series(kept))
+            given = pd.Series(kept).fillna(given)
         # A community without parts has its own name, and must not use up a part's.
-        new = np.flatnonzero(self.is_new)
+        new = np.flatnonzero(self.is_new & (np.arange(self.n_groups) != self.rest))
         members, strengths = self.members.take(new), self.strengths[self.members.places(new)]
-        prefix, settled = PREFIXES[self.role], pd.Index(given[new])
-        given[new] = names_around(self.ties.links, members, strengths, prefix, settled, taken)
-        return pd.Index(given)
+        prefixes, settled = PREFIXES[self.role], pd.Index(given[new])
+        given[new] = names_around(self.ties.links, members, strengths, prefixes, settled, taken)
+        return pd.Index(given.mask(given.index == self.rest, REST))
 
     @cached_property
     def _as_communities(self) -> Ints:
@@ -466,9 +456,9 @@ class Communities(ComputedGroups):
         theirs = getattr(self.levels[self.community_level], attribute)
         return values.where(self.is_new, theirs[self._as_communities])
 
-    def _new_groups(self, any_: bool = True) -> ComputedGroups:
-        """The groups that are new on this level, under their automatic names; or none of them."""
-        new = np.flatnonzero(self.is_new & any_)
+    def _as_groups(self, chosen: Flags | bool) -> ComputedGroups:
+        """Some of the groups, under their ids and automatic names."""
+        new = np.flatnonzero(chosen)
         return ComputedGroups(
             attributes=self.attributes,
             group_attributes=pd.DataFrame(index=range(len(new))),
@@ -556,16 +546,15 @@ def _same_members(members: Rows, others: Rows) -> Ints:
     return take_or_missing(best_of_each(codes, len(distinct)), places)
 
 
-def _paired_levels(
-    earlier: Sequence[Communities], later: Sequence[Communities]
-) -> dict[int, Communities]:
+def _predecessors(earlier: Communities, later: Communities) -> list[Communities | None]:
     """For each later level, any earlier one of its role with about as many groups."""
     from scipy.optimize import linear_sum_assignment
 
-    pairs = {}
+    found: list[Communities | None] = [None] * len(later.levels)
     for role in PREFIXES:
-        old, new = ([level for level in side if level.role == role] for side in (earlier, later))
+        old, new = ([one for one in side.levels if one.role == role] for side in (earlier, later))
         old_counts, new_counts = (np.log1p([one.n_groups for one in side]) for side in (old, new))
         rows, columns = linear_sum_assignment(np.subtract.outer(new_counts, old_counts) ** 2)
-        pairs |= {new[row].level: old[column] for row, column in zip(rows, columns, strict=True)}
-    return pairs
+        for row, column in zip(rows, columns, strict=True):
+            found[new[row].level] = old[column]
+    return found

@@ -152,15 +152,15 @@ def names_around(
     network: Network,
     members: Rows,
     strengths: Floats,
-    prefix: str = "Around ",
+    prefixes: Sequence[str] = ("Around ",),
     settled: pd.Index | None = None,
     taken: Sequence[str] = (),
 ) -> pd.Index:
     """A distinct name for each group, after its most linked member: 'Around Ann'.
 
-    If an earlier group has that name, or it is `taken`, the next member is named too: 'Around Ann
-    and Bo', or else 'Around Ann and Cy'. `settled` has the names that some groups have already, and
-    gaps for the others.
+    If an earlier group has that name, or it is `taken`, the other prefixes are tried, and then the
+    next member is named too: 'Around Ann and Bo', or else 'Around Ann and Cy'. `settled` has the
+    names that some groups have already, and gaps for the others.
     """
     degrees, sizes = network.positive.degrees[members.items], members.sizes()
     ranked = members.items[np.lexsort([-degrees, -strengths, members.owners()])]
@@ -169,13 +169,14 @@ def names_around(
         chosen = ranked[members.offsets[:-1] + np.minimum(place, sizes - 1)]
         return pd.Series(shortened(network.names[chosen]), dtype="str")
 
-    first = prefix + member_names(0)
+    first = member_names(0)
     names = pd.Series([None] * len(sizes) if settled is None else settled.array, dtype="str")
-    for place in range(MOST_LISTED):
-        tried = first + " and " + member_names(place) if place else first
-        free = ~tried.isin(names.dropna()) & ~tried.isin(taken) & names.isna() & (sizes > place)
+    tries = [prefix + first for prefix in prefixes]
+    tries += [(tries[0] + " and " + member_names(at))[sizes > at] for at in range(1, FIRST_LISTED)]
+    for tried in tries:
+        free = ~tried.isin(names.dropna()) & ~tried.isin(taken) & names.isna()[tried.index]
         names = names.fillna(tried[free].drop_duplicates())
-    return numbered(pd.Index([*taken, *names.fillna(first)], dtype="str"))[len(taken) :]
+    return numbered(pd.Index([*taken, *names.fillna(tries[0])], dtype="str"))[len(taken) :]
 
 
 def renamed(names: pd.Index, ids: pd.Index, annotations: pd.DataFrame | None) -> pd.Index:

@@ -48,7 +48,9 @@ def division_lengths(weights: Matrix, wholes: Ints, labels: Ints, unit: float = 
     totals, squares = np.bincount(wholes, strengths).clip(min=1e-150), np.bincount(wholes, squares)
     shares, n = strengths / totals[wholes], np.bincount(wholes)
     with_itself = np.bincount(wholes, shares**2)
-    expected = (np.bincount(owners, np.bincount(pieces, shares) ** 2) - with_itself) / (1 - with_itself)
+    expected = (np.bincount(owners, np.bincount(pieces, shares) ** 2) - with_itself) / (
+        1 - with_itself
+    )
     variance = np.maximum(squares - totals**2 / (n * (n - 1)).clip(min=1), LEAST_VARIANCE * squares)
     n_links = totals / unit if unit else totals**2 / variance.clip(min=1e-150)
     inside = np.bincount(wholes, kept) / totals

@@ -18,7 +18,8 @@ __all__ = [
     "move_nodes",
     "refine",
     "sum_between",
-    "sum_inside", "sums_within",
+    "sum_inside",
+    "sums_within",
 ]
 
 # A move must gain this share of the terms compared, so that rounding cannot make nodes circle.
@@ -69,7 +70,7 @@ def _merge(matrix: Matrix, labels: Ints, starts: Ints, members: Ints) -> tuple[I
 
 @kernel
 def sums_within(matrix: Matrix, wholes: Ints, pieces: Ints, sums: Floats) -> None:
-    """Add up each node's values with the others of its whole, with those of its piece, and squared."""
+    """For each node, add up its values within its whole, within its piece, and their squares."""
     for node in range(len(wholes)):
         for entry in entries(matrix, node):
             other, value = np.uint32(matrix.columns[entry]), matrix.values[entry]

@@ -10,7 +10,7 @@ from .._util.arrays import Flags, Floats, Ints
 from .leiden import Affinity
 from .matrix import n_groups, renumbered
 
-__all__ = ["MOST_ON_TOP", "joined_until", "nested_partitions"]
+__all__ = ["absorbing_slight", "joined_until", "nested_partitions"]
 
 MOST_ON_TOP = 12  # groups
 MOST_LEVELS = 4
@@ -45,7 +45,7 @@ def _joining(partners: Ints, chosen: Ints) -> Ints:
 
 
 def _rounds(groups: Affinity, least: int = 1) -> Iterator[tuple[Ints, float]]:
-    """For each round of joins, where its groups went, and the mean log closeness of those joined."""
+    """For each round of joins, where its groups went, and the mean log closeness of the joins."""
     while len(groups.sizes) > least:
         partners, closeness = _closest(groups)
         if not (linked := np.count_nonzero(closeness)):
@@ -107,9 +107,11 @@ def nested_partitions(groups: Affinity, n_members: Ints, finest: float) -> list[
     if len(chosen) > 1 and lopsided[chosen][counts[chosen] <= MOST_ON_TOP].all():
         # The only view of a few groups should say more than that one of them holds most.
         chosen = _spread_out(np.where(lopsided, -np.inf, falls), counts, finest)
-    partitions = []
-    for number in sorted(chosen, reverse=True):
-        labels = _partition_after(groups, steps[:number])
-        slight = np.flatnonzero(_is_slight(np.bincount(labels, n_members)))
-        partitions.append(_joining(_closest(groups.merged(labels))[0], slight)[labels])
-    return partitions
+    cuts = (_partition_after(groups, steps[:number]) for number in sorted(chosen, reverse=True))
+    return [absorbing_slight(groups, n_members, labels) for labels in cuts]
+
+
+def absorbing_slight(groups: Affinity, n_members: Ints, labels: Ints) -> Ints:
+    """A partition of the groups, after each part with very few members has joined its closest."""
+    slight = np.flatnonzero(_is_slight(np.bincount(labels, n_members)))
+    return _joining(_closest(groups.merged(labels))[0], slight)[labels]
