@@ -141,5 +141,6 @@ RETURN CASE
     + CASE typed.{{ name }} WHEN '' THEN ', each {{ name | replace("_", " ") }} tried' ELSE ', {{ name | replace("_", " ") }} “' + {{ "found_" ~ name ~ "[0].name" if name in named else "typed." ~ name }} + '”' END{% endfor %} + ': {{ no_rows }}.'
   WHEN size(rows) > {{ most }} THEN subject + '. Only the first {{ most }} rows are shown.'
   ELSE subject
-END AS about{% for column in columns %}, rows[i].{{ column }} AS {{ column }}{% endfor %}
+END AS about{% for column in columns %}, 
+  [x IN [rows[i].{{ column }}] | CASE WHEN x IS :: FLOAT AND abs(x) >= 0.1 THEN round(x, 3) ELSE x END][0] AS {{ column }}{% endfor %}
 {% if "path" in columns %}, CASE WHEN rows IS NOT NULL AND i = 0 THEN n END AS network{% endif %}

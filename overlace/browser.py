@@ -69,7 +69,7 @@ LOOKS = {
     "OverlappingCommunity": Look("#56B4E9", DARK, 110, "communities", "A community"),
     "LevelGroup": Look("#C6DBEF", DARK, 124, "communities", "A region, or a community's part"),
     "AffiliationGroup": Look("#E69F00", DARK, 96, "groups", "An affiliation: given, or close-knit"),
-    "FormalConcept": Look("#009E73", LIGHT, 84, "affiliations", "A concept: who share some groups"),
+    "FormalConcept": Look("#009E73", LIGHT, 84, "affiliations", "A concept of the lattice"),
     "DependenceCluster": Look("#CC79A7", DARK, 96, "clusters", "A cluster: these do not overlap"),
     "Graphlet": Look("#D55E00", LIGHT, 96, "graphlets", "A Graphlet, which explains link weights"),
     "TimelineGroup": Look("#F0E442", DARK, 96, "timeline", "A group in one period of a timeline"),
@@ -108,10 +108,13 @@ def self_contained(query: SavedQuery, typed: Mapping[str, str] | None = None) ->
     body = re.sub(r"^//.*\n", "", query.text, flags=re.M).strip()
     if "network" not in query.parameters:
         return "\n".join([*remarks, _with_literals(body, query.defaults)])
-    fixed = {name: value for name, value in query.defaults.items() if name != "min_size"}
-    body = _with_literals(body, fixed | {"limit": ROWS + 1})
+    fixed = query.defaults | {"limit": ROWS + 1}
+    # Smaller sizes are tried in turn if the default would leave a small network without rows.
+    min_size = fixed.pop("min_size") if query.name in ("paper_bridges", "self_contained") else None
+    body = _with_literals(body, fixed)
     body = re.sub(r"CALL \((?=\))", "CALL (asked", re.sub(r"CALL \((?!\))", "CALL (asked, ", body))
     before, _, last_clause = re.sub(r"\$(\w+)", r"asked.\1", body).rpartition("\nRETURN ")
+    shown = [name for name in _columns(last_clause) if name not in query.extras]
     nobody = "nobody" if re.match("Who|On whom", query.question) else "none"
     promising, no_rows = SELDOM.get(query.name, ("true", nobody))
     template = templates().get_template("examples.cypher")
@@ -123,9 +126,9 @@ def self_contained(query: SavedQuery, typed: Mapping[str, str] | None = None) ->
         kinds=KINDS,
         needs=_literal(_needs(query)),
         offers=OFFERS,
-        min_size=query.defaults.get("min_size"),
+        min_size=min_size,
         body=f"{before}\nWITH {last_clause}",
-        columns=[name for name in _columns(last_clause) if name not in query.extras],
+        columns=sorted(shown, key=lambda name: name == "id"),  # ids last, as Browser is narrow
         promising=promising,
         no_rows=no_rows,
         most=ROWS,
@@ -162,6 +165,7 @@ def style_rules() -> dict[str, dict[str, str]]:
             "diameter": f"{look.diameter}px",
             "caption": "{name}",
         }
+    rules["node.OverlaceNetwork"] = rules["node.Overlace"]  # or Browser would choose its colour
     return rules | {f"relationship.{type_}": rule for type_, rule in ARROWS.items()}
 
 

@@ -161,7 +161,7 @@ def test_what_is_typed_is_answered_for_or_corrected(browser):
 def test_a_name_is_pasted_with_the_mouse_and_outlasts_the_sidebar(browser, boxes):
     page = browser.page
     browser.fill("Network", "science")
-    cell = browser.play("bridges").locator("tbody tr").first.locator("td").nth(3)
+    cell = browser.play("bridges").locator("tbody tr").first.locator("td").nth(2)
     name = cell.inner_text().strip('"\n')
     cell.get_by_text(name).click(click_count=3)
     page.get_by_label("Entity", exact=True).click(button="middle")  # pastes what is selected

@@ -31,6 +31,8 @@ def stored(module_db, karate, netscience):
     clubs.attributes["name"] = ["Zoë", "Ann", "Ann"]
     module_db.save(clubs, "clubs")
     module_db.analyze(karate, "karate", k=1)
+    events = {f"event {e}": list(range(100 + e // 4 * 8, 108 + e // 4 * 8)) for e in range(20)}
+    module_db.analyze(two_mode(events), "events")  # the one with reasons
     cypher(
         module_db,
         "UNWIND $pairs AS pair "
@@ -52,7 +54,7 @@ def stored(module_db, karate, netscience):
 def test_each_question_finds_examples_that_give_rows(stored, name):
     first = ask(stored, name)[0].data()
     about = first.pop("about", "In friends")
-    assert about.startswith("In friends")
+    assert about.startswith("In events" if name == "reasons" else "In friends")
     assert any(value is not None for value in first.values()), about
 
 
@@ -61,7 +63,7 @@ def test_a_typed_question_gives_the_saved_querys_rows(stored):
         rows = ask(stored, "companions", network="Friends", entity=entity)
         assert rows[0]["about"] == "In friends, entity “Member 33”"
         expected = stored.query("companions", network="friends", entity=33)
-        assert [list(row)[1:] for row in rows] == expected.to_numpy().tolist()
+        assert [row.data(*expected) for row in rows] == expected.to_dict("records")
 
 
 @pytest.mark.parametrize(
