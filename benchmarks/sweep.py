@@ -47,6 +47,19 @@ def dated(net):
     return ol.read(net.links()[["source", "target"]].assign(time=years))
 
 
+def as_memberships(net):
+    """Each link as the membership of its higher end in a thing at its lower end."""
+    return ol.read(
+        net.links()[["target", "source"]].set_axis(["entity", "group"], axis=1), two_mode=True
+    )
+
+
+def typed(net):
+    """The network with each link of one of three kinds."""
+    kinds = np.random.default_rng(0).choice(["call", "mail", "payment"], net.n_links)
+    return ol.read(net.links()[["source", "target"]].assign(type=kinds))
+
+
 KINDS = {
     "hubs": lambda links: ol.generate.preferential_attachment(links // 4, 4, seed=0),
     "clique": clique,
@@ -57,6 +70,8 @@ KINDS = {
 OF_NETWORK = {
     "affiliations": ol.affiliations,
     "communities": ol.communities,
+    "two-mode communities": lambda net: ol.communities(as_memberships(net)).reasons(),
+    "typed communities": lambda net: ol.communities(typed(net)).reasons(),
     "evidence": lambda net: ol.affiliations(net, select="evidence"),
     "timeline": lambda net: ol.timeline(dated(net), every="year"),
     "dependence": lambda net: ol.dependence(net, t=2).to_frame(),
@@ -78,6 +93,13 @@ OF_AFFILIATIONS = {
     "lattice": lambda groups: ol.lattice(groups, kind="auto").to_frame(),
     "affiliations.plot": lambda groups: groups.plot("groups.png"),
 }
+OF_COMMUNITIES = {
+    "tree, cut": lambda found: (found.tree(), found.cut(8), found.cut(max_size=50)),
+    "communities.bridges": lambda found: found.bridges(),
+    "communities.plot": lambda found: found.plot("map.png"),
+    "levels.plot": lambda found: found.plot("levels.png", view="levels"),
+}
+READINGS = {"affiliations": OF_AFFILIATIONS, "communities": OF_COMMUNITIES}
 PULL = "MATCH (a:NetworkEntity {network: 'net'})-[:LINKED]->(b:NetworkEntity) "
 PULL += "RETURN a.id AS source, b.id AS target"
 COMMANDS = {
@@ -165,9 +187,10 @@ def functions(net, only, limit):
     }
     for file, options in write_layouts(net).items() if picked(["read"], only) else ():
         times[f"read {file}"] = forked(limit, partial(ol.read, file, **options))
-    if (later := picked(OF_AFFILIATIONS, only)) and "over" not in times.get("affiliations", ""):
-        groups = ol.affiliations(net)
-        times |= {name: forked(limit, partial(OF_AFFILIATIONS[name], groups)) for name in later}
+    for method, readings in READINGS.items():
+        if (later := picked(readings, only)) and "over" not in times.get(method, ""):
+            found = OF_NETWORK[method](net)
+            times |= {name: forked(limit, partial(readings[name], found)) for name in later}
     return times
 
 
@@ -206,8 +229,9 @@ def main(parts, sizes, kinds, only, limit):
         # A first call compiles and loads the kernels, which each copy of the process inherits.
         for name in picked(OF_NETWORK, only):
             OF_NETWORK[name](tiny)
-        for name in picked(OF_AFFILIATIONS, only):
-            OF_AFFILIATIONS[name](ol.affiliations(tiny))
+        for method, readings in READINGS.items():
+            for name in picked(readings, only):
+                readings[name](OF_NETWORK[method](tiny))
         for size in sizes:
             table(
                 f"Functions, {size}",

@@ -290,6 +290,8 @@ def _sections(results: Results) -> list[Section]:
     section = Section("Communities", said, MEANING, highlights=highlights, data=data)
     if any(level.n_groups for level in found.levels):
         section = section._replace(family=family)
+    if len(found.levels) > 1:
+        section = section._replace(pictures=[(found, "levels")])
     return [section, _bridges(found)] if found.n_groups else [section]
 
 
@@ -312,9 +314,7 @@ def _about_regions(top: Communities) -> list[Sentence]:
     if len(joins := top.joins()):
         first, second = _links_to(top, top.group_positions(joins.iloc[0][["first", "second"]]))
         links = counted(joins["links"].iloc[0], "link")
-        said.append(
-            ["No two are more closely joined than ", first, " and ", second, f" ({links})."]
-        )
+        said.append(["Most links run between ", first, " and ", second, f" ({links})."])
     return said
 
 
@@ -410,21 +410,25 @@ def _bridges(found: Communities) -> Section:
         return Section("Bridges", [f"Nobody links two {groups}."], BRIDGES)
     # Those who share things are tied, though no link of the user's runs between them.
     tie = "link" if found.ties.links is found.network else "tie"
-    joins = [
-        f'{counted(brokerage.first_links[at], tie)} to "{found.group_names[brokerage.first[at]]}" '
-        f'and {brokerage.second_links[at]:,} to "{found.group_names[brokerage.second[at]]}", '
-        f"{share_in_words(brokerage.share[at])} of the paths between them"
-        for at in rows
-    ]
-    named = Top.of(brokerage.scores, NAMED)
-    links = entity_links(found, named.positions)
+    joins: list[list[str | Link]] = []
+    for at in rows:
+        first, second = _links_to(found, np.array([brokerage.first[at], brokerage.second[at]]))
+        near, far = counted(brokerage.first_links[at], tie), brokerage.second_links[at]
+        share = f", {share_in_words(brokerage.share[at])} of the paths between them"
+        joins.append([f"{near} to ", first, f" and {far:,} to ", second, share])
     count = int(np.count_nonzero(brokerage.scores))
-    said = [
-        f"{counted(count, 'entity')} {'links' if count == 1 else 'link'} two or more {groups}.",
-        named.sentence("The top bridges:", links, joins[: len(links)]),
+    said: list[Sentence] = [
+        f"{counted(count, 'entity')} {'links' if count == 1 else 'link'} two or more {groups}."
     ]
+    said += [
+        [name, " has ", *has, "."]
+        for name, has in zip(entity_links(found, rows[:NAMED]), joins, strict=False)
+    ]
+    if tied := Top.of(brokerage.scores, NAMED).n_tied:
+        said.append([f"The last of these ties with {counted(tied, 'other')}."])
+    quoted = ["".join(f'"{p.text}"' if isinstance(p, Link) else p for p in has) for has in joins]
     table = found.bridges().head(len(rows)).assign(name=shown_names(found, rows))
-    shown = table[["rank", "name", "brokerage"]].round(1).assign(has=joins)
+    shown = table[["rank", "name", "brokerage"]].round(1).assign(has=quoted)
     return Section(
         "Bridges",
         said,

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ..analytics.comparison.timeline import Timeline, timeline
+from ..analytics.core.entities import beside
+from ..analytics.core.names import added_columns
 from ..analytics.core.network import Network
 from ..analytics.core.result import counted
 from ..analytics.core.two_mode import TwoModeNetwork
@@ -103,13 +105,14 @@ def _sections(results: Results) -> list[Section]:
     longest = longest[["line", "first", "last", "largest_size"]].take(top.positions)
     counts = pd.crosstab(events["period"], events["event"])
     counts = found.periods[["period", "links", "groups"]].join(counts, on="period").fillna(0)
+    notes = added_columns(found.line_ids, found.annotations)
     section = Section(
         "Timeline",
         [said],
         MEANING,
         [(found, "timeline")] if ever.n_groups else [],
         _tables(found, group_links("line", ever, range(ever.n_groups)), events),
-        Family("line", ever, MEANING, spans, LINE_TERMS),
+        Family("line", ever, MEANING, beside(dict(spans), notes), LINE_TERMS),
         highlights=[
             Table("Groups in each period, by how they came about or ended", counts),
             Table(top.titled("The largest and longest lines"), longest),

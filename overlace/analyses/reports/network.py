@@ -1,1 +1,0 @@
-from ..network import all_sections  # noqa: F401

@@ -1,1 +1,0 @@
-from ..sections import MOST_ROWS, Family, Link, Section, Table  # noqa: F401
