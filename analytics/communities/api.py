@@ -71,7 +71,7 @@ def communities(
     resolution = number("resolution", resolution, least=0.1, most=10)
     if start is not None and not isinstance(start, Communities):
         raise InputError(f"start must be earlier communities, not a {type(start).__name__}.")
-    ties, earlier = ties_of(network, worths=worths), None
+    ties, earlier = ties_of(network, worths=worths, threads=threads), None
     if start is not None and start.resolution == resolution:
         earlier = Start(start.ties.links, start.layers[start.community_level].members)
     searched = find_communities(ties.links, resolution=resolution, start=earlier, threads=threads)
@@ -89,7 +89,8 @@ def _with_levels(found: Communities, start: Communities | None, threads: int | N
     is_member = marked(found.members.items, found.n_entities)
     earlier = [] if start is None else _earlier_regions(start, found, weights)
     regions = find_regions(broad, found.main_positions, is_member, earlier, threads)
-    above = [level_of(weights, ties.settled(labels), REST) for labels in regions]
+    regions = [ties.settled(labels) for labels in regions]
+    above = [level_of(weights, labels, REST) for labels in regions if ties.beats_chance(labels)]
     below = [level.ranked() for level in parts_below(ties, found.weights, middle)]
     layers = (*(level.ranked(by_size=True) for level in above), middle, *below)
     return replace(found, layers=layers, level=len(above), community_level=len(above))

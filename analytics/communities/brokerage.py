@@ -3,7 +3,10 @@
 Let k_c be the number of an entity's neighbours whose main group is c, and n_c the size of c. The
 entity offers k_c k_d paths from c to d, and its brokerage is the sum over pairs of groups of
 
-    (n_c n_d)^(1/4) * sqrt(k_c k_d) * (its share of all entities' paths from c to d)
+    (n_c n_d)^(1/4) * h * (its share of all entities' paths from c to d)
+
+where h is the harmonic mean of k_c - 1/2 and k_d - 1/2. That is near the smaller of the two, so the
+hub of one group gains little from a stray link to another.
 
 Importing this imports numba.
 """
@@ -104,9 +107,10 @@ def _add_terms(
         for near in beside:
             entity = owners[near]
             for far in range(near + 1, groups.offsets[entity + 1]):
-                d, paths = groups.items[far], counts[near] * counts[far]
-                share = paths / tally.paths[d]
-                term = np.sqrt(np.sqrt(sizes[c] * sizes[d]) * paths) * share
+                d = groups.items[far]
+                share = counts[near] * counts[far] / tally.paths[d]
+                harmonic = 2 / (1 / (counts[near] - 0.5) + 1 / (counts[far] - 0.5))
+                term = np.sqrt(np.sqrt(sizes[c] * sizes[d])) * harmonic * share
                 tally.scores[entity] += term
                 if term > tally.largest[entity]:
                     tally.largest[entity], tally.share[entity] = term, share
