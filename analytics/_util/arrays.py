@@ -20,6 +20,7 @@ __all__ = [
     "Ints",
     "Rows",
     "Words",
+    "distinct",
     "hash_words",
     "inverse",
     "link_keys",
@@ -51,6 +52,12 @@ def unpack_pairs(keys: Ints) -> tuple[Ints, Ints]:
 def link_keys(first: Ints, second: Ints) -> Ints:
     """`pair_keys` of links whose ends come in either order."""
     return pair_keys(np.minimum(first, second), np.maximum(first, second))
+
+
+def distinct(keys: Ints) -> Ints:
+    """The keys without repeats, ascending. It sorts them in place, far quicker than `np.unique`."""
+    keys.sort()
+    return keys[np.diff(keys, prepend=-1) != 0]
 
 
 def marked(positions: Ints, n: int) -> Flags:

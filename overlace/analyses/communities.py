@@ -278,6 +278,10 @@ def _sections(results: Results) -> list[Section]:
         if found.role != "region":
             highlights.append(Table("Regions", regions.drop(columns="id")))
     said += [_about_level(found), *_about_ties(found)]
+    if arbitrary := [str(level.level) for level in found.levels if level.arbitrary]:
+        which = f"level {arbitrary[0]}" if len(arbitrary) == 1 else f"levels {', '.join(arbitrary)}"
+        where = f" of {which}" if len(found.levels) > 1 else ""
+        said.append(f"The cuts{where} are arbitrary: others would divide the network as well.")
     if found.role == "region":
         title = f"Regions of level {found.level}"
         highlights.append(Table(title, _regions(found).drop(columns="id")))

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 import overlace as ol
@@ -86,7 +87,7 @@ def test_export(db, cli, write, tmp_path):
         "arguments"
     ]
     files = [tmp_path / "out" / word.split("=")[-1] for word in arguments if word.endswith(".csv")]
-    rows = sum(len(path.read_text().splitlines()) - 1 for path in files)
+    rows = sum(len(pd.read_csv(path)) for path in files)
     assert rows == count(db, "()") + count(db, "()-->()")
     told = cli("export", "karate", "--format", "neo4j-admin", "-o", "again").stderr
     assert re.search(r"import full overlace-karate-\w+ @import.args", told)

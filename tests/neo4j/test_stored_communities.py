@@ -208,3 +208,10 @@ def test_the_findings_say_which_kinds_hold_groups_together(stored, cli):
     told = cli("communities", "kinds", "--worth", "pay=0.5", "--json")
     assert told["worths"]["pay"] == 0.5
     assert stored[0].result("kinds", "communities").ties.given_worths == {"pay": 0.5}
+
+
+def test_the_findings_say_that_the_cuts_of_a_ring_are_arbitrary(stored, cli):
+    ring = network([(at, (at + step) % 120) for at in range(120) for step in (1, 2, 3)])
+    stored[0].save(ring, "ring")
+    assert "are arbitrary" in cli("communities", "ring").stdout
+    assert "are arbitrary" not in cli("communities", "n").stdout
