@@ -34,7 +34,7 @@ OPTIONS = {
 
 
 @contextmanager
-def new_page(engine="chromium", width=1280, height=800):
+def new_page(engine="chromium", width=1280, height=800, **page_options):
     """A page in a fresh headless browser. Without that browser on PATH, the test is skipped."""
     path = next(filter(None, map(shutil.which, PROGRAMS[engine])), None)
     if path is None:
@@ -46,7 +46,7 @@ def new_page(engine="chromium", width=1280, height=800):
             options["firefox_user_prefs"] = options["firefox_user_prefs"] | saving
         browser = playwright[engine].launch(**options)
         try:
-            page = browser.new_page(viewport={"width": width, "height": height})
+            page = browser.new_page(viewport={"width": width, "height": height}, **page_options)
             page.downloads = Path(folder)
             yield page
         finally:

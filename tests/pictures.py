@@ -1,5 +1,9 @@
-"""Reading what a picture shows."""
+"""Reading what a picture or a report shows."""
 
+import base64
+import gzip
+import json
+import re
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -19,6 +23,19 @@ def depths(figure):
 
 def svg_texts(content):
     return [text.text for text in ElementTree.fromstring(content).findall(".//{*}text")]
+
+
+def content_of(html):
+    """The data that a report has packed."""
+    packed = re.search(r'id="content" type="text/plain">([^<]*)', html)[1]
+    return json.loads(gzip.decompress(base64.b64decode(packed)))
+
+
+def found_in(html, words):
+    """Those of the words that are anywhere in a report, its packed data and pictures included."""
+    text = re.sub(r'(id="content" type="text/plain">)[^<]*', r"\1", html)
+    text += json.dumps(content_of(html), ensure_ascii=False)
+    return [word for word in words if word in text]
 
 
 def assert_tidy(figure):

@@ -12,8 +12,10 @@ from playwright.sync_api import expect
 import overlace as ol
 from overlace.report import content
 from tests.browsers import PROGRAMS, download, new_page
+from tests.pictures import found_in
+from tests.property_graphs import load_paysim, paysim_rings
 from tests.servers import cypher
-from tests.support import network, two_mode
+from tests.support import network, shared, two_mode
 
 HOSTILE = ["<img src=x onerror=alert(1)>", "</script>'\"", "=1+1", "-2+3", "@a/b#c%", "王 $x^2$"]
 chromium_only = pytest.mark.parametrize("opened", ["chromium"], indirect=True)
@@ -55,7 +57,11 @@ def stored(module_db, report):
 @pytest.fixture
 def page_of(opened, tmp_path):
     """Opens the explorer of a result in memory."""
-    return lambda result, address="": opened(result.explore().save(tmp_path / "a.html"), address)
+
+    def open_(result, address="", show=()):
+        return opened(result.explore(show=show).save(tmp_path / "a.html"), address)
+
+    return open_
 
 
 def part(page, title):
@@ -87,6 +93,14 @@ def names_in(locator):
     return sorted(locator.locator("a").all_text_contents())
 
 
+def has_focus(target):
+    return target.evaluate("target => target === document.activeElement")
+
+
+def disc_of(page, name):
+    return page.locator(".disc").filter(has_text=re.compile(f"^{re.escape(name)}, \\d+ members$"))
+
+
 def downloaded(page, table):
     text = download(page, table.get_by_text("Download CSV")).decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(text, newline="")))
@@ -98,99 +112,139 @@ def test_it_opens_on_a_map_beside_findings_that_explain_their_terms(report, open
     expect(communities).to_contain_text(f"{stored['communities'].n_groups} communities hold")
     expect(communities).to_contain_text("A community is a set of")
     expect(communities).to_be_in_viewport()
-    expect(page.locator("canvas")).to_be_in_viewport()
+    expect(page.locator(".map svg")).to_be_in_viewport()
     expect(part(page, "Network")).to_contain_text("379 entities and 914 links")
-    for link in page.locator("nav a").all():
+    for link in page.locator("header nav a").all():
         link.click()
         expect(link).to_have_attribute("aria-current", "page")
-        assert not re.search(r"--\w|overlace \w|MATCH |db\.", page.locator("main").inner_text())
+        jargon = r"--\w|overlace \w|MATCH |db\.|\bnats\b|proven|description length|onductance"
+        assert not re.search(jargon, page.locator("main").inner_text())
         for image in page.locator("img").all():
             expect(image).not_to_have_js_property("naturalWidth", 0)
 
 
-def test_the_map_names_what_is_under_the_pointer_and_pans_and_zooms(report, opened, stored):
-    page, found = opened(report, "#/communities/1"), stored["communities"]
-    canvas, tip = page.locator("canvas"), page.locator(".tip strong")
-    canvas.scroll_into_view_if_needed()
-    box, members = canvas.bounding_box(), set(found.names[found.members.row(0)])
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-    def named(dx=0, dy=0):
-        page.mouse.move(x + dx, y + dy)
-        return tip.text_content() if tip.is_visible() else None
-
-    seen = {named(dx, dy): (dx, dy) for dx in range(-60, 61, 15) for dy in range(-60, 61, 20)}
-    assert found.group_names[0] in seen
-    assert set() < seen.keys() - {found.group_names[0]} <= members
-    member = min(seen.keys() & members)
-    dx, dy = seen[member]
-    named()
-    page.mouse.down()
-    page.mouse.move(x + 200, y + 30, steps=4)
-    page.mouse.up()
-    page.wait_for_timeout(100)  # for the next frame
-    assert named(dx + 200, dy + 30) == member
-    page.mouse.click(x + dx + 200, y + dy + 30)
-    expect(page.locator("h1")).to_have_text(member)
-    page.go_back()
-    assert named(dx + 200, dy + 30) == member
-    page.mouse.wheel(0, 1500)
-    page.wait_for_timeout(300)
-    assert named(dx + 201, dy + 30) == found.group_names[0]
-
-
-def test_a_group_shows_its_members_links_leaders_overlaps_and_evidence(report, opened, stored):
+def test_the_map_opens_from_the_regions_down_to_a_member_with_a_trail_back(report, opened, stored):
     page, found = opened(report), stored["communities"]
-    bridge = found.bridge_scores.argmax()
-    group = found.groups.row(bridge)[0]
-    members, title = set(found.members.row(group)), found.group_names[group]
-    part(page, "Bridges").get_by_role("link", name=found.names[bridge], exact=True).click()
-    part(page, "Communities").get_by_role("link", name=title, exact=True).click()
+    top, heading = found.levels[0], page.locator("h1")
+    expect(page.locator(".disc")).to_have_count(top.n_groups)
+    labels = [
+        " ".join(one.locator("text").all_text_contents()) for one in page.locator(".label").all()
+    ]
+    assert [label[:15] for label in labels] == [name[:15] for name in top.group_names]
+    assert len({rim.get_attribute("fill") for rim in page.locator(".rim").all()}) == top.n_groups
+    assert page.locator(".routes path").count() >= top.n_groups - 1
+
+    path, group = [], 0
+    for level in found.levels[found.level :: -1]:
+        path.insert(0, level.group_names[group])
+        group = level.parents.row(group)[0] if level.level else None
+    for depth, name in enumerate(path):
+        # A group with a single part has no map of it.
+        way = disc_of(page, name).or_(
+            part(page, "Parts").get_by_role("link", name=name, exact=True)
+        )
+        way.first.click(force=True)  # its own label may lie over it
+        expect(heading).to_have_text(name)
+        expect(page.locator(".trail a")).to_have_text(["netscience", *path[:depth]])
+    dot = page.locator(".drawing a").last
+    member = dot.locator("title").text_content()
+    assert member in found.names[found.members.row(0)]
+    dot.locator("rect").click()
+    expect(heading).to_have_text(member)
+    page.locator(".trail a").nth(1).click()
+    expect(heading).to_have_text(path[0])
+    below = found.levels[1]
+    parts = below.group_names[
+        below.parents.owners()[below.parents.items == top.group_positions(path[:1])]
+    ]
+    assert [row[below.role] for row in downloaded(page, part(page, "Parts"))] == parts.tolist()
+
+
+def test_a_group_is_a_case_file(report, opened, stored):
+    page, found = opened(report, "#/community/1"), stored["communities"]
+    members, title = found.members.row(0), found.group_names[0]
     expect(page.locator("h1")).to_have_text(title)
     rows = downloaded(page, part(page, "Members"))
-    assert sorted(row["member"] for row in rows) == sorted(found.names[list(members)])
-    leaders = found.names[found.members.where(found.leads).row(group)]
-    assert names_in(part(page, "Leaders")) == sorted(leaders)
-    inside = found.network.subnetwork(found.ids[list(members)])
+    assert {row["member"]: int(row["links inside"]) for row in rows} == dict(
+        zip(found.names[members], found.member_links, strict=False)
+    )
+    parents = found.levels[found.level - 1].group_names[found.parents.row(0)]
+    assert names_in(part(page, "Part of")) == sorted(parents)
+    most_linked = found.names[found.members.where(found.leads).row(0)]
+    assert names_in(part(page, "Most linked")) == sorted(most_linked)
+    assert "leader" not in page.locator("main").inner_text().lower()
+    inside = found.network.subnetwork(found.ids[members])
     links = downloaded(page, part(page, "Links among the members"))
-    assert {(frozenset((r["between"], r["and"])), round(float(r["weight"]), 5)) for r in links} == {
-        (frozenset(inside.names[[a, b]]), round(weight, 5))
+    assert {(frozenset((r["between"], r["and"])), float(r["weight"])) for r in links} == {
+        (frozenset(inside.names[[a, b]]), weight)
         for a, b, weight in zip(inside.sources, inside.targets, inside.weights, strict=True)
     }
-    expect(part(page, "Evidence")).to_contain_text(f"Links join {inside.n_links} of its")
-    expect(part(page, "Evidence")).to_contain_text("Evidence: ")
+    expect(part(page, "Reasons")).to_contain_text(f"Links join {inside.n_links} of its")
+    expect(part(page, "Details")).to_contain_text(f"Density: {found.to_frame()['density'][0]:#.3g}")
+    bridges = found.bridges()
+    own = bridges["name"].isin(found.names[members]) | (bridges[["first", "second"]] == title).any(
+        axis=1
+    )
+    rows = downloaded(page, part(page, "Bridges"))
+    assert {row["name"]: int(row["rank"]) for row in rows} == dict(
+        bridges[own][["name", "rank"]].to_numpy()
+    )
     shared = {
-        name: len(members & set(found.members.row(at)))
-        for at, name in enumerate(found.group_names)
-        if at != group
+        name: len(set(members) & set(found.members.row(at)))
+        for at, name in enumerate(found.group_names[1:], 1)
     }
-    rows = downloaded(page, part(page, "Communities that overlap it"))
+    rows = (
+        downloaded(page, part(page, "Communities that overlap it")) if any(shared.values()) else []
+    )
     assert {r["community"]: int(r["shared"]) for r in rows} == {
         k: n for k, n in shared.items() if n
     }
-    dot = page.locator(".drawing a").last
-    name = dot.locator("title").text_content()
-    dot.locator("circle").click()
-    expect(page.locator("h1")).to_have_text(name)
 
 
-def test_a_person_shows_groups_bridging_and_who_is_above_and_below(report, opened, stored):
-    page, groups, found = opened(report), stored["affiliations"].groups, stored["communities"]
+@chromium_only
+def test_a_printed_case_file_has_every_row(report, opened, stored):
+    page = opened(report, "#/community/1")
+    rows = part(page, "Members").locator("tbody tr")
+    expect(rows).to_have_count(10)
+    count = "document.querySelectorAll('[aria-label=Members] tbody tr').length"
+    page.evaluate(f"addEventListener('beforeprint', () => (window.printed = {count}))")
+    page.pdf()
+    assert page.evaluate("window.printed") == stored["communities"].members.sizes()[0]
+    expect(rows).to_have_count(10)
+
+
+def test_bridges_have_one_ranking_in_tables_pages_and_pictures(report, opened, stored):
+    page, bridges = opened(report, "#/bridges"), stored["communities"].bridges()
+    rows = downloaded(page, part(page, "All bridges"))
+    assert [int(row["rank"]) for row in rows] == bridges["rank"].tolist()
+    assert {(r["name"], r["first"], int(r["links to the first"])) for r in rows} == set(
+        bridges[["name", "first", "first_links"]].itertuples(index=False)
+    )
+    tied = bridges[bridges.duplicated("rank")].iloc[0]
+    for bridge in (bridges.iloc[0], tied):
+        find(page, bridge["name"], bridge["name"])
+        said = part(page, "Bridging")
+        expect(said).to_contain_text(f"to {bridge['first']} and {bridge['second_links']} to")
+        expect(said).to_contain_text(f"Ranks {bridge['rank']} of {len(bridges)} bridges")
+        assert ("tied with" in said.inner_text()) == (bridge is tied)
+    page.get_by_role("link", name="Hierarchy").click()
+    assert "by%20brokerage" in page.locator("img").get_attribute("src")
+
+
+def test_a_person_shows_groups_and_who_is_above_and_below(report, opened, stored):
+    page, groups = opened(report), stored["affiliations"].groups
     for typed, name in [
         ("z. oltvai", "OLTVAI, Z"),
         ("FÁRKAS i", "FARKAS, I"),
         ("newm", "NEWMAN, M"),
+        ("mark newman", "NEWMAN, M"),
     ]:
         find(page, typed, name)
+        expect(page.get_by_label("Find a name")).to_have_value("")
         for title, table in [("Above", groups.above(name)), ("Below", groups.below(name))]:
             assert names_in(page.locator(f"[data-relatives={title}]")) == sorted(table["name"])
         rows = downloaded(page, part(page, "Affiliations"))
         assert [row["affiliation"] for row in rows] == groups.of(name)["name"].tolist()
-    name = found.names[found.bridge_scores.argmax()]
-    find(page, name, name)
-    assert set(names_in(part(page, "Bridging"))) == set(found.of(name)["name"])
-    score = found.bridge_scores.max()
-    expect(part(page, "Bridging")).to_contain_text(f"Bridge score: {score:.3g}")
 
 
 def test_each_view_has_an_address(report, opened):
@@ -225,36 +279,42 @@ def test_a_table_can_be_searched_sorted_and_paged(report, opened, stored):
         rows = downloaded(page, table)
         assert sorted(row["affiliation"] for row in rows) == sorted(groups.of("PARK, J")["name"])
     type_into(box, "nobody at all")
-    expect(count).to_have_text("No rows")
+    expect(count).to_have_text("No rows for “nobody at all”")
+
+
+def test_a_whole_name_finds_every_row_that_shows_it(report, opened, stored):
+    page, name = opened(report, "#/bridges"), stored["communities"].group_names[0]
+    table, name = part(page, "All bridges"), name.removeprefix("Around ")
+    type_into(table.get_by_role("searchbox"), name[: len(name) // 2])
+    by_half = [row for row in downloaded(page, table) if name in " ".join(row.values())]
+    type_into(table.get_by_role("searchbox"), name)
+    assert len(by_half) > 1 and downloaded(page, table) == by_half
 
 
 def test_the_keyboard_alone_reaches_everything(report, opened, stored):
-    page, names = opened(report), stored["communities"].group_names
+    page, region = opened(report), stored["communities"].levels[0].group_names[1]
     box, heading, keys = page.get_by_label("Find a name"), page.locator("h1"), page.keyboard
 
-    def has_focus(target):
-        return target.evaluate("target => target === document.activeElement")
-
     def tab_to(target):
-        for _ in range(200):
+        for _ in range(400):
             keys.press("Tab")
             if has_focus(target):
                 return
         pytest.fail("Tab never gets there")
 
     expect(box).to_be_enabled()
-    tab_to(page.locator("canvas"))
-    for key in ("+", "ArrowLeft", "0", "n", "n"):
-        keys.press(key)
-    expect(page.locator(".tip")).to_contain_text(names[1])
+    tab_to(disc_of(page, region))
     keys.press("Enter")
-    expect(heading).to_have_text(names[1])
+    expect(heading).to_have_text(region)
     assert has_focus(heading)
     member = column(part(page, "Members"), "Member").locator("a").first
     name = member.text_content()
     tab_to(member)
     keys.press("Enter")
     expect(heading).to_have_text(name)
+    page.go_back()
+    expect(heading).to_have_text(region)
+    assert has_focus(member)
     keys.press("/")
     keys.type("park")
     expect(box).to_have_value("park")
@@ -265,11 +325,12 @@ def test_the_keyboard_alone_reaches_everything(report, opened, stored):
     keys.press("/")
     keys.press("Escape")
     keys.press("Tab")
-    assert has_focus(page.locator("nav a").first)
+    assert has_focus(page.locator("header nav a").first)
 
 
 @pytest.mark.parametrize(
-    "address", ["", "#/communities", "#/community/1", "#/entity/NEWMAN%2C%20M", "#/lattice"]
+    "address",
+    ["", "#/communities", "#/level-0/1", "#/community/1", "#/entity/NEWMAN%2C%20M", "#/lattice"],
 )
 def test_it_fits_a_phone(report, opened, address):
     page = opened(report, address, width=360)
@@ -303,7 +364,7 @@ def test_a_notebook_shows_the_same_explorer(opened, karate, tmp_path):
     page.keyboard.press("Enter")
     expect(frame.locator("h1")).to_have_text("16")
     frame.get_by_role("link", name="Overview").click()
-    expect(frame.locator("canvas")).to_be_visible()
+    expect(frame.locator(".map svg")).to_be_visible()
     assert page.url == notebook.as_uri()
 
 
@@ -314,7 +375,7 @@ def test_given_groups_need_no_analysis_and_namesakes_are_told_apart(page_of):
     expect(page_of(ol.profile(groups, samples=2), "#/profile").locator("h1")).to_have_text(
         "Profile"
     )
-    page = page_of(groups)
+    page = page_of(groups, show="id")
     type_into(page.get_by_label("Find a name"), "ann")
     page.get_by_role("link", name="Ann id 2").click()
     assert names_in(page.locator("[data-relatives=Below]")) == ["Ann", "Zoë O'Neil"]
@@ -330,7 +391,7 @@ def test_what_is_cut_says_so_and_does_not_pass_for_whole(page_of, netscience, mo
     expect(table).to_contain_text(f"Only the first 20 of {len(groups.hierarchy())} rows")
     expect(table.locator("th button")).to_have_count(0)
     type_into(table.get_by_role("searchbox"), "nobody")
-    expect(table.locator(".count")).to_have_text("No rows among the 20 that are here")
+    expect(table.locator(".count")).to_have_text("No rows for “nobody” among the 20 that are here")
 
     monkeypatch.setattr(content, "_picture", lambda *_: {"svg": "", "width": 1, "caption": ""})
     monkeypatch.setattr(content, "MOST_BYTES", 12_000)
@@ -362,10 +423,10 @@ def test_every_analysis_annotations_and_changes_are_shown(module_db, opened, kar
             name=title,
             label=label,
         )
-    page = opened(module_db.report(title, tmp_path / "report.html"))
+    page = opened(module_db.report(title, tmp_path / "report.html", show=["remark"]))
     expect(page.locator("h1")).to_have_text(title)
     for section in ("Affiliations", "Clusters", "Graphlets", "Lattice", "Profile", "Changes"):
-        page.locator("nav").get_by_role("link", name=section).click()
+        page.locator("header nav").get_by_role("link", name=section).click()
         expect(page.locator("h1")).to_have_text(section)
         expect(page.locator("tbody tr").first).to_be_visible()
     column(part(page, "Each change"), "Joined").get_by_role("link", name="16").first.click()
@@ -391,6 +452,55 @@ def test_a_timeline_shows_its_lines_and_who_joined(page_of):
     part(page, "Events").get_by_role("link", name="newcomer").click()
     part(page, "Lines").locator("a.group").click()
     expect(page.locator("main")).to_contain_text("with 9 members")
+    expect(column(part(page, "Its periods"), "Size")).to_have_text(["8", "9"])
+    expect(column(part(page, "Its history"), "Joined").last).to_have_text("newcomer")
+
+
+@chromium_only
+def test_caltech_reads_as_houses_and_can_be_coloured_by_them(page_of):
+    folder = shared("data/networks")
+    net = ol.read(folder / "Caltech36.edges.txt", nodes=folder / "Caltech36.nodes.csv")
+    page = page_of(ol.communities(net), "#/communities", show="dorm")
+    names = [row["community"] for row in downloaded(page, part(page, "All communities"))]
+    assert {f"dorm {house}" for house in range(165, 173)} <= {
+        name.split(" · ")[0] for name in names
+    }
+    expect(page.locator(".disc path")).to_have_count(0)
+    page.get_by_label("Colour by").focus()
+    page.keyboard.press("ArrowDown")
+    expect(page.locator(".map .keys")).to_contain_text("dorm 169 (99)")
+    assert len({one.get_attribute("fill") for one in page.locator(".disc path").all()}) == 9
+    assert has_focus(page.get_by_label("Colour by"))
+
+
+@chromium_only
+def test_a_two_mode_network_shows_who_belongs_together_and_why(page_of):
+    found = ol.communities(ol.read(shared("data/networks/davis-southern-women.csv"), two_mode=True))
+    page, reasons = page_of(found, "#/community/1"), found.reasons()
+    assert names_in(column(part(page, "Members"), "Member")) == sorted(
+        found.names[found.members.row(0)]
+    )
+    own = reasons[reasons["group"] == found.group_ids[0]]["reason"].tolist()
+    assert own and part(page, "Reasons").locator("strong").all_text_contents() == own
+    event = column(part(page, "What its members share"), "Group").locator("a").first
+    assert (name := event.text_content()) in page.locator(".drawing text").all_text_contents()
+    event.click()
+    expect(page.locator("h1")).to_have_text(name)
+
+
+@chromium_only
+def test_a_ring_shows_what_it_shares_and_no_secret(db, opened, tmp_path):
+    load_paysim(db)
+    db.analyze(ol.Pull(entities="Client"), "fraud")
+    page = opened(path := db.report("fraud", tmp_path / "report.html"))
+    member = min(min(paysim_rings().values(), key=sorted))
+    find(page, member, member)
+    part(page, "Communities").locator("a.group").first.click()
+    expect(part(page, "Reasons")).to_contain_text("that nobody else uses")
+    things = column(part(page, "What its members share"), "Thing")
+    expect(things.first).to_have_text(re.compile(r"(Phone|Email|SSN|Address) no\. \d+"))
+    values = {row["value"] for row in cypher(db, "MATCH (t:Phone|SSN) RETURN t.value AS value")}
+    assert not found_in(path.read_text("utf-8"), [f'"{value}"' for value in values])
 
 
 @chromium_only
@@ -403,7 +513,7 @@ def test_a_network_without_links_has_a_report(module_db, opened, tmp_path, ids):
         module_db.analyze(name, kind=kind)
     page = opened(module_db.report(name, tmp_path / "report.html"), "#/affiliations")
     expect(part(page, "All affiliations").locator(".count")).to_have_text("No rows")
-    for link in page.locator("nav a").all():
+    for link in page.locator("header nav a").all():
         link.click()
         expect(link).to_have_attribute("aria-current", "page")
 
