@@ -13,7 +13,8 @@ from .analytics._util.checks import one_of, whole_number
 from .analytics.analysis import Analysis
 from .analytics.core.errors import InputError, option
 from .analytics.core.result import Result
-from .figures.style import Picture, styled
+from .figures.focus import FOCUS_OPTIONS, Focus
+from .figures.style import Picture, on_page
 from .loaders.files import saving_path
 
 __all__ = ["draw", "picture_path"]
@@ -37,6 +38,9 @@ def draw(
     *,
     view: str | None = None,
     level: int | None = None,
+    title: str | None = None,
+    size: Any = None,
+    caption: bool = True,
     **options: Any,
 ) -> Picture:
     """Draw a network or a result, as `Result.plot` describes."""
@@ -53,13 +57,14 @@ def draw(
         raise InputError(f"There is no picture of a {noun}; use to_frame().")
     view = next(iter(views)) if view is None else one_of(f"The view of this {noun}", view, views)
     painter = resolve_name(f"overlace.figures.{views[view]}")
-    _, *taken = inspect.signature(painter).parameters
-    if unknown := sorted(options.keys() - taken):
-        raise InputError(
-            f"The {view} view has no option {unknown[0]!r}. It takes {', '.join(taken) or 'none'}."
-        )
-    with styled():
-        figure = painter(result, **options)
+    first, *own = inspect.signature(painter).parameters
+    shared = FOCUS_OPTIONS if first == "focus" else ()  # a view of groups takes those of a `Focus`
+    if unknown := sorted(options.keys() - {*shared, *own}):
+        taken = ", ".join([*shared, *own, "title", "size", "caption"])
+        raise InputError(f"The {view} view has no option {unknown[0]!r}. It takes {taken}.")
+    focused = {key: options.pop(key) for key in shared if key in options}
+    subject = Focus.of(result, **focused) if shared else result
+    figure = on_page(lambda: painter(subject, **options), title, size, caption)
     if path is not None:
         figure.savefig(path)
     return figure

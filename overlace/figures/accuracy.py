@@ -5,12 +5,11 @@ from __future__ import annotations
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from ..analytics.graphlets import Graphlets
-from .style import COLOURS, GREY, Picture, new_figure, view
+from .style import COLOURS, GREY, Picture, new_figure
 
 __all__ = ["draw"]
 
 
-@view
 def draw(result: Graphlets, *, alpha: float | None = None) -> Picture:
     """Measured and expected accuracy by the number of groups kept, beside both kinds of error."""
     curve = result.accuracy_curve(alpha)

@@ -13,6 +13,7 @@ from matplotlib.path import Path
 
 from ..analytics._util.arrays import Floats, Ints, marked
 from ..analytics._util.checks import whole_number
+from ..analytics._util.progress import log
 from ..analytics.communities import Communities
 from ..analytics.core.result import counted
 from .disclosure import checked_show, label_lines, notes_on, shown_on_labels
@@ -21,8 +22,8 @@ from .drawing.labels import Circles, LabelRoom, Spot
 from .drawing.sheet import LINE, Sheet, drawing_room, fitted, tint, width_of
 from .focus import by_falling, share, top_brokers
 from .map_layout import MOST_DISCS, Plan, first_parents, nested_plans, places_in_discs
-from .networks import draw_links
-from .style import Picture, view
+from .networks import draw_network
+from .style import Picture
 
 __all__ = ["draw"]
 
@@ -53,7 +54,6 @@ class Tier(NamedTuple):
         return np.flatnonzero(~np.isnan(self.discs.radii))
 
 
-@view
 def draw(
     found: Communities,
     *,
@@ -67,7 +67,8 @@ def draw(
     show = checked_show(show, [*found.attributes, *notes_on(found)])
     levels = [level for level in found.levels[: found.level + 1] if level.n_groups]
     if not levels:
-        return draw_links(found.ties.links, "No communities were found", colour)
+        log.warning("No communities were found, so this is the network.")
+        return draw_network(found.ties.links, colour=colour)
     found = levels[-1]  # a network without communities may still have regions
     if found.n_groups <= limit:
         del levels[1:-1]  # the map is clearer without them

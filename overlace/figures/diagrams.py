@@ -12,9 +12,7 @@ import pandas as pd
 
 from ..analytics._util.arrays import Ints, marked
 from ..analytics._util.checks import whole_number
-from ..analytics.communities import Communities
-from ..analytics.core.computed_groups import ComputedGroups
-from ..analytics.core.errors import LimitError
+from ..analytics.core.errors import InputError, LimitError
 from ..analytics.core.ids import Id
 from ..analytics.core.names import renamed
 from ..analytics.core.result import counted
@@ -25,7 +23,7 @@ from .drawing.boxes import BoxLine, draw_order, draw_ranks, entity_line, group_l
 from .drawing.colours import PLAIN, attribute_looks
 from .drawing.sheet import Key, tint
 from .focus import Focus, by_falling, group_colours, share
-from .style import COLOURS, Picture, view
+from .style import COLOURS, Picture
 
 __all__ = ["draw_hierarchy", "draw_lattice"]
 
@@ -37,26 +35,19 @@ ENTITY_NAMES, GROUP_NAMES = 2, 1  # in a box
 FEW_BOXES, ROOMY_NAMES = 12, 7
 
 
-@view
 def draw_lattice(
-    source: TwoModeNetwork | Lattice,
+    focus: Focus,
     *,
     entities: Iterable[Id] | None = None,
-    affiliation: Id | None = None,
-    around: Id | None = None,
-    min_size: int | None = None,
     limit: int = BOXES,
     colour: str | None = None,
-    bridges: str | Communities | None = None,
-    marks: bool = True,
 ) -> Picture:
     """A Hasse diagram: of all, of some entities, of a group's members or of an entity's groups."""
-    focus = _focus(source, min_size, around, affiliation, entities, bridges, marks)
     limit = whole_number("limit", limit, least=2, most=MOST_BOXES)
-    shown, note = _concepts(source, focus, limit)
+    shown, note = _concepts(focus, _asked_entities(focus, entities), limit)
     whole, part, n = focus.groups, shown.context, shown.n_concepts
     entity_places, group_places = whole.positions(part.ids), whole.group_positions(part.group_ids)
-    painted = colour is None and (min_size is not None or _is_whole(source))
+    painted = colour is None and (focus.min_size is not None or focus.is_whole)
     colours = group_colours(focus, group_places) if painted else {}
     plain = tint(PLAIN, 0.8) if colours or colour else tint(COLOURS[5], 0.3)
 
@@ -71,7 +62,7 @@ def draw_lattice(
     lines, keys = _entity_lines(focus, owns, group_places, colour)
     boxes = [
         given + heading(group_places[at_groups.row(concept)]) + lines[concept]
-        for concept, given in enumerate(_given_names(source, shown))
+        for concept, given in enumerate(_given_names(focus.lattice, shown))
     ]
     large = f", in colour if they have {focus.least:,} or more members" if colours else ""
     caption = (
@@ -82,26 +73,19 @@ def draw_lattice(
     return draw_order(boxes, (upper, lower), "Concept lattice", caption, keys)
 
 
-@view
 def draw_hierarchy(
-    source: TwoModeNetwork | Lattice,
+    focus: Focus,
     *,
     entities: Iterable[Id] | None = None,
-    affiliation: Id | None = None,
-    around: Id | None = None,
-    min_size: int | None = None,
     limit: int = BOXES,
     colour: str | None = None,
-    bridges: str | Communities | None = None,
-    marks: bool = True,
     min_groups: int = 1,
 ) -> Picture:
     """Who is above whom, with leaders on top. An excerpt keeps the order of the whole."""
-    focus = _focus(source, min_size, around, affiliation, entities, bridges, marks)
     limit = whole_number("limit", limit, least=2, most=MOST_BOXES)
     min_groups = whole_number("min_groups", min_groups, least=1)
     groups, roles = focus.groups, focus.groups.order.entity_roles
-    wanted, how = _asked_entities(focus) or _relatives(focus, limit, min_groups)
+    wanted, how = _asked_entities(focus, entities) or _relatives(focus, limit, min_groups)
     wanted = wanted[focus.counts[wanted] >= min_groups]
     kept = np.unique(wanted[np.isin(roles[wanted], pd.unique(roles[wanted])[:limit])])
     order = _part(focus, kept, focus.groups_of(kept)).order
@@ -119,28 +103,9 @@ def draw_hierarchy(
     return draw_ranks(boxes, order.steps, "Hierarchy", caption, keys)
 
 
-def _focus(
-    source: TwoModeNetwork | Lattice,
-    min_size: int | None,
-    around: Id | None,
-    affiliation: Id | None,
-    entities: Iterable[Id] | None,
-    bridges: str | Communities | None,
-    marks: bool,
-) -> Focus:
-    marks = marks and (_is_whole(source) or bridges is not None or min_size is not None)
-    groups = source.context if isinstance(source, Lattice) else source
-    return Focus(groups, min_size, around, affiliation, entities, bridges or "brokerage", marks)
-
-
-def _is_whole(source: TwoModeNetwork | Lattice) -> bool:
-    """False for a lattice that may be of a part, whose large groups and bridges would mislead."""
-    return not isinstance(source, Lattice) or isinstance(source.context, ComputedGroups)
-
-
-def _given_names(source: TwoModeNetwork | Lattice, shown: Lattice) -> list[list[BoxLine]]:
+def _given_names(source: Lattice | None, shown: Lattice) -> list[list[BoxLine]]:
     """For each concept shown, the line with the name that a user gave it, if any."""
-    annotations = source.annotations if isinstance(source, Lattice) else None
+    annotations = None if source is None else source.annotations
     names = renamed(pd.Index([""] * shown.n_concepts, dtype="str"), shown.ids, annotations)
     return [group_lines(f"“{name}”", tint(COLOURS[6], 0.6)) if name else [] for name in names]
 
@@ -185,10 +150,12 @@ def _part(focus: Focus, entities: Ints, chosen: Ints) -> TwoModeNetwork:
     return groups._masked(marked(entities, groups.n_entities), marked(chosen, groups.n_groups))
 
 
-def _asked_entities(focus: Focus) -> tuple[Ints, str] | None:
+def _asked_entities(focus: Focus, entities: Iterable[Id] | None) -> tuple[Ints, str] | None:
     """The entities that were listed, or the members of the group that was named."""
-    if focus.entities is not None:
-        return np.unique(focus.groups.positions(focus.entities)), "as chosen"
+    if entities is not None:
+        if focus.asked:
+            raise InputError("Give just one of around, affiliation and entities.")
+        return np.unique(focus.groups.positions(entities)), "as chosen"
     if focus.group is not None:
         members = focus.groups.members.row(focus.group)
         return by_falling(focus.counts, members), f"from {focus.where}"
@@ -214,10 +181,10 @@ def _relatives(focus: Focus, limit: int, min_groups: int) -> tuple[Ints, str]:
     return order.entities.take(roles[:count]).items, f"around {focus.where}"
 
 
-def _concepts(source: TwoModeNetwork | Lattice, focus: Focus, limit: int) -> tuple[Lattice, str]:
+def _concepts(focus: Focus, asked: tuple[Ints, str] | None, limit: int) -> tuple[Lattice, str]:
     """The lattice to draw, and a sentence about it."""
-    groups = focus.groups
-    if isinstance(source, Lattice) and not focus.asked:
+    groups, source, wants_all = focus.groups, focus.lattice, not (asked or focus.asked)
+    if source is not None and wants_all:
         kind = "concept" if source.full else "labelled concept"
         if source.n_concepts <= limit:
             return source, f"{counted(source.n_concepts, kind)}."
@@ -225,13 +192,13 @@ def _concepts(source: TwoModeNetwork | Lattice, focus: Focus, limit: int) -> tup
             top = source._masked(np.arange(source.n_concepts) < limit)
             return top, f"Excerpt: the largest {share(limit, source.n_concepts, kind)}."
     elif (
-        not focus.asked
+        wants_all
         and groups.order.roles.n_rows <= limit
         and (whole := _lattice_within(groups, limit))
     ):
         return whole, f"{counted(whole.n_concepts, 'concept')}."
 
-    if asked := _asked_entities(focus):
+    if asked:
         wanted, how = asked
         shown = _largest_lattice(
             lambda some: _part(focus, some, focus.groups_of(some)), wanted, limit

@@ -12,7 +12,15 @@ from ..analytics.core.errors import InputError, option
 from ..analytics.core.names import added_columns
 from ..analytics.core.two_mode import TwoModeNetwork
 
-__all__ = ["checked_show", "is_category", "label_lines", "mostly", "notes_on", "shown_on_labels"]
+__all__ = [
+    "checked_show",
+    "is_category",
+    "label_lines",
+    "mostly",
+    "notes_on",
+    "short_names",
+    "shown_on_labels",
+]
 
 
 def checked_show(show: str | Iterable[str], available: Collection[str]) -> list[str]:
@@ -51,9 +59,14 @@ def shown_on_labels(groups: ComputedGroups, show: Iterable[str]) -> pd.DataFrame
     return mostly(groups, show).join(notes)
 
 
+def short_names(groups: TwoModeNetwork) -> pd.Index:
+    """Most names start alike, which would crowd a picture. A number needs the words, though."""
+    return groups.group_names.str.replace(r"^(Around|(Part|Cluster) around) (?=\D)", "", regex=True)
+
+
 def label_lines(groups: TwoModeNetwork, shown: pd.DataFrame) -> list[list[str]]:
     """Each group's label: its name, and then its values in `shown`."""
-    # Most names start alike, which would crowd a map. Numbers need the words to read as names.
-    names = groups.group_names.str.replace(r"^(Around|Part around) (?=\D)", "", regex=True)
-    rows = zip(names, shown.astype("str").to_numpy(object, na_value="").tolist(), strict=True)
+    rows = zip(
+        short_names(groups), shown.astype("str").to_numpy(object, na_value="").tolist(), strict=True
+    )
     return [[name, *filter(None, values)] for name, values in rows]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,16 +15,18 @@ from ..analytics._util.arrays import Flags, Floats, Ints, marked
 from ..analytics._util.checks import one_of, whole_number
 from ..analytics.affiliations import Affiliations
 from ..analytics.communities import Communities, communities
+from ..analytics.core.computed_groups import ComputedGroups
 from ..analytics.core.errors import InputError
 from ..analytics.core.ids import Id
 from ..analytics.core.network import Network
 from ..analytics.core.result import counted
 from ..analytics.core.two_mode import LARGE, TwoModeNetwork
+from ..analytics.lattice import Lattice
 from .drawing.colours import BRIDGE, GROUP_COLOURS, spread_colours
 from .drawing.sheet import Key, abridged, fitted
 
 __all__ = [
-    "BridgeMarks",
+    "FOCUS_OPTIONS",
     "Focus",
     "by_falling",
     "group_colours",
@@ -34,6 +36,7 @@ __all__ = [
     "whole_clusters",
 ]
 
+FOCUS_OPTIONS = ("min_size", "around", "affiliation", "bridges", "marks")
 NAME_ROOM = 160.0
 WALK_STEPS = 8
 FAN_OUT = 4  # the groups of one entity that a spreading excerpt takes in one turn
@@ -143,25 +146,32 @@ class Focus:
     min_size: int | None = None
     around: Id | None = None
     affiliation: Id | None = None
-    entities: Iterable[Id] | None = None
     bridges: str | Communities = "brokerage"  # or "score", or "paper" for Cloteaux's rule
     marks: bool = True
+    lattice: Lattice | None = None  # if that is what is drawn
+    is_whole: bool = True  # or they may be a part, whose large groups and bridges would mislead
+
+    @staticmethod
+    def of(source: Any, **options: Any) -> Focus:
+        """The focus on some groups, or on those of a lattice."""
+        if not isinstance(source, Lattice):
+            return Focus(source, **options)
+        is_whole = isinstance(source.context, ComputedGroups)
+        if not is_whole and not options.keys() & {"bridges", "min_size"}:
+            options["marks"] = False
+        return Focus(source.context, **options, lattice=source, is_whole=is_whole)
 
     def __post_init__(self) -> None:
         if not isinstance(self.bridges, Communities):
             one_of("bridges", self.bridges, ["brokerage", "score", "paper"])
         elif not self.bridges.ids.equals(self.groups.ids):
             raise InputError("The communities given as bridges are those of another network.")
-        if self._requests > 1:
+        if self.around is not None and self.affiliation is not None:
             raise InputError("Give just one of around, affiliation and entities.")
 
     @property
-    def _requests(self) -> int:
-        return sum(given is not None for given in (self.around, self.affiliation, self.entities))
-
-    @property
     def asked(self) -> bool:
-        return self._requests > 0
+        return self.around is not None or self.affiliation is not None
 
     @property
     def noun(self) -> str:

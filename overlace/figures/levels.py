@@ -17,7 +17,7 @@ from .drawing.colours import top_colours
 from .drawing.sheet import LINE, Sheet, drawing_room, fitted, tint, width_of
 from .focus import by_falling
 from .map_layout import first_parents
-from .style import Picture, view
+from .style import Picture
 
 __all__ = ["draw"]
 
@@ -31,7 +31,6 @@ CAPTION = (
 )
 
 
-@view
 def draw(
     found: Communities,
     *,

@@ -11,22 +11,20 @@ import pandas as pd
 
 from ..analytics._util.arrays import Flags, Floats, Ints
 from ..analytics._util.checks import whole_number
-from ..analytics.communities import Communities
 from ..analytics.core.ids import Id
-from ..analytics.core.names import renamed
 from ..analytics.core.network import Network
 from ..analytics.core.result import counted
-from ..analytics.core.two_mode import TwoModeNetwork
+from .disclosure import short_names
 from .drawing.colours import BRIDGE, KEY_ROOM, PLAIN, Looks, attribute_looks, kind_looks
 from .drawing.scene import Hull, Label, Scene
 from .drawing.sheet import Key, abridged, fitted
 from .focus import Focus, by_falling, group_colours, part_of_network, share, whole_clusters
-from .style import COLOURS, GREY, Picture, view
+from .style import COLOURS, GREY, Picture
 
 if TYPE_CHECKING:
     from ..analytics.dependence import Clusters
 
-__all__ = ["draw_affiliations", "draw_clusters", "draw_links", "draw_network"]
+__all__ = ["draw_affiliations", "draw_clusters", "draw_network"]
 
 WHOLE = 500  # entities; a network of up to this many is drawn whole
 EXCERPT = 200
@@ -37,7 +35,6 @@ MOST_NAMED = 24
 SIZE_NOTE = "Larger marks have more links."
 
 
-@view
 def draw_network(
     network: Network,
     *,
@@ -47,16 +44,6 @@ def draw_network(
 ) -> Picture:
     """Entities and links, coloured by an attribute if one is named."""
     title = "Network" if colour is None else f"Network by {fitted(str(colour), KEY_ROOM)}"
-    return draw_links(network, title, colour, around, limit)
-
-
-def draw_links(
-    network: Network,
-    title: str,
-    colour: str | None,
-    around: Id | None = None,
-    limit: int | None = None,
-) -> Picture:
     kept, note = _part(network, around, limit)
     scene = _scene(network, kept, _naming_order(network, kept, around))
     if colour is None:
@@ -68,7 +55,6 @@ def draw_links(
     return scene.draw(title, f"{note} {SIZE_NOTE}", keys)
 
 
-@view
 def draw_clusters(
     clusters: Clusters, *, around: Id | None = None, limit: int | None = None
 ) -> Picture:
@@ -83,10 +69,7 @@ def draw_clusters(
             note = f"Excerpt: {entities}, in whole clusters around the best-linked entity."
     scene = _scene(network, kept, _naming_order(network, kept, around))
     scene.lengths[kinds[kept][scene.sources] != kinds[kept][scene.targets]] *= 1.6
-    ranked = by_falling(network.degrees, np.arange(network.n_entities))
-    names = network.names[ranked[np.unique(kinds[ranked], return_index=True)[1]]]
-    if clusters.annotations is not None:
-        names = renamed(names, clusters.as_groups.group_ids, clusters.annotations)
+    names = short_names(clusters.as_groups)
     looks = kind_looks(kinds, names, np.flatnonzero(kept), _links_among(network, kept))
     keys = _paint(scene, looks, kept)
     shown = share(len(np.unique(kinds[kept])), clusters.n_clusters, "cluster")
@@ -94,25 +77,16 @@ def draw_clusters(
     return scene.draw("Dependence clusters", caption, keys)
 
 
-@view
 def draw_affiliations(
-    groups: TwoModeNetwork,
-    *,
-    min_size: int | None = None,
-    around: Id | None = None,
-    affiliation: Id | None = None,
-    limit: int | None = None,
-    colour: str | None = None,
-    bridges: str | Communities = "brokerage",
-    marks: bool = True,
+    focus: Focus, *, limit: int | None = None, colour: str | None = None
 ) -> Picture:
     """The network with its large groups in colour and its bridges marked: Cloteaux's Figure 4a.
 
     Where the groups were given, there are no links, so each group is a hub joined to its members.
     """
-    focus = Focus(groups, min_size, around, affiliation, None, bridges, marks)
-    if focus.asked and min_size is None:  # what was asked for gets colour, even if it is small
-        own = focus.some_groups(3 if affiliation is None else 1)[0]
+    groups = focus.groups
+    if focus.asked and focus.min_size is None:  # what was asked for gets colour, even if small
+        own = focus.some_groups(3 if focus.affiliation is None else 1)[0]
         focus = replace(focus, min_size=max(1, int(focus.sizes[own].min(initial=focus.least))))
     network = groups.network.positive if hasattr(groups, "network") else None
     whole = not focus.asked and groups.n_entities <= _limit(limit, WHOLE)
@@ -131,7 +105,7 @@ def draw_affiliations(
     drawn = np.flatnonzero(kept)
     is_bridge, bridge_key = focus.bridge_marks(drawn, shown)
     order = drawn[np.lexsort([-groups.bridge_scores[drawn], ~is_bridge[drawn]])]
-    if around is not None:
+    if focus.around is not None:
         order = np.append(focus.centre, order[order != focus.centre])
     if network is None:
         scene, keys = _hubs(focus, kept, shown, order), []
@@ -149,7 +123,7 @@ def draw_affiliations(
         if colour is None:
             scene.colours[at] = BRIDGE
         keys = [bridge_key if colour is None else bridge_key._replace(colour="white"), *keys]
-    title = f"Large {focus.nouns} and their bridges" if marks else f"Large {focus.nouns}"
+    title = f"Large {focus.nouns} and their bridges" if len(at) else f"Large {focus.nouns}"
     return scene.draw(title, caption, keys)
 
 

@@ -13,7 +13,7 @@ from matplotlib.figure import SubFigure
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from ..analytics.profile import Profile
-from .style import COLOURS, GREY, INK, Picture, new_figure, view
+from .style import COLOURS, GREY, INK, Picture, new_figure
 
 __all__ = ["draw"]
 
@@ -22,7 +22,6 @@ DOTS: dict[str, Any] = {"marker": "o", "markersize": 3, "linestyle": "none"}
 COLUMNS, MOST_STRIPS = 3, 6  # in a row
 
 
-@view
 def draw(result: Profile) -> Picture:
     """Degrees, eigenvalues, triangles, components, hops, communities; growth and models if any."""
     panels = [_degrees, _eigenvalues, _triangles, _components, _hops, _communities]

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import inspect
 import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, wraps
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,7 +24,7 @@ from ..analytics._util.checks import number
 from ..analytics._util.progress import log
 from ..analytics.core.errors import InputError
 
-__all__ = ["COLOURS", "GREY", "INK", "Picture", "current_page", "new_figure", "styled", "view"]
+__all__ = ["COLOURS", "GREY", "INK", "Picture", "current_page", "new_figure", "on_page", "styled"]
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#F0E442")
@@ -123,30 +122,17 @@ def current_page() -> Page:
     return _page.get(Page())
 
 
-def view(draw: Callable[..., Picture]) -> Callable[..., Picture]:
-    """Give a function that draws a picture the options `title`, `size` and `caption`."""
-
-    def draw_on_page(
-        subject: Any,
-        *,
-        title: str | None = None,
-        size: float | tuple[float, float] | None = None,
-        caption: bool = True,
-        **options: Any,
-    ) -> Picture:
-        page = Page(None if title is None else str(title), *_in_points(size), caption)
-        outer = _page.set(page)
-        try:
-            figure = draw(subject, **options)
-        finally:
-            _page.reset(outer)
-        (_fit_chart if figure.get_constrained_layout() else _fit_sheet)(figure, page)
-        return figure
-
-    own = inspect.signature(draw).parameters.values()
-    _, *added, _ = inspect.signature(draw_on_page).parameters.values()
-    draw_on_page.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    return wraps(draw)(draw_on_page)
+def on_page(draw: Callable[[], Picture], title: str | None, size: Any, caption: bool) -> Picture:
+    """Draw in our style, with the options that every view takes."""
+    page = Page(None if title is None else str(title), *_in_points(size), caption)
+    outer = _page.set(page)
+    try:
+        with styled():
+            figure = draw()
+            (_fit_chart if figure.get_constrained_layout() else _fit_sheet)(figure, page)
+    finally:
+        _page.reset(outer)
+    return figure
 
 
 def _in_points(size: Any) -> tuple[float | None, float | None]:

@@ -11,7 +11,7 @@ from matplotlib.ticker import StrMethodFormatter
 from ..analytics._util.arrays import Ints, inverse
 from ..analytics.dependence import Sweep
 from .drawing.flows import draw_ribbons
-from .style import COLOURS, GREY, INK, Picture, new_figure, view
+from .style import COLOURS, GREY, INK, Picture, new_figure
 
 __all__ = ["draw"]
 
@@ -21,7 +21,6 @@ GAPS = 0.15  # the share of the height that lies between bars
 HALF_WIDTH = 0.05
 
 
-@view
 def draw(result: Sweep) -> Picture:
     """The flows on top; below, the description length, and the agreement with any known groups."""
     table = result.to_frame()

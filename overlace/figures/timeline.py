@@ -17,7 +17,7 @@ from .drawing.colours import MAP_COLOURS
 from .drawing.flows import draw_ribbons
 from .drawing.sheet import LINE, Sheet, drawing_room, fitted, width_of
 from .focus import by_falling, share
-from .style import Picture, view
+from .style import Picture
 
 __all__ = ["draw"]
 
@@ -31,7 +31,6 @@ LEAST_MOVERS = 3  # a move between lines is drawn from this many, and a fifth of
 FAINT = "#777777"
 
 
-@view
 def draw(timeline: Timeline, *, limit: int = LINES) -> Picture:
     """The largest lines of a timeline, with those that exchange members next to one another."""
     limit = whole_number("limit", limit, least=1, most=200)

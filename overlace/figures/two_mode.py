@@ -8,13 +8,10 @@ from matplotlib.path import Path
 
 from ..analytics._util.arrays import Floats, Ints, Rows
 from ..analytics._util.checks import whole_number
-from ..analytics.communities import Communities
-from ..analytics.core.ids import Id
-from ..analytics.core.two_mode import TwoModeNetwork
 from .drawing.colours import BRIDGE, PLAIN
 from .drawing.sheet import Sheet, abridged, fitted, width_of
 from .focus import Focus, by_falling, group_colours, share
-from .style import GREY, Picture, view
+from .style import GREY, Picture
 
 __all__ = ["draw"]
 
@@ -25,19 +22,9 @@ GROUP_ROOM, ENTITY_ROOM = 170.0, 190.0
 SWEEPS = 30
 
 
-@view
-def draw(
-    groups: TwoModeNetwork,
-    *,
-    min_size: int | None = None,
-    around: Id | None = None,
-    affiliation: Id | None = None,
-    limit: int = ROWS,
-    bridges: str | Communities = "brokerage",
-    marks: bool = True,
-) -> Picture:
+def draw(focus: Focus, *, limit: int = ROWS) -> Picture:
     """A row for each group, and one for each set of entities that are in the same ones."""
-    focus = Focus(groups, min_size, around, affiliation, None, bridges, marks)
+    groups = focus.groups
     shown, rows, how = _chosen(focus, whole_number("limit", limit, least=1, most=1_000))
     drawn = share(len(shown), groups.n_groups, focus.noun)
     members = share(len(rows.items), groups.n_entities, "entity")

@@ -483,24 +483,10 @@ def test_a_two_mode_network_shows_who_belongs_together_and_why(page_of):
     own = reasons[reasons["group"] == found.group_ids[0]]["reason"].tolist()
     assert own and part(page, "Reasons").locator("strong").all_text_contents() == own
     event = column(part(page, "What its members share"), "Group").locator("a").first
-    assert (name := event.text_content()) in page.locator(".drawing text").all_text_contents()
+    name = event.text_content()
+    assert name in page.locator(".drawing text").all_text_contents()
     event.click()
     expect(page.locator("h1")).to_have_text(name)
-
-
-@chromium_only
-def test_a_ring_shows_what_it_shares_and_no_secret(db, opened, tmp_path):
-    load_paysim(db)
-    db.analyze(ol.Pull(entities="Client"), "fraud")
-    page = opened(path := db.report("fraud", tmp_path / "report.html"))
-    member = min(min(paysim_rings().values(), key=sorted))
-    find(page, member, member)
-    part(page, "Communities").locator("a.group").first.click()
-    expect(part(page, "Reasons")).to_contain_text("that nobody else uses")
-    things = column(part(page, "What its members share"), "Thing")
-    expect(things.first).to_have_text(re.compile(r"(Phone|Email|SSN|Address) no\. \d+"))
-    values = {row["value"] for row in cypher(db, "MATCH (t:Phone|SSN) RETURN t.value AS value")}
-    assert not found_in(path.read_text("utf-8"), [f'"{value}"' for value in values])
 
 
 @chromium_only
@@ -526,3 +512,20 @@ def test_a_wrong_call_leaves_no_file(report, cli, tmp_path):
     ]:
         assert message in cli("report", *arguments, status=1).stderr
     assert not list(tmp_path.iterdir())
+
+
+@chromium_only
+def test_a_ring_shows_what_it_shares_and_no_secret(module_db, opened, tmp_path):
+    load_paysim(module_db)
+    module_db.analyze(ol.Pull(entities="Client"), "fraud")
+    page = opened(path := module_db.report("fraud", tmp_path / "report.html"))
+    member = min(min(paysim_rings().values(), key=sorted))
+    find(page, member, member)
+    part(page, "Communities").locator("a.group").first.click()
+    expect(part(page, "Reasons")).to_contain_text("that nobody else uses")
+    things = column(part(page, "What its members share"), "Thing")
+    expect(things.first).to_have_text(re.compile(r"(Phone|Email|SSN|Address) no\. \d+"))
+    values = {
+        row["value"] for row in cypher(module_db, "MATCH (t:Phone|SSN) RETURN t.value AS value")
+    }
+    assert not found_in(path.read_text("utf-8"), [f'"{value}"' for value in values])

@@ -148,8 +148,8 @@ def test_a_large_map_samples_or_leaves_out_its_dots(found, monkeypatch):
 
 
 @pytest.mark.parametrize("net", [network([]), network([(1, 2)])], ids=["empty", "one link"])
-def test_a_network_without_communities_is_drawn_and_explored(net):
+def test_a_network_without_communities_is_drawn_and_explored(net, caplog):
     found = ol.communities(net)
-    for view in ("communities", "levels"):
-        assert "No communities were found" in found.plot(view=view).get_label()
+    assert found.plot().get_label().startswith("Network.") and "No communities" in caplog.text
+    assert "No communities were found" in found.plot(view="levels").get_label()
     assert "There is no community" in found.explore().html

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import overlace as ol
+from overlace.figures.drawing.boxes import layered_layout
 from overlace.figures.drawing.colours import kind_looks
-from overlace.figures.drawing.layers import layered_layout
 from overlace.figures.drawing.sheet import Sheet
 from overlace.figures.focus import Focus, group_colours
 from tests.pictures import assert_tidy, depths, diamonds, svg_texts, texts

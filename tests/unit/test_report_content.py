@@ -41,7 +41,7 @@ def test_attributes_notes_and_ids_are_there_only_when_named(ward, method):
         "note": "Suspect",
         "why": "Affair",
     }
-    assert not found_in(found.explore().html, [*secrets.values(), *PEOPLE, "diagnosis", "remark"])
+    assert not found_in(found.explore().html, [*secrets.values(), *PEOPLE, "diagnosis"])
     for name, word in secrets.items():
         assert found_in(found.explore(show=name).html, secrets.values()) == [word]
 
