@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,24 +10,14 @@ import numpy as np
 import pandas as pd
 
 from ..analytics._util.arrays import Flags, Ints, marked
-from ..analytics.core.errors import InputError
+from ..analytics.core.errors import InputError, option
 from ..analytics.core.links import MAX_KINDS, LinkRules, kind_columns
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
-from .tables.cells import encode_ids, narrow_type, quote
-from .tables.headings import TYPES, find_column, heading_key
+from .tables.cells import encode_ids, narrow_type, parse_numbers, quote, refuse_cells
+from .tables.headings import DISTANCES, TYPES, find_column, heading_key
 
-__all__ = [
-    "ColumnChoice",
-    "Draft",
-    "EndChoice",
-    "ReadOptions",
-    "bare_nodes",
-    "from_ends",
-    "matrix_weights",
-    "numbered_ids",
-    "one_mode_draft",
-]
+__all__ = ["ColumnChoice", "Draft", "EndChoice", "ReadOptions", "matrix_weights", "numbered_ids"]
 
 ColumnChoice = str | int | None  # a heading, a number from 1, False for none, or None to find it
 EndChoice = ColumnChoice | tuple[str | int, ...]  # an end may take its names from several columns
@@ -43,6 +33,7 @@ class ReadOptions:
     source: EndChoice = None
     target: EndChoice = None
     weight: ColumnChoice = None
+    distance: ColumnChoice = None
     time: ColumnChoice = None
     type: ColumnChoice = None
     decimal: str | None = None
@@ -54,21 +45,20 @@ class ReadOptions:
     has_companion: bool = False  # a node table lies beside the file, as `export` leaves one
 
     @property
+    def link_columns(self) -> dict[str, ColumnChoice]:
+        """The options that name a column of values for links."""
+        return {role: getattr(self, role) for role in ("weight", "distance", "time", "type")}
+
+    @property
     def columns(self) -> list[str | int]:
         """Every column that an option names."""
-        chosen = (self.source, self.target, self.weight, self.time, self.type)
+        chosen = (self.source, self.target, *self.link_columns.values())
         return [it for one in chosen for it in (one if isinstance(one, tuple) else [one]) if it]
 
 
-def bare_nodes(ids: Any) -> pd.DataFrame:
-    """A table of nodes that have no attributes."""
-    return pd.DataFrame(index=ids)
-
-
-def numbered_ids(count: int, first: int = 1) -> pd.Index:
+def numbered_ids(count: int) -> pd.Index:
     """Text ids for nodes that a file only counts."""
-    column = pd.Series(np.arange(first, first + count))
-    return encode_ids(column, as_text=True)[1]
+    return encode_ids(pd.Series(np.arange(1, count + 1)), as_text=True)[1]
 
 
 def matrix_weights(weights: Any) -> pd.DataFrame:
@@ -92,11 +82,43 @@ class Draft:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
+    @staticmethod
+    def of_ends(
+        first: tuple[Ints, pd.Index], second: tuple[Ints, pd.Index], two_mode: bool | None
+    ) -> Draft:
+        """A draft from each end's positions and ids, as `encode_ids` gives them."""
+        entities, groups = pd.DataFrame(index=first[1]), pd.DataFrame(index=second[1])
+        draft = Draft(entities=entities, groups=groups, sources=first[0], targets=second[0])
+        return draft if two_mode else draft.in_one_mode()
+
+    @property
+    def roles(self) -> tuple[str, str]:
+        return ("source", "target") if self.groups is None else ("entity", "group")
+
     def with_notes(self, *notes: str) -> Draft:
         return replace(self, notes=(*self.notes, *notes))
 
     def with_warnings(self, *warnings: str) -> Draft:
         return replace(self, warnings=(*self.warnings, *warnings))
+
+    def on_each_side(self, change: Callable[[pd.DataFrame], pd.DataFrame]) -> Draft:
+        groups = None if self.groups is None else change(self.groups)
+        return replace(self, entities=change(self.entities), groups=groups)
+
+    def in_one_mode(self) -> Draft:
+        """Make the groups entities too. An entity and a group of one id are the same."""
+        assert self.groups is not None
+        sides = [self.entities, self.groups]
+        if self.entities.index.dtype != self.groups.index.dtype:
+            sides = [side.set_axis(side.index.astype(object)) for side in sides]
+        nodes = pd.concat(sides)
+        place = pd.factorize(nodes.index)[0]
+        return replace(
+            self,
+            entities=nodes[~pd.Index(place).duplicated()],
+            groups=None,
+            targets=place[self.targets + len(self.entities)],
+        )
 
     def split(self, is_group: Flags) -> Draft:
         """Make the marked nodes the groups of a two-mode network."""
@@ -104,8 +126,8 @@ class Draft:
         if inside.any():
             ends = self.entities.index[[self.sources[inside][0], self.targets[inside][0]]]
             raise InputError(
-                f"it is not two-mode: {quote(ends[0])} and {quote(ends[1])} are linked, and on "
-                "the same side. Give two_mode=False, or mark groups with `bipartite` = 1."
+                f"it is not two-mode: {quote(ends[0])} and {quote(ends[1])} are linked, and on the "
+                f"same side. Give {option('two_mode', False)}, or mark groups with `bipartite` = 1."
             )
         place = np.where(is_group, np.cumsum(is_group), np.cumsum(~is_group)) - 1
         backward = is_group[self.sources]
@@ -123,18 +145,18 @@ class Draft:
             return self.split(marked(self.targets, len(self.entities)))
         if two_mode is not False or self.groups is None:
             return self
-        nodes = pd.concat([self.entities, self.groups])
-        if not nodes.index.is_unique:
+        if len(shared := self.entities.index.intersection(self.groups.index)):
             raise InputError(
-                f"{quote(nodes.index[nodes.index.duplicated()][0])} is both an entity and a "
-                "group, so it cannot be read as one mode. Leave out two_mode=False."
+                f"{quote(shared[0])} is both an entity and a group, so it cannot be read as one "
+                f"mode. Leave out {option('two_mode', False)}."
             )
-        return replace(self, entities=nodes, groups=None, targets=self.targets + len(self.entities))
+        return self.in_one_mode()
 
     def swapped(self) -> Draft:
         """Make the groups the entities, and the entities the groups."""
         if self.groups is None:
-            raise InputError("only the sides of a two-mode network swap. Give two_mode=True too.")
+            advice = f"Give {option('two_mode', True)} too."
+            raise InputError(f"only the sides of a two-mode network swap. {advice}")
         roles = {"entity": "group", "group": "entity"}
         return replace(
             self,
@@ -145,28 +167,46 @@ class Draft:
             columns={roles.get(role, role): column for role, column in self.columns.items()},
         )
 
+    def _attribute(self, role: str, wanted: str | int) -> str:
+        """The link attribute that an option names. A table's reader has found it already."""
+        names = list(self.links.columns)
+        return names[find_column(names, role, self.columns.get(role, wanted))]
+
     def with_kinds(self, wanted: ColumnChoice) -> Draft:
         """Take the kinds of link from the attribute that is named, or from one headed `type`."""
-        names = list(self.links.columns)
+        if wanted is False or not len(self.sources):
+            return self
         if wanted is None or wanted is True:
-            if self.groups is not None or kind_columns(self.links):
+            name = next((it for it, column in self.links.items() if _tells_kinds(column)), None)
+            if name is None or self.groups is not None or kind_columns(self.links):
                 return self
-            name = next((name for name in names if _tells_kinds(self.links[name])), None)
-            if name is None:
-                return self
-            if (count := self.links[name].astype("str").nunique()) > MAX_KINDS:
+            if (count := self.links[name].nunique()) > MAX_KINDS:
                 return self.with_warnings(
                     f"The column {quote(name)} has {count:,} values, and the limit for kinds of "
                     f"link is {MAX_KINDS}. It is an attribute, and all links are of one kind."
                 )
-        elif wanted is False or not len(self.sources):
-            return self
         elif self.groups is not None:
-            raise InputError("only links between entities have kinds. Leave out type=.")
-        else:  # the reader of a table has found the column already, perhaps by its number
-            name = names[find_column(names, "type", self.columns.get("type", wanted))]
+            raise InputError(f"only links between entities have kinds. Leave out {option('type')}.")
+        else:
+            name = self._attribute("type", wanted)
         links, columns = self.links.drop(columns=name), {**self.columns, "type": name}
         return replace(self, links=links, types=narrow_type(self.links[name]), columns=columns)
+
+    def with_distances(self, wanted: ColumnChoice) -> Draft:
+        """Weigh links by an attribute in which less means closer: 1 at 0, and 1/2 at the median."""
+        if not wanted or not len(self.sources):
+            if heading_key(name := self.columns.get("weight")) not in DISTANCES:
+                return self
+            advice = f"If less means closer, give {option('distance', name)} instead."
+            return self.with_warnings(f"Far pairs weigh most by {name!r}. {advice}")
+        name = self._attribute("distance", wanted)
+        column = self.links[name].set_axis(pd.RangeIndex(1, len(self.links) + 1, name="link"))
+        distances = parse_numbers(column)
+        refuse_cells(column, distances < 0, "where a distance of 0 or more is needed.")
+        median = np.median(distances[distances > 0]) if distances.any() else 1
+        links = self.links.assign(weight=1 / (1 + (distances / median) ** 2))
+        columns = {role: it for role, it in self.columns.items() if role != "weight"}
+        return replace(self, links=links, columns={**columns, "distance": name})
 
     def build(self, format: str, rules: LinkRules) -> AnyNetwork:
         links = _attributes(self.links) if len(self.links.columns) else None
@@ -209,13 +249,13 @@ def _tells_kinds(column: pd.Series) -> bool:
     """Whether a column headed `type` or the like has several values, which are not Gephi's."""
     if heading_key(column.name) not in TYPES:
         return False
-    values = {str(value).lower() for value in column.dropna().astype("str").unique()}
-    is_list = any(value.startswith("[") for value in values)
+    values = {value.lower() for value in column.dropna().astype("str").unique()}
+    is_list = any(value.startswith(("[", "{")) for value in values)
     return len(values) > 1 and not is_list and not values <= {"directed", "undirected", "mixed"}
 
 
 def _attributes(table: pd.DataFrame) -> pd.DataFrame:
-    """The columns that hold anything, each of its proper type."""
+    """The columns that hold anything or stand for a kind, each of its proper type."""
     kept = {
         name: narrow_type(column).array
         for name, column in table.items()
@@ -226,35 +266,9 @@ def _attributes(table: pd.DataFrame) -> pd.DataFrame:
 
 def _node_attributes(nodes: pd.DataFrame) -> pd.DataFrame:
     """A `label` is the name where there is no other, and a name that repeats the id is none."""
-    table = _attributes(nodes)
+    table, ids = _attributes(nodes), nodes.index
     if "name" not in table:
         table = table.rename(columns={"label": "name"})
-    if "name" in table and table["name"].astype("str").array.equals(
-        nodes.index.astype("str").array
-    ):
+    if "name" in table and table["name"].astype("str").array.equals(ids.astype("str").array):
         del table["name"]
     return table
-
-
-def one_mode_draft(entities: pd.Index, groups: pd.Index, sources: Ints, targets: Ints) -> Draft:
-    """A one-mode draft from positions in two lists of ids, in which equal ids are one entity."""
-    if entities.dtype != groups.dtype:
-        entities, groups = entities.astype(object), groups.astype(object)
-    place, ids = pd.factorize(entities.append(groups))
-    return Draft(
-        entities=bare_nodes(ids), sources=place[sources], targets=place[targets + len(entities)]
-    )
-
-
-def from_ends(first: pd.Series, second: pd.Series, *, two_mode: bool, as_text: bool) -> Draft:
-    """A draft from two columns of ids."""
-    sources, entities = encode_ids(first, as_text=as_text)
-    targets, groups = encode_ids(second, as_text=as_text)
-    if two_mode:
-        return Draft(
-            entities=bare_nodes(entities),
-            groups=bare_nodes(groups),
-            sources=sources,
-            targets=targets,
-        )
-    return one_mode_draft(entities, groups, sources, targets)

@@ -14,22 +14,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from ..analytics.core.errors import InputError, LimitError
-
-__all__ = [
-    "MAX_BYTES",
-    "MAX_DEPTH",
-    "check_depth",
-    "check_size",
-    "codec_name",
-    "companion_path",
-    "declared_count",
-    "decode_text",
-    "path_of",
-    "plain_name",
-    "read_bytes",
-    "saving_path",
-]
+from ..analytics.core.errors import InputError, LimitError, option
 
 MAX_BYTES = 1 << 30  # of a file once unpacked
 MAX_DEPTH = 100  # of brackets or elements inside one another
@@ -139,11 +124,13 @@ def decode_text(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     decoded = UnicodeDammit(data, chosen, user_encodings=["utf-8", "cp1252"])
     text, found = decoded.unicode_markup, decoded.original_encoding
     if encoding and found != encoding:
-        raise InputError(f"it is not text in {encoding}. Give another encoding=, or none.")
+        raise InputError(
+            f"it is not text in {encoding}. Give another {option('encoding')}, or none."
+        )
     if text is None or found is None or decoded.contains_replacement_characters or "\0" in text:
         raise InputError(
             "it is not text in UTF-8, UTF-16 or Windows-1252, or it holds NUL characters. "
-            "Unpack it if it is a zip archive, give its encoding=, or save it again as UTF-8."
+            f"Unpack it if it is an archive, give its {option('encoding')}, or save it as UTF-8."
         )
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, found
 

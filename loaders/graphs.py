@@ -2,38 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..analytics._util.arrays import Flags, Ints
+from ..analytics._util.arrays import Ints
 from ..analytics.core.entities import beside
 from ..analytics.core.links import LinkRules
-from ..analytics.core.result import counted
 from ..analytics.core.two_mode import AnyNetwork
 from .draft import Draft, ReadOptions
 from .tables.cells import clean_text, encode_ids, narrow_type, refuse_cells
-from .tables.edges import find_role, link_data
-from .tables.header import InputTable
+from .tables.edges import with_link_data
 from .tables.headings import find_heading
-
-__all__ = [
-    "GraphRecords",
-    "frame_of",
-    "labels_as_ids",
-    "network_of_rows",
-    "split_marked_groups",
-    "with_link_data",
-]
 
 Record = dict[Any, Any]
 
 
-def frame_of(records: Sequence[Record]) -> pd.DataFrame:
+def frame_of(records: Sequence[Mapping[Any, Any]]) -> pd.DataFrame:
     """Records as columns of the very objects in them, with None where one lacks a value."""
     columns = {
         str(name): np.fromiter([record.get(name) for record in records], object, len(records))
@@ -91,25 +81,6 @@ def _positions(ends: pd.Series, ids: pd.Index) -> Ints:
     return positions
 
 
-def with_link_data(
-    draft: Draft, links: pd.DataFrame, options: ReadOptions, weights: Sequence[str] = ("weight",)
-) -> Draft:
-    """Give a draft its links' attributes. A link without a weight, among others, weighs 1."""
-    columns = [column for _, column in links.items()]
-    headings = list(links.columns)
-    weight = find_role(headings, "weight", options.weight, weights)
-    time = find_role(headings, "time", options.time, ("time",))
-    if weight is not None:
-        absent = np.array([cell is None for cell in columns[weight].tolist()], bool)
-        if absent.any() and not absent.all():
-            columns[weight] = columns[weight].mask(absent, 1)
-            draft = draft.with_notes(
-                f"weight 1 for {counted(int(absent.sum()), 'link')} without one"
-            )
-    data, used = link_data(InputTable(columns, decimal=options.decimal), weight, time, options)
-    return replace(draft, links=data, columns=used)
-
-
 def network_of_rows(draft: Draft, rows: pd.DataFrame, format: str, rules: LinkRules) -> AnyNetwork:
     """The network of a draft whose links have these plain values, as `weight`, `time`, `type`."""
     rows = rows.set_axis(pd.RangeIndex(1, len(rows) + 1, name="row"))
@@ -117,34 +88,35 @@ def network_of_rows(draft: Draft, rows: pd.DataFrame, format: str, rules: LinkRu
     return with_link_data(draft, rows, ReadOptions()).with_kinds(kinds).build(format, rules)
 
 
-def _marks(nodes: pd.DataFrame) -> tuple[str, Flags] | None:
-    """Which nodes are groups, by NetworkX's `bipartite` or igraph's `type`."""
-    for name, kinds in (("bipartite", "bif"), ("type", "b")):
-        if name in nodes:
-            marks = narrow_type(nodes[name])
-            if marks.dtype.kind in kinds and marks.notna().all() and marks.isin([0, 1]).all():
-                return name, marks.to_numpy(bool)
-    return None
-
-
 def split_marked_groups(draft: Draft, options: ReadOptions) -> Draft:
-    """Split a draft whose nodes say which side they are on, if all its links agree."""
-    found = _marks(draft.entities)
-    if found is None or options.two_mode is False:
-        return draft
-    name, is_group = found
-    if not options.two_mode and (is_group[draft.sources] == is_group[draft.targets]).any():
-        return draft
-    return replace(draft, entities=draft.entities.drop(columns=name)).split(is_group)
+    """Split a draft by NetworkX's `bipartite` or igraph's `type`, if all its links agree."""
+    for name, kinds in (("bipartite", "bif"), ("type", "b")):
+        if name not in draft.entities or options.two_mode is False:
+            continue
+        marks = narrow_type(draft.entities[name])
+        if marks.dtype.kind in kinds and marks.notna().all() and marks.isin([0, 1]).all():
+            is_group = marks.to_numpy(bool)
+            if options.two_mode or (is_group[draft.sources] != is_group[draft.targets]).all():
+                return replace(draft, entities=draft.entities.drop(columns=name)).split(is_group)
+    return draft
+
+
+def by_own_key(nodes: pd.DataFrame, names: Sequence[str], *, as_text: bool = False) -> pd.DataFrame:
+    """Ids from the first of these properties that every node has and no two share, if any does."""
+    for name in names:
+        if name in nodes and all(isinstance(it, Integral | str) for it in nodes[name]):
+            codes, ids = encode_ids(nodes[name], as_text=as_text, optional=True)
+            if np.array_equal(codes, np.arange(len(nodes))):
+                return nodes.drop(columns=name).set_axis(ids)
+    return nodes
 
 
 def _is_serial(keys: pd.Index) -> bool:
     """Whether the keys are mere numbers, as 0, 1, 2 or yEd's n0, n0::n1."""
     if not keys.str.fullmatch(r"n?[0-9]{1,9}(::n[0-9]+)*").all():
         return False
-    return int(
-        keys.str.replace("^n|::.*", "", regex=True).astype("int64[pyarrow]").max()
-    ) <= 2 * len(keys)
+    numbers = keys.str.replace("^n|::.*", "", regex=True).astype("int64[pyarrow]")
+    return bool(numbers.max() <= 2 * len(keys))
 
 
 def _use_labels(nodes: pd.DataFrame) -> pd.DataFrame:
@@ -164,5 +136,4 @@ def _use_labels(nodes: pd.DataFrame) -> pd.DataFrame:
 
 def labels_as_ids(draft: Draft) -> Draft:
     """On each side, labels become the ids if they all differ, and the names if not."""
-    groups = None if draft.groups is None else _use_labels(draft.groups)
-    return replace(draft, entities=_use_labels(draft.entities), groups=groups)
+    return draft.on_each_side(_use_labels)

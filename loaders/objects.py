@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ..analytics.core.errors import InputError
-from .draft import Draft, ReadOptions, bare_nodes, from_ends, one_mode_draft
-from .graphs import frame_of, split_marked_groups, with_link_data
+from .draft import Draft, ReadOptions
+from .graphs import by_own_key, frame_of, split_marked_groups
 from .tables.cells import encode_ids, parse_numbers, quote, refuse_cells
 from .tables.delimited import Grid
+from .tables.edges import with_link_data
 from .tables.header import InputTable
 from .tables.headings import find_heading, named_ends
 from .tables.layout import read_table
@@ -39,7 +40,8 @@ def read_object(data: Any, options: ReadOptions) -> tuple[str, Draft]:
     if "py2neo" in packages and hasattr(data, "relationships") and hasattr(data, "types"):
         return "py2neo", _py2neo(data, options)
     if "neo4j" in packages:
-        return "neo4j", _neo4j(data, options)
+        whole = hasattr(data, "relationships") or hasattr(data, "element_id")
+        return "neo4j", _pairs([data] if whole else list(getattr(data, "records", data)), options)
     if isinstance(data, Mapping):
         return "dict", _mapping(data, options)
     if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pd.Series | pd.Index):
@@ -116,9 +118,8 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions, *, from_file: bool = F
         if cells.dtype.kind in "iufb":
             values[column.notna(), position] = parse_numbers(cells)
         else:
-            values[column.notna(), position] = cell_values(
-                cells.astype("str").str.strip(), options.decimal
-            )
+            text = cells.astype("str").str.strip()
+            values[column.notna(), position] = cell_values(text, options.decimal)
     rows, columns = np.nonzero(values)
     return from_cells(row_ids, column_ids, (rows, columns, values[rows, columns]), options.two_mode)
 
@@ -135,163 +136,110 @@ def _sparse(matrix: Any, options: ReadOptions) -> Draft:
     return from_cells(next(sides), next(sides), (cells.row, cells.col, values), two_mode)
 
 
-def _neo4j(data: Any, options: ReadOptions) -> Draft:
-    """A result of the driver's, its records or its graph, or a list of nodes and relationships."""
-    if hasattr(data, "relationships") or hasattr(data, "element_id"):
-        return read_elements(graph_elements(data), options, as_text=False)
-    rows = list(getattr(data, "records", data))
-    if not all(isinstance(row, tuple) for row in rows):
-        return read_elements(graph_elements(rows), options, as_text=False)
-    records = [dict(row.items()) for row in rows]
-    return (
-        read_table(InputTable.of_frame(frame_of(records)), options) if rows else _pairs([], options)
-    )
-
-
 def _pairs(rows: list[Any], options: ReadOptions) -> Draft:
+    """Rows of any kind: tuples, dicts, or the driver's records, nodes and relationships."""
+    kinds = set(map(type, rows))
     if rows and all(
-        any(it.__module__.startswith("neo4j") for it in kind.__mro__)
-        for kind in set(map(type, rows))
+        kind.__module__.startswith("neo4j") or hasattr(kind, "element_id") for kind in kinds
     ):
-        return _neo4j(rows, options)
+        if not all(issubclass(kind, tuple) for kind in kinds):
+            return read_elements(graph_elements(rows), options, as_text=False)
+        rows = [dict(row.items()) for row in rows]
     if rows and all(isinstance(row, Mapping) for row in rows):
         return read_table(InputTable.of_frame(frame_of(rows)), options)
-    kinds = set(map(type, rows))
-    if all(issubclass(kind, tuple | list | np.ndarray | set | frozenset) for kind in kinds):
-        widths = set(map(len, rows)) or {2}
-    else:
-        widths = {0}
+    listed = all(issubclass(kind, tuple | list | np.ndarray | set | frozenset) for kind in kinds)
+    widths = set(map(len, rows)) or {2} if listed else {0}
     if len(widths) > 1 or min(widths) < 2:
-        odd = next(
-            (row for row in rows if not pd.api.types.is_list_like(row) or len(row) != len(rows[0])),
-            rows[0],
-        )
+        odd = (it for it in rows if not pd.api.types.is_list_like(it) or len(it) != len(rows[0]))
         raise InputError(
-            f"Each link must be (source, target) or (source, target, weight), not {quote(odd)}. "
-            "Give groups as a dict from each group to its members, with two_mode=True."
+            "Each link must be (source, target) or (source, target, weight), not "
+            f"{quote(next(odd, rows[0]))}. Give groups as a dict from each group to its members, "
+            "with two_mode=True."
         )
     rows = [tuple(row) for row in rows] if kinds & {set, frozenset} else rows
-    columns = [_rows([row[n] for row in rows], n + 1) for n in range(min(widths))]
-    if rows and hasattr(rows[0], "_fields"):
-        named = [column.rename(name) for column, name in zip(columns, rows[0]._fields, strict=True)]
-        return read_table(InputTable(named), options)
-    if len(columns) > 2 and all(
-        isinstance(row[-1], dict) for row in rows
-    ):  # as `graph.edges(data=True)`
-        draft = from_ends(columns[0], columns[1], two_mode=bool(options.two_mode), as_text=False)
-        links = frame_of(columns[-1].tolist()).set_axis(columns[0].index)
-        return with_link_data(draft, links, options)
-    return read_table(InputTable(columns, headed=False), options)
+    fields = getattr(rows[0], "_fields", None) if rows else None
+    names = fields or range(1, min(widths) + 1)
+    columns = [_rows([row[n] for row in rows], name) for n, name in enumerate(names)]
+    if len(columns) > 2 and not fields and all(isinstance(row[-1], dict) for row in rows):
+        first, second = (encode_ids(column, as_text=False) for column in columns[:2])
+        links = frame_of(columns[-1].tolist()).set_axis(columns[0].index)  # as NetworkX lists them
+        return with_link_data(Draft.of_ends(first, second, options.two_mode), links, options)
+    return read_table(InputTable(columns, headed=bool(fields)), options)
 
 
 def _mapping(data: Mapping[Any, Any], options: ReadOptions) -> Draft:
     """Columns by heading; or each group's members; or each entity's neighbours."""
     for name, values in data.items():
         if not pd.api.types.is_list_like(values) or isinstance(values, Mapping):
-            raise InputError(
-                f"Each value of a dict must be a list, and that of {quote(name)} is not."
-            )
-    lists = [list(values) for values in data.values()]
-    if named_ends(list(data)) and len(set(map(len, lists))) == 1:
-        return read_table(
-            InputTable([_rows(*pair) for pair in zip(lists, data, strict=True)]), options
-        )
+            raise InputError(f"Each value of a dict must be a list; that of {quote(name)} is not.")
+    lists = {name: list(values) for name, values in data.items()}
+    sizes = [len(values) for values in lists.values()]
+    if named_ends(list(data)) and len(set(sizes)) == 1:
+        return read_table(InputTable([_rows(lists[name], name) for name in lists]), options)
     if options.two_mode is None:
         raise InputError(
             "A dict could give each group's members or each entity's neighbours. "
             "Give two_mode=True for the first, or two_mode=False for the second."
         )
     owners, keys = encode_ids(_rows(data, None, "key"), as_text=False)
-    items, ids = encode_ids(
-        _rows([it for row in lists for it in row], None, "value"), as_text=False
-    )
-    owners = np.repeat(owners, [len(row) for row in lists])
-    if options.two_mode:
-        return Draft(
-            entities=bare_nodes(ids), groups=bare_nodes(keys), sources=items, targets=owners
-        )
-    return one_mode_draft(keys, ids, owners, items)
+    items = _rows([item for values in lists.values() for item in values], None, "value")
+    ends = [(np.repeat(owners, sizes), keys), encode_ids(items, as_text=False)]
+    first, second = ends[::-1] if options.two_mode else ends
+    return Draft.of_ends(first, second, options.two_mode)
 
 
 def _own_ids(nodes: pd.DataFrame) -> pd.DataFrame:
     """Index nodes by the ids that their index now holds as objects of any kind."""
     keys = _rows(nodes.index, None, "node")
-    codes, ids = encode_ids(
-        keys.map(lambda it: str(it) if isinstance(it, float) and it % 1 else it), as_text=False
-    )
+    exact = keys.map(lambda it: str(it) if isinstance(it, float) and it % 1 else it)
+    codes, ids = encode_ids(exact, as_text=False)
     refuse_cells(keys, pd.Series(codes).duplicated(), "which is also the id of another node.")
     return nodes.set_axis(ids)
 
 
 def _graph(
-    ids: list[Any],
-    nodes: pd.DataFrame,
-    ends: list[tuple[int, int]],
-    links: pd.DataFrame,
-    options: ReadOptions,
+    nodes: pd.DataFrame, ends: list[tuple[int, int]], links: pd.DataFrame, options: ReadOptions
 ) -> Draft:
     sources, targets = np.array(ends, np.int64).reshape(-1, 2).T
-    nodes = nodes.set_axis(pd.Index(ids, dtype=object, tupleize_cols=False))
     draft = Draft(entities=nodes, sources=sources, targets=targets)
     links = links.set_axis(pd.RangeIndex(1, len(links) + 1, name="link"))
-    draft = split_marked_groups(with_link_data(draft, links, options), options)
-    groups = None if draft.groups is None else _own_ids(draft.groups)
-    return replace(draft, entities=_own_ids(draft.entities), groups=groups)
+    return split_marked_groups(with_link_data(draft, links, options), options)
 
 
 def _networkx(graph: Any, options: ReadOptions) -> Draft:
-    keys = list(graph)
+    keys, edges = list(graph), list(graph.edges(data=True))
     place = {key: position for position, key in enumerate(keys)}
-    edges = list(graph.edges(data=True))
+    nodes = frame_of([graph.nodes[key] for key in keys])
     # `to_networkx` tells apart an entity and a group of one id as ("entity", id) and ("group", id).
     sided = all(isinstance(key, tuple) and key[:-1] in [("entity",), ("group",)] for key in keys)
-    draft = _graph(
-        [key[1] for key in keys] if sided and options.two_mode is not False else keys,
-        frame_of([graph.nodes[key] for key in keys]),
-        [(place[source], place[target]) for source, target, _ in edges],
-        frame_of([edge[2] for edge in edges]),
-        options,
-    )
-    return replace(draft, directed=graph.is_directed())
-
-
-def _sequence_frame(items: Any) -> pd.DataFrame:
-    columns = {name: _rows(items[name], name).array for name in items.attributes()}
-    return pd.DataFrame(columns, index=pd.RangeIndex(len(items)), dtype=object)
-
-
-def _key(nodes: pd.DataFrame, names: Iterable[str]) -> str | None:
-    """The first attribute that every node has, and no two on one side share."""
-    sides = nodes["type"].map(lambda side: side is True) if "type" in nodes else [0] * len(nodes)
-    for name in names:
-        plain = name in nodes and all(isinstance(it, str | int | float) for it in nodes[name])
-        if plain and len(set(zip(sides, nodes[name], strict=True))) == nodes[name].count() == len(
-            nodes
-        ):
-            return name
-    return None
+    ids = [key[1] for key in keys] if sided and options.two_mode is not False else keys
+    nodes = nodes.set_axis(pd.Index(ids, dtype=object, tupleize_cols=False))
+    ends = [(place[source], place[target]) for source, target, _ in edges]
+    draft = _graph(nodes, ends, frame_of([edge[2] for edge in edges]), options)
+    return replace(draft.on_each_side(_own_ids), directed=graph.is_directed())
 
 
 def _igraph(graph: Any, options: ReadOptions) -> Draft:
-    nodes = _sequence_frame(graph.vs)
-    key = _key(nodes, ["id", "_nx_name", "name"])
-    ids = nodes.pop(key).tolist() if key else list(range(len(nodes)))
-    if "name" in nodes:  # `to_igraph` names a vertex by its id where it has no name
-        nodes["name"] = nodes["name"].mask(nodes["name"] == [str(key) for key in ids], None)
-    draft = _graph(ids, nodes, graph.get_edgelist(), _sequence_frame(graph.es), options)
-    return replace(draft, directed=graph.is_directed())
+    def frame(items: Any) -> pd.DataFrame:
+        columns = {name: _rows(items[name], name).array for name in items.attributes()}
+        return pd.DataFrame(columns, index=np.arange(len(items)), dtype=object)
+
+    def with_ids(nodes: pd.DataFrame) -> pd.DataFrame:
+        nodes = by_own_key(nodes, ["id", "_nx_name", "name"])
+        if "name" not in nodes:
+            return nodes
+        unnamed = nodes["name"] == list(map(str, nodes.index))  # as `to_igraph` fills it in
+        return nodes.assign(name=nodes["name"].mask(unnamed, None))
+
+    draft = _graph(frame(graph.vs), graph.get_edgelist(), frame(graph.es), options)
+    return replace(draft.on_each_side(with_ids), directed=graph.is_directed())
 
 
 def _py2neo(subgraph: Any, options: ReadOptions) -> Draft:
     members = sorted(subgraph.nodes, key=lambda node: repr(sorted(node.items())))
     place = {node: position for position, node in enumerate(members)}
-    nodes = frame_of([dict(node) for node in members])
-    key = _key(nodes, ["id", "name", "title"])
-    ids = nodes.pop(key).tolist() if key else list(range(len(nodes)))
+    nodes = by_own_key(frame_of([dict(node) for node in members]), ["id", "name", "title"])
     links = list(subgraph.relationships)
     ends = [(place[link.start_node], place[link.end_node]) for link in links]
     records = [{"type": type(link).__name__, **link} for link in links]
-    draft = replace(_graph(ids, nodes, ends, frame_of(records), options), directed=bool(links))
-    return draft.with_notes(
-        f"ids from {key!r}" if key else "nodes numbered, as no property is a key"
-    )
+    return replace(_graph(nodes, ends, frame_of(records), options), directed=bool(links))

@@ -15,7 +15,7 @@ import pandas as pd
 from ..analytics._util.arrays import paused_collector
 from ..analytics._util.checks import one_of
 from ..analytics._util.progress import progress
-from ..analytics.core.errors import InputError, LimitError
+from ..analytics.core.errors import InputError, LimitError, option
 from ..analytics.core.links import LinkRules
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from .detection import BYTE_READERS, FORMATS, TEXT_READERS, find_format, format_named
@@ -23,6 +23,7 @@ from .draft import ColumnChoice, Draft, EndChoice, ReadOptions
 from .files import codec_name, companion_path, decode_text, path_of, read_bytes
 from .formats.binary_tables import parquet_frame, sheet_grid
 from .objects import read_object
+from .tables.cells import quote
 from .tables.delimited import parse_delimited
 from .tables.header import InputTable
 from .tables.headings import named_ends
@@ -44,6 +45,7 @@ def read(
     source: ColumnChoice | Sequence[str | int] = None,
     target: ColumnChoice | Sequence[str | int] = None,
     weight: ColumnChoice = None,
+    distance: ColumnChoice = None,
     time: ColumnChoice = None,
     type: ColumnChoice = None,
     split: str | bool | None = None,
@@ -85,6 +87,9 @@ def read(
         "friend" stands for the columns friend1, friend2 and so on.
     weight, time : str, int or False, optional
         A column or an attribute of links, or False for none.
+    distance : str or int, optional
+        In place of `weight`, a column in which less means closer. A link at distance d weighs
+        1 / (1 + (d / median)²).
     type : str, int or False, optional
         The column that gives each row its kind of link, such as call or payment. By default it is
         one headed `type`. See `Network.kinds`.
@@ -135,6 +140,8 @@ def read(
     >>> ol.read([("Ann; Bo", "chess"), ("Bo", "choir")], two_mode=True, split=";")
     <TwoModeNetwork: 2 entities, 2 groups, 3 memberships>
     """
+    if weight is not None and distance:
+        raise InputError(f"Give either {option('weight')} or {option('distance')}.")
     if split is True or split == "" or not isinstance(split, str | bool | None):
         raise InputError(f"split must be text such as ';', or False, not {split!r}.")
     options = ReadOptions(
@@ -144,6 +151,7 @@ def read(
         source=_end_choice(source),
         target=_end_choice(target),
         weight=weight,
+        distance=distance,
         time=time,
         type=type,
         split=split,
@@ -175,7 +183,9 @@ def _read(
         with paused_collector():
             kind, draft = _read_file(path, options) if path else read_object(data, options)
         draft = _check_options_used(draft.in_mode(options.two_mode), options)
-        draft = (draft.swapped() if swap else draft).with_kinds(options.type)
+        draft = draft.swapped() if swap else draft
+        draft = draft.with_kinds(options.type).with_distances(options.distance)
+        draft = draft.with_notes(*_remarks_on_ids(draft.entities.index)) if path else draft
     if kind in ("csv", "parquet") and not any(tables):
         tables = companions[:: -1 if swap else 1]
         tables[1] = tables[1] if draft.groups is not None else []
@@ -232,9 +242,20 @@ def _with_encoding(draft: Draft, encoding: str, options: ReadOptions, subject: s
     draft = draft.with_notes(f"text in {encoding}")
     if options.encoding or encoding.startswith("utf"):
         return draft
-    return draft.with_warnings(
-        f"{subject} is not UTF-8, and was read as {encoding}. If names look wrong, give encoding=."
-    )
+    advice = f"If names look wrong, give {option('encoding')}."
+    return draft.with_warnings(f"{subject} is not UTF-8, and was read as {encoding}. {advice}")
+
+
+def _remarks_on_ids(ids: pd.Index) -> Iterator[str]:
+    """Point out ids that look mistyped, or damaged by a spreadsheet."""
+    if ids.dtype != "str" or ids.str.isdecimal().all():
+        return
+    for damaged in ids[ids.str.fullmatch(r"#[A-Z/0]+[!?]|#N/A|[0-9](\.[0-9]+)?E\+[0-9]+")][:1]:
+        yield f"the id {quote(damaged)} looks damaged by a spreadsheet"
+    plain = ids.str.lower().str.removesuffix(".0").str.rstrip(".")
+    if not plain.is_unique:
+        one, other = map(quote, ids[plain == plain[plain.duplicated()][0]][:2])
+        yield f"ids that look alike stay apart, such as {one} and {other}"
 
 
 def _check_options_used(draft: Draft, options: ReadOptions) -> Draft:
@@ -243,7 +264,7 @@ def _check_options_used(draft: Draft, options: ReadOptions) -> Draft:
     for role in ("source", "target", "weight", "time"):
         used = ends if role in ("source", "target") else role in draft.links
         if getattr(options, role) and not used and len(draft.sources):
-            raise InputError(f"it has no column of values for {role}=. Leave that option out.")
+            raise InputError(f"it has no column of values for {option(role)}. Leave it out.")
     return draft
 
 

@@ -41,6 +41,8 @@ def export_source(
         options["protect"] = source.report.files
     if analysis == "hierarchy":
         return export(read_one(source, "affiliations"), path, hierarchy=True, **options)
+    if analysis == "levels":
+        return export(read_one(source, "communities").levels, path, **options)
     if analysis:
         return export(read_one(source, analysis), path, **options)
     if not isinstance(source, str):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -11,23 +10,18 @@ import pandas as pd
 
 from .._util.arrays import Floats, Ints, Rows, pair_keys
 from .._util.progress import progress
-from .entities import Entities, FlatGraph, beside
+from .entities import Entities, beside
 from .errors import LimitError
 
 if TYPE_CHECKING:
     import igraph
     import networkx
 
-__all__ = ["flattened", "project", "to_igraph", "to_networkx"]
+__all__ = ["project", "records_of", "to_igraph", "to_networkx"]
 
 PAIRS_PER_LINK = 40  # a projection may visit this many pairs for each link that it may keep
 PAIRS_PER_BLOCK = 1 << 23
 TOLERANCE = 1e-12  # ten tenths reach a minimum weight of 1, though their sum in floats does not
-
-
-def flattened(network: Entities, reserved: Sequence[str]) -> FlatGraph:
-    """A network as one graph. If it is two-mode, attributes with `reserved` names gain a suffix."""
-    return network._flattened(reserved)
 
 
 def _lists(table: pd.DataFrame) -> dict[str, list[Any]]:
@@ -41,7 +35,8 @@ def _lists(table: pd.DataFrame) -> dict[str, list[Any]]:
     }
 
 
-def _records(table: pd.DataFrame, count: int) -> list[dict[str, Any]]:
+def records_of(table: pd.DataFrame, count: int) -> list[dict[str, Any]]:
+    """Each row as a dict of the plain values that it has."""
     records: list[dict[str, Any]] = [{} for _ in range(count)]
     for name, values in _lists(table).items():
         for record, value in zip(records, values, strict=True):
@@ -54,7 +49,7 @@ def to_networkx(network: Entities) -> networkx.Graph:
     """The network as NetworkX has it; see the methods of this name."""
     import networkx
 
-    sides, sources, targets, links = flattened(network, reserved=("bipartite",))
+    sides, sources, targets, links, _ = network._flattened(reserved=("bipartite",))
     keys = [key for side in sides for key in side.attributes.index.tolist()]
     if len(set(keys)) < len(keys):
         keys = [(side.role, key) for side in sides for key in side.attributes.index.tolist()]
@@ -62,10 +57,10 @@ def to_networkx(network: Entities) -> networkx.Graph:
     if len(sides) > 1:
         tables = [table.assign(bipartite=number) for number, table in enumerate(tables)]
     graph = networkx.Graph()
-    records = [record for table in tables for record in _records(table, len(table))]
+    records = [record for table in tables for record in records_of(table, len(table))]
     graph.add_nodes_from(zip(keys, records, strict=True))
     ends = ([keys[position] for position in end.tolist()] for end in (sources, targets))
-    graph.add_edges_from(zip(*ends, _records(links, len(sources)), strict=True))
+    graph.add_edges_from(zip(*ends, records_of(links, len(sources)), strict=True))
     return graph
 
 
@@ -73,7 +68,7 @@ def to_igraph(network: Entities) -> igraph.Graph:
     """The network as igraph has it; see the methods of this name."""
     import igraph
 
-    sides, sources, targets, links = flattened(network, reserved=("type",))
+    sides, sources, targets, links, _ = network._flattened(reserved=("type",))
     tables = []
     for side in sides:
         ours = {"id": side.attributes.index, "name": side.names}

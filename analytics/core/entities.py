@@ -62,6 +62,7 @@ class FlatGraph(NamedTuple):
     sources: Ints
     targets: Ints
     link_attributes: pd.DataFrame
+    directed: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -91,24 +92,9 @@ class Entities(Result):
         return names_in(self.attributes)
 
     def positions(self, entities: Iterable[Id]) -> Ints:
-        """Find entities in `ids`.
-
-        Parameters
-        ----------
-        entities
-            Ids or names. An unknown one is an `InputError`, with suggestions.
-
-        Returns
-        -------
-        numpy.ndarray
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "Bo")]).positions(["Bo"]).tolist()
-        [1]
-        """
+        """Find entities in `ids` by id or by name. An unknown one is an `InputError`."""
         return locate(entities, self.ids, self.names, "entity")
 
     @abstractmethod
     def _flattened(self, reserved: Sequence[str]) -> FlatGraph:
-        """See `conversion.flattened`."""
+        """As one graph. If it is two-mode, attributes with `reserved` names gain a suffix."""

@@ -81,7 +81,7 @@ def locate(wanted: Iterable[Id], ids: pd.Index, names: pd.Index, noun: str) -> I
     typed = pd.Index([wanted] if isinstance(wanted, Id) else list(wanted))
     positions = ids.get_indexer(typed)
     for place in np.flatnonzero(positions < 0):
-        text = unicodedata.normalize("NFC", str(typed[place]).strip())
+        text = unicodedata.normalize("NFC", str(typed[place]).strip()).replace("\xa0", " ")
         found = np.flatnonzero(ids.astype("str") == text)
         found = found if len(found) else np.flatnonzero(names == text)
         if not len(found):

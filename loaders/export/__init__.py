@@ -9,30 +9,29 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext, suppress
+from dataclasses import replace as with_fields
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
+from ...analytics._util.arrays import marked
 from ...analytics._util.checks import one_of
 from ...analytics._util.progress import log, progress
-from ...analytics.core.conversion import flattened
-from ...analytics.core.entities import beside
-from ...analytics.core.errors import InputError
+from ...analytics.comparison.groups import groups_of
+from ...analytics.core.entities import FlatGraph, beside
+from ...analytics.core.errors import InputError, option
 from ...analytics.core.network import Network
 from ...analytics.core.result import Result
 from ...analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from ..files import companion_path, path_of, plain_name
 from ..tables.ends import could_be_misread
 from ..tables.headings import TIMES, WEIGHTS, find_heading
-from .columns import as_arrow, write_csv
-from .graphml import write_graphml
-from .groups import write_context, write_gmt, write_hif
-from .losses import check_ids, describe_losses
-from .results import groups_of, hierarchy_graph, lattice_graph, with_results
+from . import results as shapes
+from .columns import check_ids, describe_losses, write_csv, write_parquet
+from .graphs import write_context, write_gmt, write_graphml, write_hif
 
 __all__ = ["FORMATS", "export"]
 
@@ -58,12 +57,13 @@ def export(
     `NAME.nodes.csv` and `NAME.groups.csv` beside it, which `read` picks up. In GraphML, groups are
     a two-mode graph, a lattice is its diagram, and clusters are columns of their network.
 
-    Whatever the format cannot give back is logged. A failure leaves existing files as they were.
+    A result gives the ids and names of entities, and none of their attributes. Whatever the format
+    cannot give back is logged. A failure leaves existing files as they were.
 
     Parameters
     ----------
     thing : network, result or DataFrame
-        What to write.
+        What to write. The `levels` of communities give every group, with its level and parents.
     path : path
         The file. It is overwritten, unless the data was read from it. `.gz` compresses it.
     format : {"csv", "parquet", "graphml", "cxt", "gmt", "hif"}, optional
@@ -95,122 +95,121 @@ def export(
     >>> groups = ol.affiliations(network)
     >>> [path.name for path in ol.export(network, "club.graphml", results=[groups])]
     ['club.graphml']
-    >>> [path.name for path in ol.export(network, "club.csv")]
-    ['club.csv', 'club.nodes.csv']
     """
     target = path_of(path)
     kind = (format or Path(plain_name(target).replace(".hif.json", ".hif")).suffix[1:]).lower()
     kind = one_of("format" if format else f"The extension of {target}", kind, FORMATS)
-    if not isinstance(thing, Result | pd.DataFrame):
-        raise InputError(
-            f"export needs a network, a result or a frame, not a {type(thing).__name__}."
-        )
-    inputs = [*_files_read(thing), *map(path_of, protect)]
+    networks = [it for it in (thing, getattr(thing, "network", None)) if isinstance(it, AnyNetwork)]
+    inputs = [*(file for it in networks for file in it.report.files), *map(path_of, protect)]
     with progress(f"Writing {target.name}"):
         content = _content(thing, kind, results, hierarchy=hierarchy)
-        if isinstance(content, AnyNetwork):
-            check_ids(content, kind)
+        graph = content._flattened(()) if isinstance(content, AnyNetwork) else None
+        if graph:
+            check_ids(graph, kind)
         writers = _writers(content, target, kind)
-        _check_inputs(writers, inputs)
+        for output in writers:
+            if output.exists() and any(it.exists() and output.samefile(it) for it in inputs):
+                raise InputError(f"{output} is where the data was read from. Choose another name.")
         _write_all(writers, replaceable=writers if replace else [target])
-    for loss in describe_losses(content, kind) if isinstance(content, AnyNetwork) else ():
+    for loss in describe_losses(graph, kind) if graph else ():
         log.warning("%s: %s.", target.name, loss)
+    if getattr(content, "things", None) is not None:
+        log.warning("%s: shared things are left out. Export the network's `things`.", target.name)
     return list(writers)
+
+
+def _is_given(thing: Any) -> bool:
+    """Whether it is a network itself, and not groups that were found in one."""
+    return isinstance(thing, Network) or type(thing) is TwoModeNetwork
+
+
+def _names_only(network: Any) -> Any:
+    """The network behind a result, without the attributes and notes that nobody asked for."""
+    network = with_fields(network, attributes=network.attributes.filter(["name"]))
+    if isinstance(network, Network):
+        weights = network.link_attributes.filter(["weight"])
+        return with_fields(network, link_attributes=weights, things=None)
+    return network
 
 
 def _content(thing: Any, kind: str, results: Any, *, hierarchy: bool) -> Any:
     """What the format is to hold: a network, a directed graph, or anything that is a table."""
     name = type(thing).__name__
+    if isinstance(thing, tuple | list) and thing and all(hasattr(it, "parents") for it in thing):
+        thing = shapes.levels_table(thing)
+        if kind == "graphml":
+            return shapes.levels_graph(thing)
+    if not isinstance(thing, Result | pd.DataFrame):
+        raise InputError(f"export needs a network, a result or a frame, not a {name}.")
+    if isinstance(thing, AnyNetwork) and (hierarchy or not _is_given(thing)):
+        thing = _names_only(thing)
     if results is not None:
         if not isinstance(thing, AnyNetwork):
             raise InputError(f"results= adds columns to a network, not to a {name}.")
-        thing = with_results(thing, results)
-    if hierarchy or kind in _GROUP_WRITERS:
-        groups = groups_of(thing)
-        if groups is None or (hierarchy and kind in _GROUP_WRITERS):
-            what = "A hierarchy, in .graphml or a table," if hierarchy else f"A .{kind} file"
-            raise InputError(f"{what} needs groups, such as affiliations or a two-mode network.")
-        if not hierarchy:
-            return groups
-        return hierarchy_graph(groups) if kind == "graphml" else groups.hierarchy()
-    if kind != "graphml" or isinstance(thing, AnyNetwork):
-        return thing
-    if hasattr(thing, "covers") and isinstance(thing, Result):
-        return lattice_graph(thing)
-    if isinstance(network := vars(thing).get("network"), AnyNetwork):
-        return with_results(network, thing)
-    if (groups := groups_of(thing)) is not None:
+        thing = shapes.with_results(thing, results)
+    if not hierarchy and kind not in _GROUP_WRITERS:
+        if kind != "graphml" or isinstance(thing, AnyNetwork):
+            return thing
+        if isinstance(thing, Result) and hasattr(thing, "covers"):
+            return shapes.lattice_graph(thing)
+        if isinstance(network := getattr(thing, "network", None), AnyNetwork):
+            return shapes.with_results(_names_only(network), thing)
+    if hierarchy and kind in _GROUP_WRITERS:
+        raise InputError(f"A hierarchy is written as .graphml, .csv or .parquet, not as .{kind}.")
+    groups = thing
+    if not isinstance(thing, TwoModeNetwork):
+        role = "What gives a hierarchy" if hierarchy else f"For a .{kind} file, it"
+        groups = _names_only(groups_of(getattr(thing, "best", thing), role))  # `best` of a sweep
+    if not hierarchy:
         return groups
-    raise InputError(f"A .graphml file holds a network, not a {name}. Export to .csv or .parquet.")
-
-
-def _files_read(thing: Any) -> tuple[Path, ...]:
-    """The files that a network came from, or the network that a result was computed on."""
-    networks = [it for it in (thing, getattr(thing, "network", None)) if isinstance(it, AnyNetwork)]
-    return tuple(file for network in networks for file in network.report.files)
-
-
-def _check_inputs(outputs: Iterable[Path], inputs: list[Path]) -> None:
-    for path in outputs:
-        if path.exists() and any(file.exists() and path.samefile(file) for file in inputs):
-            raise InputError(f"{path} is where the data was read from. Choose another name.")
+    return shapes.hierarchy_graph(groups) if kind == "graphml" else groups.hierarchy()
 
 
 def _writers(thing: Any, path: Path, kind: str) -> dict[Path, Writer]:
-    if kind in ("csv", "parquet"):
-        write = write_csv if kind == "csv" else _write_parquet
-        return {file: partial(write, table) for file, table in _tables(thing, path)}
     if kind in _GROUP_WRITERS:
         return {path: partial(_GROUP_WRITERS[kind], thing)}
-    if isinstance(thing, AnyNetwork):
-        return {path: partial(write_graphml, flattened(thing, reserved=("bipartite",)))}
-    return {path: partial(write_graphml, thing, directed=True)}
+    if kind == "graphml":
+        graph = thing if isinstance(thing, FlatGraph) else thing._flattened(("bipartite",))
+        return {path: partial(write_graphml, graph)}
+    write = write_csv if kind == "csv" else write_parquet
+    return {file: partial(write, table) for file, table in _tables(thing, path)}
 
 
 def _tables(thing: Any, path: Path) -> Iterator[tuple[Path, pd.DataFrame]]:
-    if not isinstance(thing, AnyNetwork):
+    if isinstance(thing, Network):
+        ends = {"source": thing.ids[thing.sources], "target": thing.ids[thing.targets]}
+        yield path, _with_empty_roles(beside(ends, thing.link_attributes))
+    elif _is_given(thing):
+        yield path, _with_empty_roles(thing.memberships())
+    else:
         frame = thing.to_frame() if isinstance(thing, Result) else thing
         yield path, frame.reset_index() if any(frame.index.names) else frame
+    if not isinstance(thing, AnyNetwork):
         return
-    sides, sources, targets, links = flattened(thing, reserved=())
-    tables = {name: side.attributes for name, side in zip(("nodes", "groups"), sides, strict=False)}
-    if type(thing) is TwoModeNetwork:
-        yield path, _with_empty_roles(thing.memberships())
-    elif isinstance(thing, Network):
-        columns = {"source": thing.ids[sources], "target": thing.ids[targets]}
-        yield path, _with_empty_roles(beside(columns, links))
-    else:
-        yield path, thing.to_frame()
-    linked = np.zeros(sum(map(len, tables.values())), bool)
-    linked[sources] = linked[targets] = True
-    needed = not linked.all() or any(len(table.columns) for table in tables.values())
-    # With a node table beside it, no name in a table of ours is taken for a list, or for nobody.
-    ids = [side.attributes.index for side in sides]
-    ends = sources, targets - (len(ids[0]) if len(ids) > 1 else 0)
-    needed = needed or could_be_misread(ids[0][np.unique(ends[0])], ids[-1][np.unique(ends[1])])
-    for name, table in tables.items():
+    graph = thing._flattened(())
+    tables = [side.attributes for side in graph.sides]
+    if _is_given(thing):
+        # Beside a node table, no name in a table of ours is taken for a list, or for nobody.
+        linked = marked(np.append(graph.sources, graph.targets), sum(map(len, tables)))
+        needed = any(len(it.columns) or could_be_misread(it.index) for it in tables)
+        wanted = [needed or not linked.all()] * 2
+    else:  # the table of groups lists ids, so it lacks only the members' names
+        tables[0] = tables[0][thing.groups.sizes() > 0]
+        wanted = ["name" in tables[0], False]
+    for name, table, is_wanted in zip(("nodes", "groups"), tables, wanted, strict=False):
         file = companion_path(path, name)
-        if needed or file.exists():  # one left by an earlier export must not outlive it
+        if is_wanted or file.exists():  # one left by an earlier export must not outlive it
             yield file, beside({"id": table.index}, table)
 
 
 def _with_empty_roles(links: pd.DataFrame) -> pd.DataFrame:
-    """An empty `weight` or `time` keeps an attribute such as `count` from being taken for it."""
-    if "weight" not in links and (links.iloc[:, 2:].select_dtypes(["number", "bool"]) == 0).any(
-        axis=None
-    ):
-        links = links.assign(weight=np.nan)  # zeros would be taken for missing ties
+    """An empty `weight` or `time` keeps another attribute, such as `count`, from that role."""
+    has_zeros = (links.iloc[:, 2:].select_dtypes(["number", "bool"]) == 0).any(axis=None)
     for role, synonyms in (("weight", WEIGHTS), ("time", TIMES)):
-        if role not in links and find_heading(list(links.columns), synonyms) is not None:
+        mistakable = find_heading(list(links.columns), synonyms) is not None
+        if role not in links and (mistakable or (role == "weight" and has_zeros)):
             links = links.assign(**{role: np.nan})
     return links
-
-
-def _write_parquet(frame: pd.DataFrame, file: IO[bytes]) -> None:
-    from pyarrow import parquet
-
-    arrays = [as_arrow(column) for _, column in frame.items()]
-    parquet.write_table(pa.Table.from_arrays(arrays, [str(name) for name in frame.columns]), file)
 
 
 def _write_all(writers: dict[Path, Writer], replaceable: Iterable[Path]) -> None:
@@ -237,7 +236,8 @@ def _write_all(writers: dict[Path, Writer], replaceable: Iterable[Path]) -> None
             if foreign and not filecmp.cmp(real, drafts[real], shallow=False):
                 raise InputError(
                     f"{path} exists, and would be overwritten by the table that goes with "
-                    f"{next(iter(writers)).name}. Choose another name, or give replace=True."
+                    f"{next(iter(writers)).name}. Choose another name, or give "
+                    f"{option('replace', True)}."
                 )
         for path, draft in drafts.items():
             draft.replace(path)

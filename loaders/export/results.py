@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...analytics.comparison.groups import groups_of
 from ...analytics.core.entities import FlatGraph, Side, beside
 from ...analytics.core.errors import InputError
 from ...analytics.core.network import Network
@@ -16,31 +17,16 @@ from ...analytics.core.result import Result
 from ...analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from ..tables.cells import quote
 
-__all__ = ["groups_of", "hierarchy_graph", "lattice_graph", "with_results"]
-
 # Links say whether their two ends agree in these columns, so that a drawing can fade the others.
 _PARTITIONS = {"community_id": "same_community", "cluster": "same_cluster"}
 
 
-def groups_of(result: Any) -> TwoModeNetwork | None:
-    """The groups in a result of any kind, if it has some."""
-    result = getattr(result, "best", result)  # of a sweep
-    if isinstance(result, TwoModeNetwork):
-        return result
-    if hasattr(result, "as_groups"):
-        return result.as_groups()
-    held = (vars(result).get(name) for name in ("groups", "context"))  # an analysis, or a lattice
-    return next((groups for groups in held if isinstance(groups, TwoModeNetwork)), None)
-
-
 def with_results(network: AnyNetwork, results: Any) -> AnyNetwork:
     """The network with what each result says of its entities and links as attributes."""
-    if isinstance(results, Mapping):
-        results = results.values()
+    if isinstance(results, Result) or not isinstance(results, Iterable):
+        results = [results]
     columns: dict[str, Any] = {}
-    for result in (
-        results if isinstance(results, Iterable) and not isinstance(results, Result) else [results]
-    ):
+    for result in results.values() if isinstance(results, Mapping) else results:
         if not isinstance(result, Result):
             raise InputError(f"results= takes results, not a {type(result).__name__}.")
         table = _COLUMNS[result._kind](result) if result._kind in _COLUMNS else pd.DataFrame()
@@ -68,8 +54,7 @@ def with_results(network: AnyNetwork, results: Any) -> AnyNetwork:
 
 
 def _group_columns(result: Any, one: str, many: str) -> pd.DataFrame:
-    groups = groups_of(result)
-    assert groups is not None
+    groups = groups_of(result, "A result")
     led = np.bincount(groups.members.items[groups.leads], minlength=groups.n_entities)
     names = [" | ".join(row) or None for row in groups.groups.to_lists(groups.group_names)]
     columns = {many: groups.groups.sizes(), f"{one}_names": names, f"{many}_led": led}
@@ -83,6 +68,11 @@ def _community_columns(communities: Any) -> pd.DataFrame:
     table.insert(0, "community", own.map(names))
     table.insert(1, "community_id", own)
     table.insert(2, "community_nearby", communities.main.map(names))
+    for level in communities.levels:
+        if level.level != communities.level:
+            table[f"level_{level.level}"] = level.main.map(
+                pd.Series(level.group_names, level.group_ids)
+            )
     return table
 
 
@@ -107,11 +97,28 @@ def hierarchy_graph(groups: TwoModeNetwork) -> FlatGraph:
     measures = {"affiliations": groups.groups.sizes(), "bridge_score": groups.bridge_scores}
     nodes = Side("entity", beside(measures, groups.attributes).set_axis(groups.ids), groups.names)
     above, below = (groups.ids.get_indexer(steps[end]) for end in ("above", "below"))
-    return FlatGraph([nodes], above, below, pd.DataFrame())
+    return FlatGraph([nodes], above, below, pd.DataFrame(), directed=True)
 
 
 def lattice_graph(lattice: Any) -> FlatGraph:
     """The concepts, with an arrow from each to those just below it."""
     nodes = Side("concept", lattice.to_frame().set_index("id"), lattice.names)
     lower, upper = lattice.covers
-    return FlatGraph([nodes], upper, lower, pd.DataFrame())
+    return FlatGraph([nodes], upper, lower, pd.DataFrame(), directed=True)
+
+
+def levels_table(levels: Sequence[Any]) -> pd.DataFrame:
+    """The groups of these levels of communities, each once, with their level and their parents."""
+    groups = pd.concat([level.to_frame() for level in levels]).drop_duplicates("id")
+    tree = levels[0].tree()[["id", "level", "parents"]]
+    return tree.merge(groups.drop(columns=["level", "parents"], errors="ignore"), on="id")
+
+
+def levels_graph(table: pd.DataFrame) -> FlatGraph:
+    """The groups of a `levels_table`, with an arrow from each parent to its parts."""
+    groups = table.set_index("id")
+    steps = groups["parents"].explode()
+    steps = steps[steps.isin(groups.index)]
+    nodes = Side("group", groups.drop(columns=["parents", "members"]), pd.Index(groups["name"]))
+    above, below = (groups.index.get_indexer(ids) for ids in (steps, steps.index))
+    return FlatGraph([nodes], above, below, pd.DataFrame(), directed=True)

@@ -19,12 +19,14 @@ _NOBODY = ("others", "[Anonymous]")  # stand where an author's name would
 
 def read_bibtex(text: str, options: ReadOptions) -> Draft:
     from bibtexparser.entrypoint import parse_string
+    from bibtexparser.library import Library
+    from bibtexparser.middlewares import RemoveEnclosingMiddleware
     from bibtexparser.middlewares.names import parse_single_name_into_parts as name_parts
     from bibtexparser.middlewares.names import split_multiple_persons_names
     from bibtexparser.model import Entry
     from pylatexenc.latex2text import LatexNodes2Text
 
-    latex = LatexNodes2Text()
+    latex, unwrap = LatexNodes2Text(), RemoveEnclosingMiddleware()
 
     def plain(value: str) -> str:
         if re.search(r"[\\{~]", value):
@@ -34,12 +36,13 @@ def read_bibtex(text: str, options: ReadOptions) -> Draft:
     library = parse_string(text.replace("\xa0", " "))
     entries = list(library.entries)
     for block in library.failed_blocks:
-        if block.ignore_error_block is None:  # else it only repeats a key or a field
+        if isinstance(block.ignore_error_block, Entry):  # it only repeats a key or a field
+            entries += unwrap.transform(Library([block.ignore_error_block])).entries
+        elif block.ignore_error_block is None:
             raise InputError(
                 f"the entry on line {(block.start_line or 0) + 1} is not valid BibTeX: "
                 f"{quote(block.raw)}. Look for a missing brace or comma."
             )
-        entries += [it for it in [block.ignore_error_block] if isinstance(it, Entry)]
     papers = []
     for entry in entries:
         fields = {field.key.lower(): str(field.value) for field in entry.fields}

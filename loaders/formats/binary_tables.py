@@ -13,11 +13,11 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from ...analytics.core.errors import InputError, OverlaceError
+from ...analytics.core.errors import InputError, OverlaceError, option
 from ..draft import ReadOptions
 from ..files import check_size
+from ..tables.cells import plain_column, quote_all
 from ..tables.delimited import Grid
-from ..tables.headings import quote_all
 
 __all__ = ["parquet_frame", "sheet_grid"]
 
@@ -47,7 +47,7 @@ def parquet_frame(data: bytes) -> pd.DataFrame:
         frame = table.to_pandas(integer_object_nulls=True)
         for field in table.schema:
             if pa.types.is_nested(field.type):
-                frame[field.name] = pd.Series(table[field.name].to_pylist(), frame.index, object)
+                frame[field.name] = plain_column(table[field.name]).set_axis(frame.index)
         return frame
 
 
@@ -91,6 +91,6 @@ def sheet_grid(data: bytes, options: ReadOptions, is_header: Callable[[list[str]
     if len(titles) != 1:
         found = "several sheets hold tables" if titles else "no sheet of that name holds a table"
         found = found if titles or options.sheet else "its sheets are empty"
-        raise InputError(f"{found}. Choose among {quote_all(book.sheetnames)} with sheet=.")
+        raise InputError(f"{found}. Give {option('sheet')}, of {quote_all(book.sheetnames)}.")
     notes = (f"sheet {titles[0]!r}",) if len(book.sheetnames) > 1 else ()
     return replace(grids[titles[0]], decimal=options.decimal, notes=notes)

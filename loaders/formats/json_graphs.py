@@ -12,12 +12,14 @@ import numpy as np
 import pandas as pd
 
 from ...analytics.core.errors import InputError
-from ..draft import Draft, ReadOptions, from_ends
+from ..draft import Draft, ReadOptions
 from ..files import check_depth
-from ..graphs import GraphRecords, frame_of, labels_as_ids, with_link_data
+from ..graphs import GraphRecords, frame_of, labels_as_ids
+from ..tables.cells import encode_ids
+from ..tables.edges import with_link_data
 from ..tables.header import InputTable
 from ..tables.layout import read_table
-from ..tables.neo4j import graph_elements, read_elements
+from ..tables.neo4j import graph_elements, read_apoc_lines, read_elements
 from ..tables.nodes import indexed_by_id, join_nodes
 
 __all__ = ["read_json"]
@@ -30,6 +32,9 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
 def read_json(text: str, options: ReadOptions) -> Draft:
+    is_apoc = re.match(r'\{"type": ?"(node|relationship)"', text)
+    if is_apoc and (draft := read_apoc_lines(text, options)):
+        return draft
     content = _parse(text)
     if isinstance(content, dict) and "incidences" in content:
         return _read_hif(content, options)
@@ -158,9 +163,8 @@ def _hif_part(content: Record, part: str, *keys: str) -> tuple[list[pd.Series], 
 def _read_hif(content: Record, options: ReadOptions) -> Draft:
     """The Hypergraph Interchange Format: nodes are entities, and edges are groups."""
     (nodes, edges), attributes = _hif_part(content, "incidences", "node", "edge")
-    draft = with_link_data(
-        from_ends(nodes, edges, two_mode=True, as_text=True), attributes, options
-    )
+    first, second = encode_ids(nodes, as_text=True), encode_ids(edges, as_text=True)
+    draft = with_link_data(Draft.of_ends(first, second, True), attributes, options)
     sides = []
     for known, part in ((draft.entities, "nodes"), (draft.groups, "edges")):
         (ids,), attributes = _hif_part(content, part, part.removesuffix("s"))

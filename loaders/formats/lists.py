@@ -8,29 +8,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...analytics.core.errors import InputError
-from ..draft import Draft, ReadOptions, bare_nodes, numbered_ids, one_mode_draft
+from ...analytics._util.arrays import Ints
+from ...analytics.core.errors import InputError, option
+from ..draft import Draft, ReadOptions, matrix_weights, numbered_ids
 from ..graphs import labels_as_ids
-from ..tables.cells import encode_ids, quote, refuse_cells
+from ..tables.cells import encode_ids, parse_numbers, quote, refuse_cells
 from ..tables.delimited import Grid, parse_delimited, split_lines
 from ..tables.headings import named_ends
 from ..tables.layout import is_contact_list, read_grid
 
-__all__ = [
-    "read_adjacency_list",
-    "read_communities",
-    "read_context",
-    "read_gmt",
-    "read_sif",
-    "read_transactions",
-]
-
 
 def _rows(text: str, separators: str, comments: str, *, quoted: bool = False) -> Grid:
     """Rows split at the first of the separators that the text has, or else at white space."""
-    content = re.sub(
-        rf"(?m)^[{comments}].*|[ \t]+$" if comments else r"(?m)[ \t]+$", "", text[:100_000]
-    )
+    content = re.sub(rf"(?m)^[{comments}].*|[ \t]+$", "", text[:100_000])
     separator = next((mark for mark in separators if mark in content), " ")
     digits_only = re.fullmatch(r"[0-9\s]*", content)
     grid = split_lines(text, " " if digits_only else separator, comments, quoted=quoted)
@@ -50,7 +40,7 @@ def _list_separator(text: str, comments: str) -> str:
             return mark
         if marked:
             doubt = f"some lines have {mark!r}, and most have only spaces between their words."
-            raise InputError(f"{doubt} Give split=' ' or split={mark!r}.")
+            raise InputError(f"{doubt} Give {option('split', ' ')} or {option('split', mark)}.")
     return " "
 
 
@@ -64,13 +54,14 @@ def _lists(text: str, comments: str, options: ReadOptions) -> Grid:
 def _numbered_lists(grid: Grid) -> Draft:
     """The lines, numbered from 1, as entities, and what they list as groups."""
     rows, _, cells = grid.beyond(0)
-    items, ids = encode_ids(cells, as_text=True)
-    return Draft(
-        entities=bare_nodes(numbered_ids(len(grid))),
-        groups=bare_nodes(ids),
-        sources=rows,
-        targets=items,
-    )
+    return Draft.of_ends((rows, numbered_ids(len(grid))), encode_ids(cells, as_text=True), True)
+
+
+def _first_with_others(grid: Grid, start: int, two_mode: bool | None) -> tuple[Draft, Ints]:
+    """The first name on each line with each from the column `start` on, and each pair's row."""
+    firsts, ids = encode_ids(grid.column(0), as_text=True)
+    rows, _, cells = grid.beyond(start)
+    return Draft.of_ends((firsts[rows], ids), encode_ids(cells, as_text=True), two_mode), rows
 
 
 def read_transactions(text: str, options: ReadOptions) -> Draft:
@@ -82,7 +73,7 @@ def read_transactions(text: str, options: ReadOptions) -> Draft:
         if len(grid) >= 5 and not np.ptp(grid.widths) and 2 <= grid.widths[0] <= 5:
             raise InputError(
                 f"every line has {grid.widths[0]} items, so it could list links or transactions. "
-                "Give format='links' or format='dat'."
+                f"Give {option('format', 'links')} or {option('format', 'dat')}."
             )
     return _numbered_lists(grid)
 
@@ -97,42 +88,35 @@ def read_adjacency_list(text: str, options: ReadOptions) -> Draft:
     if re.fullmatch(r"(?:[^:\n]++:(?:[ \t].*+)?(?:\n++|$))++", text):
         mark = next((mark for mark in ";," if mark in text), " ")
         text = re.sub(r"(?m)^([^:\n]+):\t?", rf"\1{mark}", text)
-    elif options.split is None and re.fullmatch(
-        r"(?:[^\t\n,]++(?:\t[^\t\n]*+)?(?:\n++|$))++", text
-    ):
+    elif not options.split and re.fullmatch(r"(?:[^\t\n,]++(?:\t[^\t\n]*+)?(?:\n++|$))++", text):
         text = text.replace("\t", ",")  # as in `Ann<tab>Bo,Cy`
-    grid = _lists(text, "#%", options)
-    firsts, first_ids = encode_ids(grid.column(0), as_text=True)
-    rows, _, cells = grid.beyond(1)
-    targets, ids = encode_ids(cells, as_text=True)
-    if not options.two_mode:
-        return replace(one_mode_draft(first_ids, ids, firsts[rows], targets), row="pair")
-    sides = {"entities": bare_nodes(first_ids), "groups": bare_nodes(ids)}
-    return Draft(sources=firsts[rows], targets=targets, row="pair", **sides)
+    draft, _ = _first_with_others(_lists(text, "#%", options), 1, options.two_mode)
+    return replace(draft, row="pair")
 
 
 def read_gmt(text: str, options: ReadOptions) -> Draft:
+    """A set's name, a description and its members. Enrichr gives a member a weight: `TP53,0.5`."""
     if "\t" not in text:
         raise InputError("a GMT line is a set's name, a description and its members, with tabs.")
     grid = _rows(text, "\t", "#")
-    sets, set_ids = encode_ids(grid.column(0), as_text=True)
-    refuse_cells(
-        grid.column(0), pd.Series(sets).duplicated(), "which names an earlier set. Rename it."
-    )
+    sets, ids = encode_ids(grid.column(0), as_text=True)
+    again = pd.Series(sets).duplicated()
+    refuse_cells(grid.column(0), again, "which names an earlier set. Rename it.")
     rows, _, cells = grid.beyond(2)
-    members, ids = encode_ids(cells, as_text=True)
-    groups = pd.DataFrame({"description": grid.column(1).replace("", None)}).set_axis(set_ids)
-    return Draft(entities=bare_nodes(ids), groups=groups, sources=members, targets=rows)
+    links, weight = pd.DataFrame(), r",-?[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]+)?$"
+    if len(cells) and cells.str.contains(weight).all():
+        links = matrix_weights(parse_numbers(cells.str.replace(".*,", "", regex=True)))
+        cells = cells.str.replace(weight, "", regex=True)
+    draft = Draft.of_ends(encode_ids(cells, as_text=True), (rows, ids), True)
+    groups = pd.DataFrame({"description": grid.column(1).replace("", None)}).set_axis(ids)
+    return replace(draft, groups=groups, links=links)
 
 
 def read_sif(text: str, options: ReadOptions) -> Draft:
     grid = _rows(text, "\t", "#")
     kinds = grid.column(1)
     refuse_cells(kinds, grid.widths == 2, "and no target. A SIF line is `source type target ...`.")
-    firsts, first_ids = encode_ids(grid.column(0), as_text=True)
-    rows, _, cells = grid.beyond(2)
-    targets, target_ids = encode_ids(cells, as_text=True)
-    draft = one_mode_draft(first_ids, target_ids, firsts[rows], targets)
+    draft, rows = _first_with_others(grid, 2, False)
     return replace(draft, links=pd.DataFrame({"interaction": kinds.array[rows]}))
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from ...analytics.core.errors import InputError
-from ..draft import Draft, ReadOptions, bare_nodes, matrix_weights, numbered_ids
+from ...analytics.core.errors import InputError, option
+from ..draft import Draft, ReadOptions, matrix_weights, numbered_ids
 from ..files import declared_count
 from ..tables.cells import matrix_values, node_positions, parse_numbers
 from ..tables.delimited import split_lines
@@ -27,7 +27,7 @@ def read_matrix_market(text: str, options: ReadOptions) -> Draft:
     if not banner:
         raise InputError(
             "line 1 must be like `%%MatrixMarket matrix coordinate real general`, with real "
-            "values and no symmetry but `symmetric`. For a plain list, give format='links'."
+            f"values, general or symmetric. For a plain list, give {option('format', 'links')}."
         )
     dense, symmetric = banner[1].lower() == "array", banner[2].lower() == "symmetric"
     grid = split_lines(text)
@@ -42,11 +42,7 @@ def read_matrix_market(text: str, options: ReadOptions) -> Draft:
         values = matrix_values(body.filled(), count)
         places = np.arange(len(values))
         columns, rows = np.triu_indices(n_rows) if symmetric else np.divmod(places, n_rows or 1)
-        rows, columns, links = (
-            rows[values != 0],
-            columns[values != 0],
-            matrix_weights(values[values != 0]),
-        )
+        rows, columns, values = (part[values != 0] for part in (rows, columns, values))
     else:
         if len(body) != int(size[2]):
             raise InputError(
@@ -54,23 +50,15 @@ def read_matrix_market(text: str, options: ReadOptions) -> Draft:
                 "The file may be cut short."
             )
         body.check_width(3)
-        rows, columns = (
-            node_positions(body.column(0), n_rows),
-            node_positions(body.column(1), n_columns),
-        )
-        links = (
-            matrix_weights(parse_numbers(body.column(2))) if 3 in body.widths else pd.DataFrame()
-        )
+        rows = node_positions(body.column(0), n_rows)
+        columns = node_positions(body.column(1), n_columns)
+        values = parse_numbers(body.column(2)) if 3 in body.widths else np.ones(len(rows))
     two_mode = bool(options.two_mode) or n_rows != n_columns
     if two_mode and symmetric:
         mirror = np.flatnonzero(rows != columns)
         rows, columns = np.append(rows, columns[mirror]), np.append(columns, rows[mirror])
-        links = pd.concat([links, links.take(mirror)]) if len(links.columns) else links
-    return Draft(
-        entities=bare_nodes(numbered_ids(n_rows)),
-        groups=bare_nodes(numbered_ids(n_columns)) if two_mode else None,
-        sources=rows,
-        targets=columns,
-        links=links,
-        directed=not symmetric,
+        values = np.append(values, values[mirror])
+    draft = Draft.of_ends(
+        (rows, numbered_ids(n_rows)), (columns, numbered_ids(n_columns)), two_mode
     )
+    return replace(draft, links=matrix_weights(values), directed=not symmetric)

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from ...analytics.core.errors import InputError
+from ...analytics.core.errors import InputError, option
 from ..draft import Draft, ReadOptions, numbered_ids
 from ..files import declared_count
 from ..graphs import labels_as_ids
@@ -22,9 +22,7 @@ _NO_LINKS = pd.DataFrame({"source": np.zeros(0, int), "target": np.zeros(0, int)
 
 def _vertices(body: Grid, lines: list[str], count: int) -> pd.DataFrame:
     places = node_positions(body.column(0), count)
-    refuse_cells(
-        body.column(0), pd.Series(places).duplicated(), "which another vertex has already."
-    )
+    refuse_cells(body.column(0), pd.Series(places).duplicated(), "which another vertex has too.")
     records = []
     for line in body.lines:
         quoted, word, rest = _VERTEX.findall(lines[line - 1])[0]
@@ -102,7 +100,8 @@ def read_pajek(text: str, options: ReadOptions) -> Draft:
         parts.append(part.assign(relation=relation[1] or relation[2]) if relation else part)
         directed |= section.startswith("arcs") and len(part) > 0
     if nodes is None:
-        raise InputError("a Pajek file needs `*Vertices N`. For a plain list, give format='links'.")
+        advice = f"For a plain list, give {option('format', 'links')}."
+        raise InputError(f"a Pajek file needs `*Vertices N`. {advice}")
     links = pd.concat(parts, ignore_index=True)
     draft = Draft(
         entities=nodes,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import csv
 import re
 from dataclasses import replace
 from typing import Any
@@ -11,10 +10,11 @@ from typing import Any
 import pandas as pd
 
 from ...analytics.core.errors import InputError
-from ..draft import Draft, ReadOptions, from_ends
-from ..graphs import frame_of, labels_as_ids, with_link_data
-from ..tables.cells import quote
+from ..draft import Draft, ReadOptions
+from ..graphs import frame_of, labels_as_ids
+from ..tables.cells import encode_ids, quote
 from ..tables.delimited import Grid, parse_delimited, split_lines
+from ..tables.edges import with_link_data
 from ..tables.header import InputTable
 from ..tables.layout import read_grid, read_table
 from ..tables.nodes import indexed_by_id, join_nodes
@@ -22,8 +22,15 @@ from ..tables.nodes import indexed_by_id, join_nodes
 __all__ = ["read_delimited", "read_gdf", "read_konect", "read_mitab"]
 
 # The columns of PSI-MITAB that describe an interaction, by their position.
-_MITAB = {6: "method", 8: "publication", 11: "type", 12: "database", 14: "confidence"}
+_MITAB = {6: "method", 8: "publication", 11: "interaction", 12: "database", 14: "confidence"}
 _MITAB_NEGATIVE = 35
+# An interactor's name is the first of these that its aliases or its other ids have.
+_MITAB_NAMES = [
+    r'\|[^|:]*:"?([^|"]*)"?\(gene name\)',
+    r'\|[^|:]*:"?([^|"]*)"?\(display_short\)',
+    r"\|entrez gene/locuslink:([^|(]*[^|(0-9][^|(]*)\|",  # BioGRID's symbol
+]
+_GDF_CELL = re.compile(r"""\s*(?:"((?:[^"]|"")*)"|'((?:[^']|'')*)'|([^,]*))\s*(?:,|$)""")
 _GDF_SECTION = re.compile(r"(?i)\s*(node|edge)def>")
 
 
@@ -40,9 +47,8 @@ def read_konect(text: str, options: ReadOptions) -> Draft:
         options = replace(options, two_mode=bool(re.match(r"\s*%\s*bip", text)))
     if options.time is None and grid.widths[0] > 3:
         options = replace(options, time=4)
-    draft = read_grid(
-        grid, replace(options, source=options.source or 1, target=options.target or 2)
-    )
+    options = replace(options, source=options.source or 1, target=options.target or 2)
+    draft = read_grid(grid, options)
     return replace(draft, directed=bool(re.match(r"\s*%\s*asym", text)))
 
 
@@ -54,17 +60,19 @@ def read_mitab(text: str, options: ReadOptions) -> Draft:
     ends = [grid.column(n).str.replace(r"\|.*", "", regex=True).replace("-", "") for n in (0, 1)]
     columns = [ends[0].rename("source"), ends[1].rename("target")]
     columns += [grid.column(n).replace("-", "").rename(name) for n, name in _MITAB.items()]
-    score = columns[-1].str.extract(r"score:([-+.0-9eE]+)", expand=False).fillna("")
-    columns.append(score.rename("confidence_score"))
-    table = InputTable([column[~denied] for column in columns], typed=False, from_file=True)
-    draft = read_table(table, replace(options, two_mode=bool(options.two_mode), split=False))
-    aliases = pd.concat([grid.column(4), grid.column(5)]).set_axis(pd.concat(ends))
-    aliases = aliases[~aliases.index.duplicated()].reindex(draft.entities.index)
-    gene, short = (
-        aliases.str.extract(rf'(?:^|\|)[^|:]*:"?([^|"]*)"?\({kind}\)', expand=False)
-        for kind in ("gene name", "display_short")
+    # Authors' own scores have no common scale, so only the database's is taken.
+    miscore, plain = (
+        columns[-1].str.extract(rf"(?:^|\|){name}:(-?[0-9.]+(?:[eE][+-]?[0-9]+)?)", expand=False)
+        for name in (r"[\w-]*miscore", r"(?:\w+-)?score")
     )
-    draft = replace(draft, entities=draft.entities.assign(name=gene.fillna(short)))
+    columns.append(miscore.fillna(plain).fillna("").rename("confidence_score"))
+    table = InputTable([column[~denied] for column in columns], typed=False, from_file=True)
+    options = replace(options, two_mode=bool(options.two_mode), split=False)
+    draft = read_table(table, options)
+    aliases = pd.concat(["|" + grid.column(n + 4) + "|" + grid.column(n + 2) + "|" for n in (0, 1)])
+    aliases = aliases.groupby(pd.concat(ends).array).first().reindex(draft.entities.index)
+    names = pd.concat([aliases.str.extract(it) for it in _MITAB_NAMES], axis=1, ignore_index=True)
+    draft = replace(draft, entities=draft.entities.assign(name=names.bfill(axis=1)[0]))
     if denied.any():
         return draft.with_warnings(f"Rows marked negative give no link: {denied.sum():,} left out.")
     return draft
@@ -90,10 +98,14 @@ def read_gdf(text: str, options: ReadOptions) -> Draft:
 
 
 def _gdf_cells(line: str) -> list[str]:
+    """Gephi puts text in double quotes and colours in single ones, on the same line."""
     if "'" not in line and '"' not in line:
         return line.split(",")
-    mark = "'" if re.search(r"(^|,)\s*'.*'\s*(,|$)", line) else '"'
-    return next(csv.reader([line[: csv.field_size_limit()]], quotechar=mark, skipinitialspace=True))
+    cells = _GDF_CELL.findall(line)
+    return [
+        double.replace('""', '"') + single.replace("''", "'") + bare
+        for double, single, bare in cells
+    ]
 
 
 def _gdf_table(lines: list[str], start: int, stop: int) -> InputTable:
@@ -121,5 +133,6 @@ def _with_dicts(text: str, options: ReadOptions) -> Draft:
     """Lines such as `a b {'weight': 2}`."""
     grid = split_lines(text, comments="#")
     records = [_attributes(grid.row(row)[2:], line) for row, line in enumerate(grid.lines)]
-    draft = from_ends(grid.column(0), grid.column(1), two_mode=bool(options.two_mode), as_text=True)
+    first, second = (encode_ids(grid.column(n), as_text=True) for n in (0, 1))
+    draft = Draft.of_ends(first, second, options.two_mode)
     return with_link_data(draft, frame_of(records).set_axis(grid.lines), options)

@@ -13,15 +13,15 @@ from ..draft import Draft, ReadOptions
 from ..files import MAX_DEPTH, check_depth, decode_text
 from ..graphs import GraphRecords, labels_as_ids
 from ..tables.cells import quote
+from ..tables.dialects import CYTOSCAPES_OWN
 
-__all__ = ["GROUP_PREFIX", "ID_COLUMN", "LABEL_KEY", "OWN_GRAPH", "SIDE_KEY", "read_xml"]
+__all__ = ["ID_COLUMN", "LABEL_KEY", "OWN_GRAPH", "SIDE_KEY", "read_xml"]
 
 # What `export` writes: a graph whose node ids are the real ids, a key that only repeats the
 # names for Gephi to show, and a key that only a two-mode network has.
 OWN_GRAPH, LABEL_KEY, SIDE_KEY = "overlace", "shown", "side"
 ID_COLUMN = "overlace_id"  # repeats the ids, since Cytoscape replaces them with numbers
-GROUP_PREFIX = "group_"  # starts the id and the name of a key whose own name entities have taken
-_CYTOSCAPES_OWN = ("SUID", "selected", "shared name", "shared interaction")
+_RENAMED = re.compile(r"((?:group_|node_|edge_)+)\.[0-9]+")  # the id of a key with such a prefix
 
 Tag = dict[str, str]
 
@@ -123,8 +123,8 @@ class _Reader:
         if name == "key":
             title = tag.get("attr.name", "" if "yfiles.type" in tag else tag.get("id", ""))
             title = "" if tag.get("id") == LABEL_KEY and title == "label" else title
-            if tag.get("id", "").startswith(f"{GROUP_PREFIX}."):
-                title = title.removeprefix(GROUP_PREFIX)
+            if renamed := _RENAMED.fullmatch(tag.get("id", "")):
+                title = title.removeprefix(renamed[1])
             self.key = _key(title, tag.get("attr.type", "string"), tag.get("for", "all"))
             self.keys[tag.get("id", "")] = self.key
             self.keys[f"{self.key.owner} {tag.get('id')}"] = self.key
@@ -204,7 +204,7 @@ class _Reader:
 def _drop_cytoscapes_columns(graph: GraphRecords) -> None:
     """Take out what Cytoscape adds to any network that passes through it."""
     for record in (*graph.nodes, *graph.links):
-        for name in _CYTOSCAPES_OWN:
+        for name in CYTOSCAPES_OWN:
             record.pop(name, None)
     for link in graph.links:
         if " (-) " in str(link.get("name")) and link.get("interaction") == "-":

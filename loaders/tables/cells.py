@@ -9,8 +9,9 @@ from __future__ import annotations
 import ast
 import json
 import re
-import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from numbers import Integral
 from typing import Any
 
@@ -19,25 +20,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...analytics._util.arrays import Floats, Ints
-from ...analytics.core.errors import InputError
-
-__all__ = [
-    "clean_text",
-    "encode_ids",
-    "infer_type",
-    "is_blank",
-    "is_number",
-    "is_numeric",
-    "literal_list",
-    "matrix_values",
-    "narrow_type",
-    "node_positions",
-    "parse_numbers",
-    "parse_times",
-    "quote",
-    "refuse_cells",
-]
+from ...analytics._util.arrays import Floats, Ints, take_or_missing
+from ...analytics.core.errors import InputError, option
 
 _NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"]
@@ -48,6 +32,10 @@ def quote(value: Any) -> str:
     """A value as a message quotes it: on one line, and short."""
     text = repr(value.item() if isinstance(value, np.generic) else value)
     return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def quote_all(values: Sequence[Any]) -> str:
+    return ", ".join(map(quote, values[:12])) + (", ..." if len(values) > 12 else "")
 
 
 def refuse_cells(column: pd.Series, bad: Any, problem: str) -> None:
@@ -75,6 +63,13 @@ def is_numeric(column: pd.Series, share: float = 1) -> bool:
     return bool(cells) and sum(is_number("".join(it.split())) for it in cells) >= share * len(cells)
 
 
+def overlap(first: pd.Series, second: pd.Series) -> float:
+    """The share of two columns' distinct values that are in both, judged by their first rows."""
+    samples = (column.head(20_000).dropna().astype("str") for column in (first, second))
+    one, other = ({*sample.str.removesuffix(".0").tolist()} - {""} for sample in samples)
+    return len(one & other) / max(len(one | other), 1)
+
+
 def literal_list(cell: str) -> list[Any] | None:
     """The list that a cell spells in JSON, or as Python prints it, if it does."""
     for parse in (json.loads, ast.literal_eval) if cell.startswith("[") else ():
@@ -85,12 +80,12 @@ def literal_list(cell: str) -> list[Any] | None:
 
 
 def clean_text(text: pd.Series) -> pd.Series:
-    """Text trimmed and NFC-normalised."""
-    text = text.str.strip()
-    wide = ~text.str.isascii() & text.notna()
+    """Text trimmed and NFC-normalised, with a no-break space as a space."""
+    wide = (~text.str.isascii() & text.notna()).to_numpy()
     if wide.any():
-        text[wide] = [unicodedata.normalize("NFC", cell) for cell in text[wide].tolist()]
-    return text
+        text = text.copy()
+        text[wide] = text[wide].str.normalize("NFC").str.replace("\xa0", " ").array
+    return text.str.strip()
 
 
 def narrow_type(column: pd.Series) -> pd.Series:
@@ -112,6 +107,13 @@ def narrow_type(column: pd.Series) -> pd.Series:
     with suppress(OverflowError, TypeError):  # integers past 64 bits stay as they are
         return column.astype(dtype) if dtype else column.infer_objects()
     return column
+
+
+def plain_column(values: pa.ChunkedArray) -> pd.Series:
+    """Arrow's values, with whole numbers exact beside missing ones, and lists as Python's."""
+    if pa.types.is_nested(values.type):
+        return pd.Series(values.to_pylist(), dtype=object)
+    return values.to_pandas(integer_object_nulls=True)
 
 
 def _own_id(value: Any) -> int | str:
@@ -157,7 +159,7 @@ def encode_ids(
         refuse_cells(column, np.append(empty, True)[codes], problem)
     if as_text or found.dtype.kind != "i":
         merged, distinct = pd.factorize(ids.mask(empty) if empty.any() else ids)
-        return np.append(merged, -1)[codes], distinct
+        return take_or_missing(merged, codes), distinct
     return codes, pd.Index(ids)
 
 
@@ -210,7 +212,8 @@ def parse_numbers(column: pd.Series, decimal: str | None = None) -> Floats:
             mark = decimal if decimal in fits else max(fits, key=lambda mark: fits[mark].sum())
             refuse_cells(column, ~fits[mark], problem)
             if decimal not in fits and all(fit.all() for fit in fits.values()):
-                doubt = "which can be read in two ways. Give decimal='.' or decimal=','."
+                choices = " or ".join(option("decimal", it) for it in ".,")
+                doubt = f"which can be read in two ways. Give {choices}."
                 refuse_cells(column, text.str.contains("[.,]"), doubt)
             digits = text.str.replace(f"[^0-9eE+{mark}-]", "", regex=True)
             values = _cast(digits.str.replace(",", "."), pa.float64())
@@ -233,8 +236,7 @@ def parse_times(column: pd.Series, decimal: str | None, day_first: bool | None) 
     """Numbers, or dates in UTC without a zone. A cell may be empty."""
     column = narrow_type(column)
     if column.dtype.kind == "M":
-        dates = pd.to_datetime(column, utc=True)
-        return dates.dt.tz_localize(None)
+        return _within_calendar(pd.to_datetime(column, utc=True).dt.tz_localize(None))
     if column.dtype.kind not in "iuf":
         column = column.astype("str").str.strip().replace("", None)
     given = column.dropna()
@@ -249,7 +251,7 @@ def parse_times(column: pd.Series, decimal: str | None, day_first: bool | None) 
 
 
 def _written_dates(text: pd.Series, day_first: bool | None) -> pd.Series:
-    way_out = "Write dates as 2024-01-31, or give time=False to keep the column as text."
+    way_out = f"Write dates as 2024-01-31, or give {option('time', False)} to keep them as text."
     first = text.dropna().iloc[0]
     if text.str.endswith("]").any():  # Neo4j names the zone after the offset: +01:00[Europe/Paris]
         text = text.str.replace(r"\[.*\]$", "", regex=True)
@@ -262,18 +264,28 @@ def _written_dates(text: pd.Series, day_first: bool | None) -> pd.Series:
             other = _local_dates(slashed, "%m/%d/%Y")
             if dates.count() == other.count() == text.count():
                 doubt = "where the day or the month may come first. "
-                doubt += "Give day_first=True or day_first=False."
+                doubt += f"Give {option('day_first', True)} or {option('day_first', False)}."
                 refuse_cells(text, text.notna() & (dates != other), doubt)
             dates = max(dates, other, key=pd.Series.count)
     elif re.match(r"\d{4}[./-]", first):
-        dates = _dates(text.where(text.str.match(r"\d{4}")), "ISO8601")
+        written = text.where(text.str.match(r"\d{4}"))  # pandas would also take `now`
+        dates = _dates(written, "ISO8601")
+        if dates.count() < text.count():  # in nanoseconds, dates reach only to the year 2262
+            dates = _dates(written.str.replace(r"(\.\d{6})\d+", r"\1", regex=True), "ISO8601")
     else:
         spelt = text.str.replace("[ ,./-]+", "/", regex=True)
         orders = ["%d/%b/%Y", "%d/%B/%Y", "%b/%d/%Y", "%B/%d/%Y"]
         spelt = spelt.where(spelt.str.contains(r"\d"))
         dates = max((_dates(spelt, order) for order in orders), key=pd.Series.count)
     refuse_cells(text, text.notna() & dates.isna(), f"where a time is needed. {way_out}")
-    return dates
+    return _within_calendar(dates)
+
+
+def _within_calendar(dates: pd.Series) -> pd.Series:
+    """Databases write the first or last day for `never`, which UTC can move out of the calendar."""
+    if dates.dt.unit == "ns":
+        return dates
+    return dates.clip(datetime.min, datetime(9999, 12, 31, 23, 59, 59))
 
 
 def infer_type(text: pd.Series, decimal: str | None = None) -> pd.Series:

@@ -21,7 +21,7 @@ from ...analytics.core.result import counted
 from .cells import quote
 from .headings import is_heading, named_ends
 
-__all__ = ["FORMULA", "Grid", "lines_of", "parse_delimited", "split_lines"]
+__all__ = ["FORMULA", "Grid", "joined_lines", "lines_of", "parse_delimited", "split_lines"]
 
 # What a spreadsheet would run. The CSV writer puts one more apostrophe before it.
 FORMULA = r"'*\s*[=+@-]"
@@ -64,6 +64,11 @@ class Grid:
             return np.diff(self.offsets)
         ends = np.maximum.accumulate(np.append(0, np.where(filled, np.arange(len(filled)) + 1, 0)))
         return np.maximum(ends[self.offsets[1:]] - self.offsets[:-1], 0)
+
+    @property
+    def is_ragged(self) -> bool:
+        """Whether the rows differ in length as lists do, with no empty cell before their end."""
+        return bool(np.ptp(self.widths)) and len(self.filled()) == self.widths.sum()
 
     def place(self, row: int) -> str:
         return f"{self.lines.name} {self.lines[row]}"
@@ -114,6 +119,11 @@ def lines_of(text: str) -> pa.Array:
     return pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
 
 
+def joined_lines(lines: pa.Array) -> pa.Buffer:
+    together = pa.LargeListArray.from_arrays([0, len(lines)], lines)
+    return pc.binary_join(together, pa.scalar("\n", pa.large_string()))[0].as_buffer()
+
+
 def split_lines(
     text: str, separator: str = " ", comments: str = "#%", *, quoted: bool = False
 ) -> Grid:
@@ -154,12 +164,10 @@ def _split_regular(lines: pa.Array, kept: Flags, separator: str) -> Grid | None:
     pattern = f"^{field}(?:[{separator}]{field})*$"
     if not pc.all(pc.match_substring_regex(lines, pattern)).as_py():
         return None
-    together = pa.LargeListArray.from_arrays([0, len(lines)], lines)
-    text = pc.binary_join(together, pa.scalar("\n", pa.large_string()))[0].as_buffer()
     names = [str(name) for name in range(len(_fields(lines[0].as_py(), separator)))]
     try:
         table = fast.read_csv(
-            pa.BufferReader(text),
+            pa.BufferReader(joined_lines(lines)),
             fast.ReadOptions(column_names=names),
             fast.ParseOptions(delimiter=separator),
             fast.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
@@ -238,9 +246,8 @@ def parse_delimited(text: str, decimal: str | None = None) -> Grid:
     if '"' not in text:
         grid = _split(lines, ~comment, separator)
     else:
-        grid = _split_with_quotes(
-            _without_bare_na(text, sample, separator) or lines, comment, separator
-        )
+        tidied = _without_bare_na(text, sample, separator) or lines
+        grid = _split_with_quotes(tidied, ~comment, separator)
     if not len(grid):
         raise InputError("it has no rows, only comments or empty lines.")
     above = np.flatnonzero(comment[: grid.lines[0]])
@@ -260,17 +267,17 @@ def parse_delimited(text: str, decimal: str | None = None) -> Grid:
     return replace(grid, decimal=decimal, warnings=tuple(skipped))
 
 
-def _split_with_quotes(lines: pa.Array, comment: Flags, separator: str) -> Grid:
+def _split_with_quotes(lines: pa.Array, kept: Flags, separator: str) -> Grid:
     try:
-        return _split_regular(lines, ~comment, separator) or _split_quoted(
-            lines, ~comment, separator
-        )
+        return _split_regular(lines, kept, separator) or _split_quoted(lines, kept, separator)
     except InputError:
-        # Databases that write tabs quote nothing, so a title may start with a quote of its own.
-        grid = _split(lines, ~comment, separator)
-        if separator != "\t" or len(grid) < 2 or np.ptp(np.diff(grid.offsets)[1:]):
+        # Some programs quote nothing, so that a value may have quotes of its own: "Desk" <201>.
+        # Then the header has none, and no row is longer than another for a separator in quotes.
+        grid = _split(lines, kept, separator)
+        unpaired = (pc.count_substring(grid.cells, '"').to_numpy() % 2).any() and separator != "\t"
+        if len(grid) < 2 or unpaired or np.ptp(np.diff(grid.offsets)[1:]):
             raise
-        if any(cell.startswith('"') for cell in grid.row(0)):
+        if any(re.fullmatch('".*"', cell) for cell in grid.row(0)):
             raise
         return grid
 

@@ -1,38 +1,26 @@
-"""Links or memberships from a table whose layout is known."""
+"""Links or memberships from a table whose layout is known, with their weights and times."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...analytics._util.arrays import Ints
-from ...analytics.core.errors import InputError
+from ...analytics._util.arrays import Flags, link_keys, marked, pair_keys
+from ...analytics.core.errors import InputError, option
 from ...analytics.core.links import DATE_LISTS
 from ...analytics.core.result import counted
-from ..draft import ColumnChoice, Draft, ReadOptions, bare_nodes, one_mode_draft
-from .cells import (
-    is_blank,
-    is_numeric,
-    literal_list,
-    narrow_type,
-    parse_numbers,
-    parse_times,
-    quote,
-    refuse_cells,
-)
-from .checks import check_empty_ends, check_float_ids, check_modes, remark_on_ids, ties_among_pairs
-from .ends import End, pair_up, parallel_names, read_ends
+from ..draft import Draft, ReadOptions
+from . import cells
+from . import headings as words
+from .cells import is_blank, is_numeric, quote, refuse_cells
+from .ends import End, pair_up, read_ends
 from .header import InputTable
-from .headings import NAMES, TIMES, WEIGHTS, find_column, find_heading, heading_key
+from .headings import find_heading, find_role, heading_key
 
-__all__ = ["TableLayout", "find_role", "link_data", "read_links"]
-
-_NO_SCORE = ["", "-"]
+__all__ = ["TableLayout", "read_links", "with_link_data"]
 
 
 @dataclass(frozen=True)
@@ -43,200 +31,245 @@ class TableLayout:
     targets: Sequence[int]  # or groups
     two_mode: bool | None = None  # None reads one mode, and looks for signs of two
     described: int | None = None  # the end, 0 or 1, that other columns describe; else the link
-    names: int | None = None  # lists the names of the sources, which are given by id
 
 
 def read_links(table: InputTable, layout: TableLayout, options: ReadOptions) -> Draft:
     """Link each name at one end of a row to each at the other. An empty end gives no link."""
-    ends = [*layout.sources, *layout.targets]
-    weight, doubts = _weight_column(table, ends, options.weight)
-    spare = [None if n in ends else heading for n, heading in enumerate(table.headings)]
-    time = find_role(table.headings if options.time else spare, "time", options.time, TIMES)
-    kind = find_role(table.headings, "type", options.type, ())
-    weight = None if weight in (time, kind) and options.weight is None else weight
-    taken = [position for position in (*ends, weight, time, kind) if position is not None]
-    if len(set(taken)) < len(taken):
-        raise InputError("one column is given two roles. Name a different column for each.")
+    sides, ends = (layout.sources, layout.targets), [*layout.sources, *layout.targets]
+    roles, warnings = _link_roles(table, ends, options)
+    names, doubts = read_ends(table, sides, options, two_mode=bool(layout.two_mode))
+    rows, sources, targets = pair_up(*names)
+    first, second = (table.columns[side[0]] for side in sides)
+    warnings += doubts + _check_empty_ends(first, second, names[0].sizes == 0, names[1].sizes == 0)
 
-    (first, second), warnings = read_ends(table, (layout.sources, layout.targets), options)
-    plain = first.is_plain and second.is_plain
-    rows, sources, targets = (None, first.codes, second.codes) if plain else pair_up(first, second)
-    columns = [table.columns[side[0]] for side in (layout.sources, layout.targets)]
-    if not plain:
-        warnings += check_empty_ends(columns[0], columns[1], first.sizes == 0, second.sizes == 0)
-    nodes = [bare_nodes(first.ids), bare_nodes(second.ids)]
+    nodes = [pd.DataFrame(index=end.ids) for end in names]
+    unused = ends
     if layout.described is not None:
-        others = [*ends, weight, layout.names]
-        nodes[layout.described] = _describe(table, (first, second)[layout.described], others)
-        ends = [n for n in range(len(table.columns)) if n not in (weight, time)]
-    if layout.names is not None:
-        names = parallel_names(columns[0], table.columns[layout.names])
-        nodes[0]["name"] = first.ids.astype("str").map(names)
-
-    if layout.two_mode:
-        draft = Draft(entities=nodes[0], groups=nodes[1], sources=sources, targets=targets)
-    else:
-        draft = one_mode_draft(first.ids, second.ids, sources, targets)
-        if layout.described is not None:
-            described = nodes[layout.described]
-            draft = replace(draft, entities=described.reindex(draft.entities.index))
+        others = table.attributes([*ends, roles.get("weight")])
+        nodes[layout.described] = _describe(names[layout.described], others)
+        unused = [n for n in range(len(table.columns)) if n not in roles.values()]
+    draft = Draft(entities=nodes[0], groups=nodes[1], sources=sources, targets=targets)
+    if not layout.two_mode:
+        draft = draft.in_one_mode()
         if table.from_file:
-            check_float_ids(*columns)
+            _check_float_ids(first, second)
         if layout.two_mode is None:
-            warnings += check_modes(draft, *columns)
-    draft = _with_data(draft, table, rows, weight, time, ends, options)
-    if options.weight is None and weight is None:
+            warnings += _check_modes(draft, first, second)
+    if table.names:
+        shown = draft.entities.index.astype("str").map(table.names)
+        draft = replace(draft, entities=draft.entities.assign(name=shown))
+
+    linking = table
+    if rows is not None:  # a row that gives no link needs no weight
+        kept, rows = np.unique(rows, return_inverse=True)
+        linking = replace(table, columns=[column.iloc[kept] for column in table.columns])
+    draft = _with_values(draft, linking, roles, options, unused, fill_weights=bool(options.weight))
+    if rows is not None:
+        draft = replace(draft, links=draft.links.take(rows).reset_index(drop=True), row="pair")
+    if options.weight is None and not {"weight", "distance"} & {*roles}:
         draft = _weighed_by_ties(draft)
-    roles = ("entity", "group") if layout.two_mode else ("source", "target")
     used = {
         role: " + ".join(str(table.headings[position]) for position in side)
-        for role, side in zip(roles, (layout.sources, layout.targets), strict=True)
+        for role, side in zip(draft.roles, sides, strict=True)
     }
-    if kind is not None:
-        used["type"] = table.attribute_name(kind)
-    draft = replace(draft, columns=used | dict(draft.columns), row="row" if plain else "pair")
-    hints = _weight_hints(table, draft.links, weight) if options.weight is not False else []
-    draft = draft.with_notes(*table.notes, *hints)
-    draft = draft.with_warnings(*table.warnings, *doubts, *warnings, *_copies(table, ends))
-    return remark_on_ids(draft) if table.from_file else draft
+    for copies in (n for n, word in enumerate(table.keys) if word in ("cc", "bcc")):
+        if copies not in ends and not is_blank(table.columns[copies]).all():
+            both = option("target", [str(second.name), str(table.headings[copies])])
+            warnings.append(
+                f"The names in {quote(table.headings[copies])} give no links. Give {both}."
+            )
+    draft = replace(draft, columns=used | dict(draft.columns))
+    draft = draft.with_notes(*table.notes, *_hints(table, draft, options))
+    return draft.with_warnings(*table.warnings, *warnings)
 
 
-def find_role(
-    headings: Sequence[Any], role: str, wanted: ColumnChoice, synonyms: Sequence[str]
-) -> int | None:
-    """The position of the column for a weight or a time, if there is one."""
-    if wanted is None or wanted is True:
-        return find_heading(headings, synonyms)
-    return None if wanted is False else find_column(headings, role, wanted)
+def _link_roles(
+    table: InputTable, ends: Sequence[int], options: ReadOptions
+) -> tuple[dict[str, int], list[str]]:
+    """The columns of the weight, the time and so on, and a warning if a score is passed over."""
+    wanted = options.link_columns
+    found = {role: find_role(table.headings, role, choice) for role, choice in wanted.items()}
+    roles = {role: position for role, position in found.items() if position is not None}
+    taken = [*ends, *roles.values()]
+    if len(set(taken)) < len(taken):
+        raise InputError("one column is given two roles. Name a different column for each.")
+    spare = [None if n in taken else heading for n, heading in enumerate(table.headings)]
+    if (time := find_heading(spare, words.TIMES)) is not None and options.time is not False:
+        roles.setdefault("time", time)
+    if options.weight is False or "weight" in roles or "distance" in roles:
+        return roles, []
+    weight = find_heading(spare, words.WEIGHTS)
+    if not table.headed and len(spare) > 2 and spare[2] and is_numeric(table.columns[2], 0.5):
+        weight = 2
+    elif weight is not None and table.keys[weight] != "weight":  # `value` may be anything
+        lacking = _is_absent(table.columns[weight])
+        if not is_numeric(table.columns[weight][~lacking], 0.01):
+            return roles, []
+        if lacking.any():
+            return roles, [
+                f"The column {quote(spare[weight])} is not taken as the weight, since it is empty "
+                f"in {counted(lacking.sum(), 'row')} of {len(lacking):,}. Give "
+                f"{option('weight', spare[weight])} to use it, with 1 for those."
+            ]
+    return roles if weight is None else {"weight": weight, **roles}, []
 
 
-def link_data(
+def _is_absent(column: pd.Series) -> pd.Series:
+    if column.dtype == object:  # among a graph's plain values, NaN is a wrong value, not none
+        return column.map(lambda cell: cell is None or cell is pd.NA).astype(bool)
+    return column.isna() | column.isin(["", "-"]) if column.dtype == "str" else column.isna()
+
+
+def with_link_data(
+    draft: Draft, links: pd.DataFrame, options: ReadOptions, weights: Sequence[str] = ("weight",)
+) -> Draft:
+    """Give a graph's links their attributes. A link without a weight, among others, weighs 1."""
+    found = {
+        "weight": find_role(list(links.columns), "weight", options.weight, weights),
+        "time": find_role(list(links.columns), "time", options.time, ["time"]),
+    }
+    roles = {role: position for role, position in found.items() if position is not None}
+    table = InputTable([column for _, column in links.items()], decimal=options.decimal)
+    return _with_values(draft, table, roles, options, (), fill_weights=True)
+
+
+def _with_values(
+    draft: Draft,
     table: InputTable,
-    weight: int | None,
-    time: int | None,
+    roles: dict[str, int],
     options: ReadOptions,
-    ends: Sequence[int] = (),
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The links' attributes, and the columns that gave `weight` and `time`."""
-    data = table.attributes([*ends, weight, time], reserved=("weight", "time"))
-    used = {}
-    if weight is not None and not is_blank(table.columns[weight]).all():
-        data.insert(0, "weight", parse_numbers(table.columns[weight], table.decimal))
-        used["weight"] = str(table.headings[weight])
-    if time is not None and not is_blank(table.columns[time]).all():
-        times = parse_times(table.columns[time], table.decimal, options.day_first)
-        data.insert(len(used), "time", times.array)
-        used["time"] = str(table.headings[time])
-        for name in set(DATE_LISTS) & set(data):
-            data[name] = _decode_lists(data[name].set_axis(table.columns[time].index)).array
-    return data, used
+    unused: Sequence[int],
+    *,
+    fill_weights: bool,
+) -> Draft:
+    """Give each link its row's weight, time and attributes. A column that is empty has no role."""
+    weight, time = roles.get("weight"), roles.get("time")
+    links = table.attributes([*unused, weight, time], reserved=("weight", "time"))
+    used = {role: n for role, n in roles.items() if not _is_absent(table.columns[n]).all()}
+    if "time" in used:
+        column = table.columns[used["time"]]
+        links.insert(0, "time", cells.parse_times(column, table.decimal, options.day_first).array)
+        for name in set(DATE_LISTS) & set(links):
+            links[name] = _decode_lists(links[name].set_axis(column.index)).array
+    if "weight" in used:
+        column = table.columns[used["weight"]]
+        if fill_weights and (lacking := _is_absent(column)).any():
+            column = column.astype(object).mask(lacking, 1)
+            filled = f"weight 1 for {counted(lacking.sum(), 'row')} without one"
+            named = options.weight is not None  # in a graph file, 1 is what no weight means
+            draft = draft.with_warnings(f"Taking {filled}.") if named else draft.with_notes(filled)
+        links.insert(0, "weight", cells.parse_numbers(column, table.decimal))
+    columns = {
+        role: str(table.headings[n]) if role in ("weight", "time") else table.attribute_name(n)
+        for role, n in used.items()
+    }
+    directed = "Type" in links and bool((links["Type"] == "Directed").any())  # as Gephi writes it
+    return replace(draft, links=links, columns=columns, directed=draft.directed or directed)
 
 
 def _decode_lists(column: pd.Series) -> pd.Series:
     """The lists that `export` writes as JSON where a format has none."""
-    if narrow_type(column).dtype != "str":
+    if cells.narrow_type(column).dtype != "str":
         return column
-    lists = column.map(literal_list, na_action="ignore").astype(object)
+    lists = column.map(cells.literal_list, na_action="ignore").astype(object)
     refuse_cells(column, column.notna() & lists.isna(), "where a list such as [1, 2] is needed.")
     return lists
 
 
-def _lacks_score(column: pd.Series) -> pd.Series:
-    return column.isna() | column.isin(_NO_SCORE) if column.dtype == "str" else column.isna()
-
-
-def _weight_column(
-    table: InputTable, ends: Sequence[int], wanted: ColumnChoice
-) -> tuple[int | None, list[str]]:
-    """The column of weights, and a warning if a likely one is passed over."""
-    if wanted is not None:
-        return find_role(table.headings, "weight", wanted, WEIGHTS), []
-    if not table.headed:
-        third = len(table.columns) > 2 and 2 not in ends and is_numeric(table.columns[2], 0.5)
-        return 2 if third else None, []
-    spare = [None if n in ends else heading for n, heading in enumerate(table.headings)]
-    weight = find_heading(spare, WEIGHTS)
-    if weight is None or heading_key(spare[weight]) == "weight":
-        return weight, []
-    lacking = _lacks_score(table.columns[weight])
-    if not is_numeric(table.columns[weight][~lacking], 0.01):
-        return None, []
-    if lacking.mean() <= 0.1:
-        return weight, []
-    heading = quote(spare[weight])
-    return None, [
-        f"The column {heading} is not taken as the weight, since {counted(lacking.sum(), 'row')} "
-        f"of {len(lacking):,} lack it. Give weight={heading} to use it, with 1 for those."
-    ]
-
-
-def _with_data(
-    draft: Draft,
-    table: InputTable,
-    rows: Ints | None,
-    weight: int | None,
-    time: int | None,
-    unused: Sequence[int],
-    options: ReadOptions,
-) -> Draft:
-    """Give each link the weight, time and attributes of its row. `rows` is None for one each."""
-    columns = list(table.columns)
-    if rows is not None:
-        linking, rows = np.unique(rows, return_inverse=True)
-        columns = [column.iloc[linking] for column in columns]
-    if options.weight and weight is not None:
-        lacking = _lacks_score(columns[weight])
-        if lacking.any() and not lacking.all():
-            columns[weight] = columns[weight].astype(object).mask(lacking, 1)
-            draft = draft.with_warnings(f"No weight in {counted(lacking.sum(), 'row')}: 1 is used.")
-    links, used = link_data(replace(table, columns=columns), weight, time, options, unused)
-    directed = "Type" in links and bool((links["Type"] == "Directed").any())  # as Gephi writes it
-    links = links if rows is None else links.take(rows).reset_index(drop=True)
-    return replace(draft, links=links, columns=used, directed=directed)
-
-
-def _weighed_by_ties(draft: Draft) -> Draft:
-    """A table of all pairs is weighed by the column that has 0 for no tie, whatever its heading."""
-    ties, warnings = ties_among_pairs(draft)
-    if ties is not None:
-        links = draft.links.astype({ties: float}).fillna({ties: 0}).rename(columns={ties: "weight"})
-        draft = replace(draft, links=links, columns={"weight": ties, **draft.columns})
-    return draft.with_warnings(*warnings)
-
-
-def _describe(table: InputTable, end: End, used: Sequence[int | None]) -> pd.DataFrame:
-    """The other columns as attributes of an end that has a name of its own in each row."""
-    attributes = table.attributes(used).set_axis(end.ids[end.codes]).reindex(end.ids)
-    name = find_heading(list(attributes.columns), NAMES)
-    if name is None:
+def _describe(end: End, attributes: pd.DataFrame) -> pd.DataFrame:
+    """The rows' attributes as those of an end that has a name of its own in each row."""
+    attributes = attributes.set_axis(end.ids[end.codes]).reindex(end.ids)
+    if (name := find_heading(list(attributes.columns), words.NAMES)) is None:
         return attributes
     return attributes.rename(columns={attributes.columns[name]: "name"})
 
 
-def _copies(table: InputTable, ends: Sequence[int]) -> list[str]:
-    """A warning where a table of e-mail has recipients in columns that give no links."""
+def _hints(table: InputTable, draft: Draft, options: ReadOptions) -> list[str]:
+    """Notes on options that would make use of columns which are now mere attributes."""
+    links = draft.links.drop(columns=[*draft.columns.values(), "time"], errors="ignore")
+    if not table.headed:
+        if "weight" in links and not options.time and links["weight"].between(3e8, 3e9).all():
+            return [f"the weights look like Unix times, which {option('time', 3)} would read"]
+        texts = links.select_dtypes("str") if draft.groups is None and not options.type else {}
+        kinds = [name for name in texts if 1 < links[name].nunique() <= 10]
+        return [f"{option('type', int(name[7:]))} would give kinds of link" for name in kinds[:1]]
+    if "weight" in draft.links or options.weight is False or options.distance:
+        return []
+    numbers = links.select_dtypes("number").filter(regex=r"(?i)^(?!.*(\b|_)id\b)")
+    for name in numbers:
+        if heading_key(name) in words.DISTANCES:
+            return [f"{option('distance', name)} would weigh near pairs most"]
+    names = list(numbers)[:1] if len(numbers.columns) < 4 else []
+    return [f"{option('weight', name)} would weigh links, if more means closer" for name in names]
+
+
+def _weighed_by_ties(draft: Draft) -> Draft:
+    """Weigh a table of nearly all pairs, which cannot all be links, by its column of zeros."""
+    numbers = draft.links.select_dtypes(["number", "bool"]).drop(columns="time", errors="ignore")
+    zeros = (numbers == 0).mean()
+    found = [it for it in zeros.index[zeros > 0.1] if heading_key(it) not in words.DISTANCES]
+    if not found:
+        return draft
+    n, ends = len(draft.entities), (draft.sources, draft.targets)
+    if draft.groups is None:
+        pairs, keys = n * (n - 1) / 2, link_keys(*ends)[ends[0] != ends[1]]
+    else:
+        pairs, keys = n * len(draft.groups), pair_keys(*ends)
+    name = found[0]
+    choice = f"Give {option('weight', name)} if 0 there is no link, or {option('weight', False)}."
+    if pairs < 6 or len(keys) < 0.9 * pairs or len(pd.unique(keys)) < 0.9 * pairs:
+        if zeros[name] < 0.5 or len(keys) < 10:
+            return draft
+        return draft.with_warnings(f"Most rows have 0 in {quote(name)}, and are links. {choice}")
+    if len(found) > 1:
+        raise InputError(f"it lists all pairs, with zeros in {cells.quote_all(found)}. {choice}")
+    links = draft.links.astype({name: float}).fillna({name: 0}).rename(columns={name: "weight"})
+    draft = replace(draft, links=links, columns={"weight": name, **draft.columns})
+    return draft.with_warnings(f"It lists all pairs, so {quote(name)} is taken as the weight.")
+
+
+def _check_empty_ends(
+    first: pd.Series, second: pd.Series, no_first: Flags, no_second: Flags
+) -> list[str]:
+    """Refuse a row of totals or a footnote, and warn of any other row with an empty end."""
+    empty = no_first | no_second
+    if not empty.any():
+        return []
+    trailing = np.logical_and.accumulate(empty[::-1])[::-1]
+    set_apart = np.diff(first.index, prepend=first.index[0]) > 1
+    totals = first.astype("str").str.fullmatch(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt):?")
+    sentences = first.astype("str").str.contains(" ", regex=False).to_numpy(bool)
+    footer = trailing & (totals.to_numpy(bool) | (sentences & set_apart & (set_apart.sum() == 1)))
+    problem = "and looks like a total or a note below the table. Remove it."
+    refuse_cells(second, footer & no_second, problem)
+    place = f"{first.index.name} {first.index[int(np.argmax(empty))]}"
     return [
-        f"The names in column {quote(column.name)} give no links. To include them, give "
-        "target= several columns."
-        for position, column in enumerate(table.columns)
-        if heading_key(column.name) in ("cc", "bcc")
-        and position not in ends
-        and not is_blank(column).all()
+        f"An end is empty in {counted(empty.sum(), 'row')}, from {place}. Any name at the other "
+        "end is kept, without a link."
     ]
 
 
-def _weight_hints(table: InputTable, links: pd.DataFrame, weight: int | None) -> list[str]:
-    """Notes on a choice of weights that the user may not expect."""
-    if "weight" not in links:
-        spare = [name for name in links.select_dtypes("number") if name != "time"]
-        spare = [name for name in spare if not re.search(r"(?i)(\b|_)id\b", name)]
-        if weight is not None and len(links):
-            return [f"column {table.headings[weight]!r} is empty, so there are no weights"]
-        return (
-            [f"weight={spare[0]!r} would weigh links"]
-            if 0 < len(spare) < 4 and table.headed
-            else []
-        )
-    if not table.headed and "time" not in links and links["weight"].between(3e8, 3e9).all():
-        return ["the weights look like Unix times, which time=3 would read"]
-    return []
+def _check_modes(draft: Draft, first: pd.Series, second: pd.Series) -> list[str]:
+    """Look in a one-mode reading for signs of two modes, where person 1 is not board 1."""
+    sources, targets = (marked(it, len(draft.entities)) for it in (draft.sources, draft.targets))
+    both = draft.entities.index[sources & targets]
+    by_headings = words.membership_ends([first.name, second.name]) is not None
+    by_values = len(draft.sources) >= 10 and min(sources.sum(), targets.sum()) >= 3
+    choice = (
+        f"Give {option('two_mode', True)} to read entities and their groups, or "
+        f"{option('two_mode', False)}."
+    )
+    if by_headings and len(both):
+        refuse_cells(second, second.isin(both), f"and so has {first.name!r}. {choice}")
+    if len(both) or not (by_headings or by_values):
+        return []
+    return [f"The columns {first.name!r} and {second.name!r} have no name in common. {choice}"]
+
+
+def _check_float_ids(first: pd.Series, second: pd.Series) -> None:
+    """One column saved as 1.0, 2.0 and the other as 1, 2 would double every entity."""
+    for floats, others in ((first, second), (second, first)):
+        if floats.dtype == "str" and floats.head(1000).str.fullmatch(r"([0-9]+\.0)?").all():
+            twice = floats.str.removesuffix(".0").isin(others.unique()) & (floats != "")
+            problem = "which the other column spells without .0. Save both alike."
+            refuse_cells(floats, twice, problem)

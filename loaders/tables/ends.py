@@ -8,22 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...analytics._util.arrays import Ints, Rows, offsets_of
-from ...analytics.core.errors import InputError
+from ...analytics.core.errors import InputError, option
 from ..draft import ReadOptions
 from .cells import encode_ids, literal_list, narrow_type, quote
 from .header import InputTable
-from .headings import LISTS, heading_key
+from .headings import FRIENDS
 
-__all__ = ["End", "could_be_misread", "pair_up", "parallel_names", "read_ends"]
+__all__ = ["AFTER_INITIALS", "End", "could_be_misread", "pair_up", "pieces", "read_ends"]
 
-# What bibliographies and CORUM put in a list in place of a name. As one, it would be a hub.
-_NOBODY = re.compile(r"(?i)\[(no author \w+ available|anonymous)\]|others|et al\.?|(?-i:None)")
-_AFTER_INITIALS = r"(?<=\.), (?!Jr\.|Sr\.|I+\b)"  # as in `Lee J., Okafor N.`
-_CHOICE = "Give split={0!r} if it lists several names, or split=False if it is one."
+AFTER_INITIALS = r"(?<=\.), (?!Jr\.|Sr\.|I+\b)"  # as in `Lee J., Okafor N.`
+# What programs write for no value, and what lists hold in place of a name. Each would be a hub.
+_NO_VALUE = ["NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "none", "-", "?"]
+_NO_MEMBER = re.compile(r"(?i)\[(no author \w+ available|anonymous)\]|others|et al\.?|(?-i:None)")
 
 
 class End(NamedTuple):
@@ -32,38 +30,48 @@ class End(NamedTuple):
     ids: pd.Index
     codes: Ints  # row after row
     sizes: Ints  # how many of those each row has
-    listed: bool = False  # the cells were lists already, so no name is split
-
-    @property
-    def is_plain(self) -> bool:
-        return bool((self.sizes == 1).all())
+    splittable: bool = False  # the ids are text, and the cells were not lists already
 
 
 def read_ends(
-    table: InputTable, ends: Sequence[Sequence[int]], options: ReadOptions
+    table: InputTable, sides: Sequence[Sequence[int]], options: ReadOptions, *, two_mode: bool
 ) -> tuple[list[End], list[str]]:
     """The two ends, each from one column or several, and warnings on cells that list names."""
+    ends = [_encode(table, columns, options.missing) for columns in sides]
     ours = table.headings[:2] in (["source", "target"], ["entity", "group"])
-    exported = ours and options.has_companion  # `export` leaves one if names could be misread
-    whole = [_encode(table, columns, options.missing) for columns in ends]
-    if options.missing is None and not exported:
-        whole = [
-            _encode(table, columns, mark) if (mark := _missing_mark(end.ids)) else end
-            for end, columns in zip(whole, ends, strict=True)
-        ]
-    found, warnings = [], []
-    for end, columns in zip(whole, ends, strict=True):
-        heading = table.headings[columns[0]]
-        lists = None
-        if end.ids.dtype == "str" and options.split is not False and not (exported or end.listed):
-            lists, doubts = _lists_in(end.ids, [it.ids for it in whole], heading, options.split)
-            warnings += doubts
-        found.append(end if lists is None else _expand(end, lists, table, heading))
-    return found, warnings
+    if ours and options.has_companion and options.split is None:
+        return ends, []  # `export` leaves a node table beside names that could be misread
+    if options.missing is None and (mark := _mark_of_nobody(ends, table.from_file)):
+        ends = [_encode(table, columns, mark) for columns in sides]
+    headings = [table.headings[side[0]] for side in sides]
+    promised = [
+        table.lists_members(side[0]) or table.keys[side[0]] in (*FRIENDS, "recipients")
+        for side in sides
+    ]
+    chosen, warnings = [end.splittable and options.split is not False for end in ends], []
+    if isinstance(options.split, str):
+        # The mark may also be part of names at the other end, such as a group's title.
+        mark = re.escape(options.split)
+        if any(promised):
+            chosen = [chosen[n] and promised[n] for n in (0, 1)]
+        elif two_mode and all(it.splittable and it.ids.str.contains(mark).any() for it in ends):
+            chosen = [True, False]
+            warnings.append(f"Only {quote(headings[0])} is split, and not {quote(headings[1])}.")
+    whole = [end.ids for end in ends if end.ids.dtype == "str"]
+    for n in np.flatnonzero(chosen):
+        lists, doubts = _lists_in(ends[n].ids, whole, headings[n], options.split, promised[n])
+        ends[n] = ends[n] if lists is None else _expand(ends[n], lists, table, headings[n])
+        warnings += doubts
+    return ends, warnings
 
 
-def pair_up(first: End, second: End) -> tuple[Ints, Ints, Ints]:
-    """Each name at one end of a row with each at the other: the rows, and the two codes."""
+def pair_up(first: End, second: End) -> tuple[Ints | None, Ints, Ints]:
+    """Each name at one end of a row with each at the other: the rows, and the two codes.
+
+    The rows are None where each gives exactly one pair.
+    """
+    if (first.sizes == 1).all() and (second.sizes == 1).all():
+        return None, first.codes, second.codes
     counts = first.sizes * second.sizes
     rows = np.repeat(np.arange(len(counts)), counts)
     across, down = np.divmod(np.arange(len(rows)) - offsets_of(counts)[rows], second.sizes[rows])
@@ -71,26 +79,14 @@ def pair_up(first: End, second: End) -> tuple[Ints, Ints, Ints]:
     return rows, sources, second.codes[offsets_of(second.sizes)[rows] + down]
 
 
-def could_be_misread(first: pd.Index, second: pd.Index) -> bool:
-    """Whether two columns with these distinct ids would be taken for anything but one name each."""
-    try:
-        texts = [ids for ids in (first, second) if ids.dtype == "str"]
-        lists = (_lists_in(ids, texts, "", None) != (None, []) for ids in texts)
-        return any(map(_missing_mark, texts)) or any(lists)
-    except InputError:
-        return True
+def could_be_misread(ids: pd.Index) -> bool:
+    """Whether any of these ids could be taken for a list of names, or for nobody."""
+    text = ids if ids.dtype == "str" else ids[[isinstance(it, str) for it in ids]].astype("str")
+    return bool(text.isin(_NO_VALUE).any() or text.str.contains(r"[;|,]|^\[").any())
 
 
-def parallel_names(ids: pd.Series, names: pd.Series) -> dict[str, str]:
-    """Scopus lists a paper's authors twice, by id and by name. Of two names, the later sorted."""
-    pairs: list[tuple[str, str]] = []
-    for id_cell, name_cell in zip(ids.astype("str"), names.astype("str"), strict=True):
-        if isinstance(id_cell, str) and isinstance(name_cell, str):
-            keys = _pieces(id_cell, ";")
-            found = _pieces(name_cell, ";" if ";" in name_cell else _AFTER_INITIALS)
-            found = found if len(found) == len(keys) else _pieces(name_cell, ",")
-            pairs += zip(keys, found, strict=True) if len(found) == len(keys) else []
-    return dict(sorted(pairs))
+def pieces(cell: str, pattern: str) -> list[str]:
+    return [piece.strip() for piece in re.split(pattern, cell) if piece.strip()]
 
 
 def _encode(table: InputTable, positions: Sequence[int], missing: str | None) -> End:
@@ -108,18 +104,27 @@ def _encode(table: InputTable, positions: Sequence[int], missing: str | None) ->
     if missing:
         cells = cells.mask(cells == missing)
     codes, ids = encode_ids(cells, as_text=table.from_file, optional=True)
-    named = codes >= 0
-    if len(columns) == 1 and not listed and named.all():
-        return End(ids, codes, np.ones(count, np.int64))
-    rows, codes = rows[named], codes[named]
-    codes = codes[np.argsort(rows, kind="stable")]
-    return End(ids, codes, np.bincount(rows, minlength=count), listed)
+    rows, codes = rows[codes >= 0], codes[codes >= 0]
+    if len(columns) > 1:
+        codes = codes[np.argsort(rows, kind="stable")]
+    splittable = ids.dtype == "str" and not listed and not ids.str.isdecimal().all()
+    return End(ids, codes, np.bincount(rows, minlength=count), splittable)
 
 
-def _missing_mark(ids: pd.Index) -> str | None:
-    """NA or the like, where every other id is a number."""
-    words = ids[~ids.str.isdecimal()] if ids.dtype == "str" and len(ids) > 3 else []
-    return words[0] if len(words) == 1 and words[0].lower() in ("na", "nan", "null") else None
+def _mark_of_nobody(ends: list[End], from_file: bool) -> str | None:
+    """NA or the like, if every other id is a number. Among names, ask if it would be a hub."""
+    for end in (end for end in ends if end.splittable):
+        texts = end.ids[~end.ids.str.isdecimal()]
+        if len(texts) == 1 and len(end.ids) > 3 and texts[0] in _NO_VALUE:
+            return texts[0]
+        for code in np.flatnonzero(end.ids.isin(_NO_VALUE)) if from_file else ():
+            if (rows := int((end.codes == code).sum())) > 2:
+                raise InputError(
+                    f"{rows:,} rows have {end.ids[code]!r} at one end. Give "
+                    f"{option('missing', end.ids[code])} if it is nobody, or "
+                    f"{option('missing', '')} if it is a name."
+                )
+    return None
 
 
 def _expand(end: End, lists: list[list[Any]], table: InputTable, heading: Any) -> End:
@@ -135,51 +140,42 @@ def _expand(end: End, lists: list[list[Any]], table: InputTable, heading: Any) -
     return End(ids, listed.items, np.bincount(rows[listed.owners()], minlength=len(end.sizes)))
 
 
-def _pieces(cell: str, pattern: str) -> list[str]:
-    return [piece.strip() for piece in re.split(pattern, cell) if piece.strip()]
-
-
 def _lists_in(
-    cells: pd.Index, known: list[pd.Index], heading: Any, split: str | bool | None
+    cells: pd.Index, whole: list[pd.Index], heading: Any, split: str | bool | None, promised: bool
 ) -> tuple[list[list[Any]] | None, list[str]]:
-    """The names that each distinct cell lists, or None if each is one name; and warnings."""
+    """The names that each distinct cell lists, or None if each is one name; and warnings.
+
+    `whole` has the cells of both ends, and `promised` says that the heading is that of a list.
+    """
     if isinstance(split, str):
-        return [_pieces(cell, re.escape(split)) for cell in cells.tolist()], []
-    if cells.str.isdecimal().all():
-        return None, []
+        return [pieces(cell, re.escape(split)) for cell in cells.tolist()], []
     if cells[0].startswith("["):
         lists = [literal_list(cell) for cell in cells.tolist()]
         if None not in lists:
             return [names or [] for names in lists], []
-    if heading_key(heading) not in LISTS:
-        mark, warnings = _find_separator(cells, known, heading)
-        if mark is None:
-            return None, warnings
-        return [_pieces(cell, re.escape(mark)) for cell in cells.tolist()], warnings
-    pattern = _separator_of_list(cells, known, heading)
-    listed = [literal_list(cell) or _pieces(cell, pattern) for cell in cells.tolist()]
-    nobody = {it for names in listed for it in map(str, names) if _NOBODY.fullmatch(it)}
+    if not promised:
+        mark, warnings = _find_separator(cells, whole, heading)
+        return [pieces(it, re.escape(mark)) for it in cells.tolist()] if mark else None, warnings
+    patterns = [";", r"\|", " and "] if str(heading).lower() == "authors" else [";", r"\|"]
+    pattern = next((it for it in patterns if cells.str.contains(it).any()), ",")
+    if pattern == "," and len(commas := cells[cells.str.contains(",")]):
+        if 2 * commas.str.endswith(".").sum() > len(commas):
+            pattern = AFTER_INITIALS
+        elif not _find_separator(cells, whole, heading)[0]:
+            raise InputError(f"column {quote(heading)} has {quote(commas[0])}. {_choice(',')}")
+    listed = [literal_list(cell) or pieces(cell, pattern) for cell in cells.tolist()]
+    nobody = {it for names in listed for it in map(str, names) if _NO_MEMBER.fullmatch(it)}
     warnings = [f"{quote(name)} is taken to be nobody." for name in sorted(nobody)]
     return [[it for it in names if str(it) not in nobody] for names in listed], warnings
 
 
-def _separator_of_list(cells: pd.Index, known: list[pd.Index], heading: Any) -> str:
-    """The pattern that parts names in a column whose heading promises several."""
-    for mark, pattern in ((";", ";"), ("|", r"\|"), (" and ", " and ")):
-        if cells.str.contains(mark, regex=False).any() and (
-            mark != " and " or heading_key(heading) == "authors"
-        ):
-            return pattern
-    commas = cells[cells.str.contains(",", regex=False)]
-    if len(commas) and 2 * commas.str.endswith(".").sum() > len(commas):
-        return _AFTER_INITIALS
-    if len(commas) and not _find_separator(cells, known, heading)[0]:
-        raise InputError(f"column {quote(heading)} has {quote(commas[0])}. {_CHOICE.format(',')}")
-    return ","
+def _choice(mark: str) -> str:
+    several, one = option("split", mark), option("split", False)
+    return f"Give {several} if it lists several names, or {one} if it is one."
 
 
 def _find_separator(
-    cells: pd.Index, known: list[pd.Index], heading: Any
+    cells: pd.Index, whole: list[pd.Index], heading: Any
 ) -> tuple[str | None, list[str]]:
     """The mark that plainly parts several names in a cell, if one does; and warnings.
 
@@ -190,28 +186,25 @@ def _find_separator(
         marked = cells[cells.str.contains(mark, regex=False)]
         if not len(marked):
             continue
-        lists = pc.split_pattern(pa.array(marked), mark)
-        counts = pc.list_value_length(lists).to_numpy()
-        pieces = pd.Index(pd.array(pc.utf8_trim_whitespace(pc.list_flatten(lists)), "str"))
-        pieces = pieces[pieces != ""]
-        distinct = pieces.unique()
-        alone = [ids.get_indexer(distinct) >= 0 for ids in known if ids.dtype == "str"]
-        share_alone = np.any(alone, axis=0).sum() / max(len(distinct), 1)
+        parts = pd.Series(marked.str.split(mark, regex=False)).explode().astype("str").str.strip()
+        counts, parts = np.bincount(parts.index), parts[parts != ""]
+        distinct = pd.Index(parts.unique())
+        alone = np.any([ids.get_indexer(distinct) >= 0 for ids in whole], axis=0)
+        share_alone = alone.sum() / max(len(distinct), 1)
         example = f"column {quote(heading)} has {quote(marked[int(counts.argmax())])}"
         if share_alone > 0.6 or (len(distinct) and distinct.str.contains(r".@.").all()):
-            return mark, [
-                f"The {example}. Cells are split at {mark!r}; give split=False to keep them whole."
-            ]
+            whole_cells = f"give {option('split', False)} to keep them whole"
+            return mark, [f"The {example}. Cells are split at {mark!r}; {whole_cells}."]
         if mark != ";" and len(marked) == len(cells) and not (np.ptp(counts) or share_alone):
             continue  # every name has the same parts, as sp|P04637|P53_HUMAN has
-        recur = share_alone > 0 or len(distinct) < len(pieces)
+        recur = share_alone > 0 or len(distinct) < len(parts)
         addresses = marked.str.contains(f"@.*[{mark}].*@").any()
         if addresses or (mark != "," and recur and 20 * len(marked) >= len(cells)):
-            raise InputError(f"{example}. {_CHOICE.format(mark)}")
+            raise InputError(f"{example}. {_choice(mark)}")
         if mark == ",":
             doubtful = share_alone > 0.4 or (recur and (counts > 2).mean() > 0.2)
         else:
             doubtful = share_alone > 0 or 100 * len(marked) >= len(cells)
         if doubtful:
-            return None, [f"The {example}, which is read as one name. {_CHOICE.format(mark)}"]
+            return None, [f"The {example}, which is read as one name. {_choice(mark)}"]
     return None, []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,21 +10,13 @@ import numpy as np
 import pandas as pd
 
 from ...analytics.core.entities import beside
-from ...analytics.core.errors import InputError
+from ...analytics.core.errors import InputError, option
 from ...analytics.core.result import counted
 from ..files import check_size
-from .cells import clean_text, infer_type, is_number
+from . import headings as words
+from .cells import clean_text, infer_type, is_number, quote_all
 from .delimited import Grid
-from .headings import (
-    PAIRS,
-    TIMES,
-    WEIGHTS,
-    heading_key,
-    is_heading,
-    named_ends,
-    numbered_columns,
-    quote_all,
-)
+from .headings import heading_key, named_ends
 
 __all__ = ["InputTable", "has_header", "names_ends", "without_titles"]
 
@@ -40,6 +32,8 @@ class InputTable:
     typed: bool = True  # False when every cell is text, whatever it stands for
     from_file: bool = False
     decimal: str | None = None
+    members: str | None = None  # the heading under which a dialect lists each row's members
+    names: Mapping[str, str] | None = None  # of entities, by id, where a dialect gives both
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
@@ -76,11 +70,29 @@ class InputTable:
                 (column[~again] if width > 1 and again.any() else column).rename(name)
                 for column, name in zip(columns, names, strict=True)
             ]
-        return InputTable(columns, headed, False, True, grid.decimal, grid.notes, grid.warnings)
+        table = InputTable(columns, headed, typed=False, from_file=True, decimal=grid.decimal)
+        return replace(table, notes=grid.notes, warnings=grid.warnings)
 
     @property
     def headings(self) -> list[Any]:
         return [column.name for column in self.columns]
+
+    @property
+    def keys(self) -> list[str]:
+        return [heading_key(column.name) for column in self.columns]
+
+    def lists_members(self, position: int) -> bool:
+        return self.keys[position] in words.MEMBERS or self.headings[position] == self.members
+
+    def with_column(self, column: pd.Series) -> InputTable:
+        """The table with a column in place of its namesake, or else after the others."""
+        columns = [column if it.name == column.name else it for it in self.columns]
+        return replace(
+            self, columns=columns if column.name in self.headings else [*columns, column]
+        )
+
+    def without(self, headings: Collection[Any]) -> InputTable:
+        return replace(self, columns=[it for it in self.columns if it.name not in headings])
 
     def attribute_name(self, position: int) -> str:
         heading = self.columns[position].name
@@ -125,7 +137,7 @@ def without_titles(grid: Grid, is_header: Callable[[list[str]], Any]) -> Grid:
     ):
         raise InputError(
             f"{grid.place(start)} looks like the header ({quote_all(head[start])}), but the rows "
-            "above it look like data. Remove them, or give header=False."
+            f"above it look like data. Remove them, or give {option('header', False)}."
         )
     if not start:
         return grid
@@ -139,42 +151,35 @@ def without_titles(grid: Grid, is_header: Callable[[list[str]], Any]) -> Grid:
 def names_ends(row: list[str], grid: Grid) -> bool:
     """Whether a row of a grid heads two ends. `node1,node2` does not if those are also names."""
     pair = named_ends(row)
-    if pair is None or tuple(heading_key(row[position]) for position in pair) in PAIRS:
+    if pair is None or tuple(heading_key(row[position]) for position in pair) in words.PAIRS:
         return pair is not None
-    sample, words = grid.rows(0, 2000), [row[position] for position in pair]
+    sample, ends = grid.rows(0, 2000), [row[position] for position in pair]
     first, second = (sample.column(position) for position in pair)
-    others = ~((first == words[0]) & (second == words[1]))
-    return not any(column[others].isin(words).any() for column in (first, second, sample.column(0)))
+    others = ~((first == ends[0]) & (second == ends[1]))
+    return not any(column[others].isin(ends).any() for column in (first, second, sample.column(0)))
 
 
-def has_header(grid: Grid) -> bool:
-    """Whether a first row that does not name both ends of a link is a header all the same."""
-    first, body = grid.row(0), grid.rows(1)
-    sample = [body.row(row) for row in range(min(len(body), 200))]
-
-    def above_numbers(position: int) -> bool:
-        below = [row[position] for row in sample if position < len(row) and row[position]]
-        return bool(below) and all(map(is_number, below))
-
-    if first in (["0", "1"], ["0", "1", "2"]):  # as pandas heads a frame of pairs
-        return bool(sample) and not any(is_number(cell) for row in sample for cell in row[:2])
-    if any(map(is_number, first)):
-        return False
+def has_header(grid: Grid) -> bool | None:
+    """Whether a first row that does not name both ends is a header all the same; None in doubt."""
+    first, body = grid.row(0), grid.rows(1, 5000)
+    below = [[cell for cell in body.rows(0, 200).column(n) if cell] for n in range(len(first[:50]))]
+    numeric = [bool(cells) and all(map(is_number, cells)) for cells in below]
+    if numbers := [n for n, cell in enumerate(first[:50]) if is_number(cell)]:
+        # Numbers head columns only if they count them, as 0, 1 or 1, 2, 3, above names.
+        counting = [first[n] for n in numbers[:2]] in (["0", "1"], ["1", "2"]) and len(body) > 0
+        return counting and not any(is_number(cell) for n in numbers[:2] for cell in below[n])
     if not first[0] and len(first) > 2:  # the corner above a frame's index
         return True
-    if any(heading_key(cell) in WEIGHTS + TIMES for cell in first[2:]):
+    if any(heading_key(cell) in words.WEIGHTS + words.TIMES for cell in first[2:]):
         return True
     ids = [cell for cell in first[:2] if cell]
-    if any(body.column(position).isin(ids).any() for position in (0, 1)):
+    if any(grid.rows(1).column(position).isin(ids).any() for position in (0, 1)):
         return False
-    if any(map(above_numbers, range(len(first)))) or numbered_columns(first[1:]):
+    if any(numeric) or words.numbered_names(first):
         return True
     # One word, such as `paper`, may be a name. It is a heading if few rows have only new names.
-    words = sum(map(is_heading, first))
-    new = [(~body.rows(0, 5000).column(n).duplicated(keep=False)).mean() for n in (0, 1)]
-    if words >= min(2, len(first)) or (words and len(body) >= 20 and new[0] * new[1] < 0.1):
+    known = sum(map(words.is_heading, first))
+    new = [(~body.column(n).duplicated(keep=False)).mean() for n in (0, 1)]
+    if known >= min(2, len(first)) or (known and len(body) >= 20 and new[0] * new[1] < 0.1):
         return True
-    raise InputError(
-        f"{grid.place(0)} ({quote_all(first)}) could be a header or a link. "
-        "Give header=True or header=False."
-    )
+    return None

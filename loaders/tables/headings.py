@@ -1,4 +1,4 @@
-"""What the headings of columns mean."""
+"""What the headings of columns mean, in any table. Those of one program are in `dialects`."""
 
 from __future__ import annotations
 
@@ -6,33 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ...analytics.core.errors import InputError
-from .cells import quote
-
-__all__ = [
-    "DESCRIPTIVE",
-    "ENTITIES",
-    "GROUPS",
-    "GROUP_IDS",
-    "LISTS",
-    "MEMBERS",
-    "NAMES",
-    "PAIRS",
-    "TARGETS",
-    "TIMES",
-    "TYPES",
-    "WEIGHTS",
-    "YEARS",
-    "admin_heading",
-    "find_column",
-    "find_heading",
-    "heading_key",
-    "is_heading",
-    "membership_ends",
-    "named_ends",
-    "numbered_columns",
-    "quote_all",
-]
+from ...analytics.core.errors import InputError, option
+from .cells import quote_all
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -44,7 +19,7 @@ SOURCES = _words("source src from sender caller origin ego tail start von quelle
 TARGETS = _words(
     "target tgt trg dst dest destination to receiver recipient callee alter head end nach ziel "
     "vers cible destino recipients friend friends neighbour neighbor neighbours neighbors "
-    "nomination nominee"
+    "nomination nominee choice"
 )
 WEIGHTS = _words(
     "weight weights edgeweight combinedscore value strength score count frequency freq wt w "
@@ -52,6 +27,7 @@ WEIGHTS = _words(
 )
 TIMES = _words("time timestamp datetime date unixtime unixts ts year zeit datum fecha")
 TYPES = _words("type edgetype linktype reltype relationtype relationshiptype")
+DISTANCES = _words("distance dist dissimilarity divergence km miles")
 ENTITIES = _words(
     "entity member person people actor author user student director character gene protein "
     "customer object woman man participant attendee inventor employee"
@@ -61,29 +37,31 @@ GROUPS = _words(
     "community paper movie film course pathway item product attribute complex meeting project"
 )
 DESCRIPTIVE = _words(
-    "type label kind relation relationship interaction role description note notes comment "
-    "comments remark remarks"
+    "label kind relation relationship interaction role description note notes comment comments "
+    "remark remarks"
 )
-NAMES = _words("name label title ti articletitle documenttitle complexname")
+NAMES = _words("name label title ti articletitle documenttitle complexname term")
 YEARS = _words("year py publicationyear")
-# A table with a row for each group lists its members under one of these. Scopus has ids for
-# authors, and Web of Science has their full names under AF.
+GROUP_IDS = _words("eid ut utuniquewosid pmid complexid id paperid doi")
+# A table with a row for each group lists its members under one of these.
 MEMBERS = _words(
-    "members authorsid af authorfullnames authors au subunitsgenename subunitsuniprotids "
-    "subunitsuniprotid subunits genes participants attendees cast authorkeywords keywords"
+    "members authorfullnames authors subunits genes participants attendees cast authorkeywords "
+    "keywords"
 )
-LISTS = (*MEMBERS, *_words("recipients friends neighbours neighbors"))
-GROUP_IDS = _words("eid ut utuniquewosid complexid id paperid doi")
-_OTHERS = _words("id name node vertex")
+FRIENDS = _words("friends neighbours neighbors")
+NO_END = (*WEIGHTS, *TIMES, *TYPES, *DISTANCES, *DESCRIPTIVE)
+_NODES = _words("id name node vertex")
+_KNOWN = {*SOURCES, *TARGETS, *ENTITIES, *GROUPS, *NAMES, *MEMBERS, *NO_END, *_NODES}
 
 PAIRS = [("source", "target"), ("from", "to"), ("entity", "group"), ("src", "dst")]
 _ROLES = ["|".join(words) for words in (SOURCES, TARGETS)]
-_TWINS = "|".join([*ENTITIES, *_OTHERS, "interactor", "officialsymbolinteractor", "country"])
-# Other pairs share a stem, which these capture: from_user and to_user, id_from, node1 and node2.
+_TWINS = "|".join([*ENTITIES, *_NODES, "interactor", "country"])
+# Other pairs share a stem, which these capture: from_user, id_from, node1 and a_number.
 _PATTERNS = [
     [re.compile(f"(?:{role})(id|name|node|nodeid|label|user|userid|)") for role in _ROLES],
     [re.compile(f"(id|name|node|nodeid|user)(?:{role})") for role in _ROLES],
     [re.compile(f"({_TWINS})[{marks}](?:id)?") for marks in ("1a", "2b")],
+    [re.compile(f"{mark}(number|party)") for mark in "ab"],
 ]
 
 
@@ -92,8 +70,10 @@ def heading_key(heading: Any) -> str:
     return re.sub(r"[\W_]", "", str(heading).casefold())
 
 
-def quote_all(headings: Sequence[Any]) -> str:
-    return ", ".join(map(quote, headings[:12])) + (", ..." if len(headings) > 12 else "")
+def is_heading(cell: Any) -> bool:
+    """Whether a cell is a word that heads columns."""
+    word = heading_key(re.sub(r"^\w+\.", "", str(cell)))  # Cypher's `a.name` is a name
+    return word in _KNOWN or word.removesuffix("id") in _KNOWN
 
 
 def find_heading(headings: Sequence[Any], words: Sequence[str]) -> int | None:
@@ -105,6 +85,29 @@ def find_heading(headings: Sequence[Any], words: Sequence[str]) -> int | None:
         if word in keys:
             return keys.index(word)
     return None
+
+
+def find_column(headings: Sequence[Any], role: str, wanted: str | int) -> int:
+    """The position of the column that an option gives by heading, or by number from 1."""
+    if isinstance(wanted, str):
+        position = find_heading(list(map(str, headings)), [wanted, heading_key(wanted)])
+        if position is not None:
+            return position
+    if re.fullmatch("[0-9]{1,9}", str(wanted)) and 1 <= int(wanted) <= len(headings):
+        return int(wanted) - 1
+    raise InputError(
+        f"there is no column {wanted!r} for {option(role)}. "
+        f"The columns are {quote_all(headings) or 'none'}."
+    )
+
+
+def find_role(
+    headings: Sequence[Any], role: str, wanted: str | int | None, synonyms: Sequence[str] = ()
+) -> int | None:
+    """The position of the column that an option names, or else that has a usual heading."""
+    if wanted is None or wanted is True:
+        return find_heading(headings, synonyms)
+    return None if wanted is False else find_column(headings, role, wanted)
 
 
 def named_ends(headings: Sequence[Any]) -> tuple[int, int] | None:
@@ -134,20 +137,15 @@ def membership_ends(headings: Sequence[Any]) -> tuple[int, int] | None:
 
 
 def numbered_columns(headings: Sequence[Any]) -> dict[str, list[int]]:
-    """The positions of headings such as friend1, friend2 and friend3, by their stem."""
+    """The positions of headings such as pal1, pal2 and pal3, by their stem."""
     found = _stems(re.compile(r"(\D+)\d{1,3}"), [heading_key(heading) for heading in headings])
     return {stem: family for stem, family in found.items() if len(family) > 1}
 
 
-def admin_heading(heading: str) -> tuple[str, str | None]:
-    """A heading of neo4j-admin's without its type, and the id space that it names, if any."""
-    found = re.fullmatch(r"([^:]*):([A-Za-z_ ]+)(?:\[\])?(?:\((.*?)\))?(?:\{.*\})?", heading)
-    if not found:
-        return heading, None
-    roles = {"START_ID": "source", "END_ID": "target", "ID": "id", "TYPE": "type"}
-    return (roles | {"LABEL": "labels", "IGNORE": ""}).get(
-        found[2].upper().replace(" ", "_"), found[1]
-    ), found[3]
+def numbered_names(headings: Sequence[Any]) -> tuple[str, list[int]] | None:
+    """The stem and the positions of numbered columns that hold names, as friend1 and friend2."""
+    families = numbered_columns(headings).items()
+    return next((it for it in families if it[0] in (*ENTITIES, *GROUPS, *TARGETS)), None)
 
 
 def _stems(pattern: re.Pattern[str], keys: Sequence[str]) -> dict[str, list[int]]:
@@ -156,38 +154,3 @@ def _stems(pattern: re.Pattern[str], keys: Sequence[str]) -> dict[str, list[int]
         if match := pattern.fullmatch(word):
             found.setdefault(match[1], []).append(position)
     return found
-
-
-def is_heading(cell: Any) -> bool:
-    """Whether a cell is a word that heads columns."""
-    word = heading_key(re.sub(r"^\w+\.", "", str(cell)))  # Cypher's `a.name` is a name
-    known = (
-        SOURCES,
-        TARGETS,
-        WEIGHTS,
-        TIMES,
-        ENTITIES,
-        GROUPS,
-        DESCRIPTIVE,
-        MEMBERS,
-        NAMES,
-        _OTHERS,
-    )
-    return any(word.removesuffix("id") in words or word in words for words in known)
-
-
-def find_column(headings: Sequence[Any], role: str, wanted: str | int) -> int:
-    """The position of the column that an option gives by heading, or by number from 1."""
-    if isinstance(wanted, str):
-        spelt = [str(heading) for heading in headings]
-        position = (
-            spelt.index(wanted) if wanted in spelt else find_heading(spelt, [heading_key(wanted)])
-        )
-        if position is not None:
-            return position
-    if re.fullmatch("[0-9]{1,9}", str(wanted)) and 1 <= int(wanted) <= len(headings):
-        return int(wanted) - 1
-    raise InputError(
-        f"there is no column {wanted!r} for {role}=. "
-        f"The columns are {quote_all(headings) or 'none'}."
-    )

@@ -1,4 +1,8 @@
-"""What a table is, decided from its headings and its values. Where doubt is left, we ask."""
+"""What a table is, and which of its columns are the ends of links.
+
+Options, dialects and headings decide. Values only show that a table cannot be taken as it seems,
+and then we ask.
+"""
 
 from __future__ import annotations
 
@@ -10,94 +14,67 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from ...analytics.core.errors import InputError
+from ...analytics.core.errors import InputError, option
+from ...analytics.core.result import counted
 from ..draft import Draft, EndChoice, ReadOptions
 from . import headings as words
-from .cells import is_blank, is_numeric, quote, refuse_cells
-from .checks import MEETING, check_for_lists, overlap, spare_names
+from .cells import is_blank, is_numeric, overlap, quote, quote_all, refuse_cells
 from .delimited import Grid
+from .dialects import dialect_of, in_plain_form
 from .edges import TableLayout, read_links
 from .header import InputTable, has_header, names_ends, without_titles
-from .headings import (
-    find_column,
-    find_heading,
-    heading_key,
-    is_heading,
-    membership_ends,
-    named_ends,
-    numbered_columns,
-    quote_all,
-)
+from .headings import find_column, find_heading, heading_key, named_ends, numbered_columns
 from .matrix import matrix_layout, read_matrix
-from .neo4j import as_plain_table, is_neo4j_header, read_neo4j_table
+from .neo4j import is_above_elements, read_neo4j_table
 from .nodes import read_nodes_alone
 
 __all__ = ["is_contact_list", "read_grid", "read_table"]
 
 _DATE = r"(1[89]|20)\d\d(\.0)?|\d{4}[./-]\d\d?([./-]\d\d?.*)?|\d\d?[./-]\d\d?[./-]\d{4}.*"
+# By their `overlap`, two columns name different things below the first, and the same above this.
+_APART_OVERLAP, _SAME_OVERLAP = 0.1, 0.2
 
 
 def read_grid(grid: Grid, options: ReadOptions) -> Draft:
     """Rows of text as whichever they are: a link table, a matrix or a node table."""
-    names = {
-        heading_key(it) for it in options.columns if isinstance(it, str) and not it.isdecimal()
-    }
+    names = {heading_key(it) for it in options.columns if not str(it).isdecimal()}
 
     def is_header(row: list[str]) -> bool:
         if options.header is False or options.format == "matrix":
             return False
         if names:
             return names <= {*map(heading_key, row), *numbered_columns(row)}
-        return names_ends(row, grid) or is_neo4j_header(row, grid)
+        return names_ends(row, grid) or is_above_elements(row, grid) or _is_dialects(row)
 
     grid = without_titles(grid, is_header)
-    headed = is_header(grid.row(0))
+    headed: bool | None = is_header(grid.row(0))
     if not headed and not options.columns:
-        if not options.header and not options.format:
-            check_for_lists(grid)
-        if not is_contact_list(grid) and (layout := matrix_layout(grid, options)):
+        if is_contact_list(grid) and not options.header:
+            options = replace(options, source=2, target=3, time=1)
+        elif layout := matrix_layout(grid, options):
             return read_matrix(grid, layout, options)
     if options.header is not None:
         headed = options.header
     elif not headed:
         headed = bool(names) or has_header(grid)
+    if not (headed or options.source or options.target or options.format):
+        grid = _checked_without_header(grid, options)
+    if headed is None:
+        raise InputError(
+            f"{grid.place(0)} ({quote_all(grid.row(0))}) could be a header or a link. "
+            f"Give {option('header', True)} or {option('header', False)}."
+        )
     if grid.widths[0] > 1 and not (headed and numbered_columns(grid.row(0))):
         problem = "and no second field. Remove it, or end it with a separator to keep the name."
         if (alone := np.diff(grid.offsets) == 1).any():
             refuse_cells(grid.column(0), alone, problem)
-    table = InputTable.of_grid(grid, headed=headed)
-    if not headed and not options.columns and is_contact_list(grid):
-        options = replace(options, source=2, target=3, time=1)
-    elif not (headed or options.columns or options.format):
-        table = replace(table, warnings=(*table.warnings, *spare_names(table.columns[2:])))
-    return read_table(table, options)
+    return read_table(InputTable.of_grid(grid, headed=headed), options)
 
 
-def read_table(table: InputTable, options: ReadOptions) -> Draft:
-    """A table that is no matrix, as links, memberships or nodes alone."""
-    if graph := read_neo4j_table(table, options):
-        return graph
-    table, options = as_plain_table(table, options)
-    chosen = options.source is not None or options.target is not None
-    if options.target is None and (chosen or not _named_ends(table)):
-        if (members := _member_column(table, options.source)) is not None:
-            return read_links(*_groups_with_members(table, [members], options))
-        if not chosen and (family := _numbered_names(table)):
-            return read_links(*_numbered_layout(table, family, options))
-        if not chosen and not options.two_mode and (nodes := read_nodes_alone(table)):
-            return nodes
-    if len(table.columns) < 2:
-        raise InputError(
-            "a link table needs two columns, with commas, semicolons, tabs or spaces between them."
-        )
-    sources, targets = _ends(table, options)
-    two_mode = options.two_mode
-    headings = [heading_key(table.headings[side[0]]) for side in (sources, targets)]
-    if two_mode is None and headings == ["entity", "group"]:
-        two_mode = True
-    if headings[0] == "officialsymbolinteractora":
-        table = _with_systematic_names(table, [*sources, *targets])
-    return read_links(table, TableLayout(sources, targets, two_mode), options)
+def _is_dialects(row: list[str]) -> bool:
+    """Whether a row heads a dialect's table. Browser's `a.name` could also be an address."""
+    dialect = dialect_of(row)
+    return dialect is not None and dialect.name != "Neo4j Browser"
 
 
 def is_contact_list(grid: Grid) -> bool:
@@ -105,67 +82,201 @@ def is_contact_list(grid: Grid) -> bool:
     sample = grid.rows(0, 2000)
     if len(sample) < 5 or np.ptp(sample.widths) or sample.widths[0] not in (3, 5):
         return False
-    if not sample.column(0).str.fullmatch("[0-9]{1,12}").all():
-        return False
-    steps = np.diff(sample.column(0).astype("int64"))
-    ticking = (steps >= 0).all() and not (steps % 20).any() and (steps > 0).sum() > 2
     times, first, second = (sample.column(position) for position in range(3))
+    if not times.str.fullmatch("[0-9]{1,12}").all():
+        return False
+    steps = np.diff(times.astype("int64"))
+    ticking = (steps >= 0).all() and not (steps % 20).any() and (steps > 0).sum() > 2
     return bool(ticking) and overlap(first, second) > 2 * overlap(times, first)
 
 
-def _are_dates(column: pd.Series) -> bool:
-    sample = column.head(200)
-    sample = sample[~is_blank(sample)].astype("str")
-    return bool(len(sample) and sample.str.fullmatch(_DATE).all())
+def _checked_without_header(grid: Grid, options: ReadOptions) -> Grid:
+    """Refuse rows whose first two fields are plainly not the whole link, and warn of a doubt."""
+    sample = grid.rows(0, 2000)
+    if sample.widths.max() < 3:
+        return grid
+    lists = (
+        f"Give {option('format', 'adjlist')} if the first name on a line is linked to the others, "
+        f"{option('format', 'cmty')} if each line is a group, or {option('source')} and "
+        f"{option('target')} for a table. Names that hold spaces need commas or tabs between them."
+    )
+    columns = [sample.column(position) for position in range(min(sample.widths.max(), 6))]
+    spare, lengths = sample.beyond(2)[2], sample.widths
+    numeric = is_numeric(spare, 0.5)
+    # A weight or a remark that some rows lack makes them uneven too.
+    like_names = spare.str.isdecimal().all() if numeric else lengths.max() > 3 or lengths[0] < 3
+    if sample.is_ragged and like_names:
+        row = int(np.argmax(lengths != lengths[0]))
+        raise InputError(
+            f"{grid.place(row)} has {counted(lengths[row], 'field')} where {grid.place(0)} has "
+            f"{lengths[0]}. {lists}"
+        )
+    apart = overlap(columns[0], columns[1]) < _APART_OVERLAP
+    if apart and len(columns) > 3 and min(map(overlap, columns[:2], columns[2:])) >= _SAME_OVERLAP:
+        raise InputError(
+            f"each name seems to take two fields, as in {quote(' '.join(grid.row(0, 4)))}. Put a "
+            "comma or a tab between the two names of a link, and none inside a name."
+        )
+    for one, other in combinations(columns, 2) if apart and not options.two_mode else ():
+        if other.nunique() > 2 and overlap(one, other) > 1 / 3:
+            raise InputError(
+                f"columns {one.name} and {other.name} share their values, as the two ends of "
+                f"links do. Name the ends, as with {option('source', one.name)} and "
+                f"{option('target', other.name)}."
+            )
+    named = spare[spare.isin(pd.concat(columns[:2]))]
+    if not numeric and 2 * named.nunique() >= max(spare.nunique(), 1):
+        raise InputError(f"line {named.index[0]} has a third name, {quote(named.iloc[0])}. {lists}")
+    varied = 2 * columns[2].nunique() > max(2, len(sample) / 5) and not is_numeric(columns[2], 0.5)
+    if varied and not options.columns:
+        doubt = f"Column 3, with {quote(spare.iloc[0])}, is an attribute of links. {lists}"
+        return replace(grid, warnings=(*grid.warnings, doubt))
+    return grid
 
 
-def _named_ends(table: InputTable) -> tuple[int, int] | None:
-    """Two columns headed as ends, unless they are the `from` and `to` of a term of office."""
-    pair = named_ends(table.headings)
-    if pair is None or len(table.columns) < 4 or heading_key(table.headings[pair[0]]) != "from":
+def read_table(table: InputTable, options: ReadOptions) -> Draft:
+    """A table that is no matrix, as links, memberships or nodes alone."""
+    table, options = in_plain_form(table, options)
+    if graph := read_neo4j_table(table, options):
+        return graph
+    sources = _given_columns(table, "source", options.source)
+    targets = _given_columns(table, "target", options.target)
+    if len(sources) == 1 and not targets and table.lists_members(sources[0]):
+        return _read_groups(table, sources, options)
+    free = _possible_ends(table, options)
+    pair = _headed_ends(table, free, options)
+    if not (sources or targets or pair) and (draft := _read_lists(table, free, options)):
+        return draft
+    if len(table.columns) < 2:
+        raise InputError(
+            "a link table needs two columns, with commas, semicolons, tabs or spaces between them."
+        )
+    if not (sources and targets):
+        given = {*sources, *targets}
+        rest = [n for n in (pair if pair and given <= {*pair} else free) if n not in given]
+        if len(rest) != (1 if given else 2):
+            raise _unclear_ends(table)
+        sources, targets = sources or rest[:1], targets or rest[-1:]
+    two_mode, keys = options.two_mode, table.keys
+    if two_mode is None and (keys[sources[0]], keys[targets[0]]) == ("entity", "group"):
+        two_mode = True
+    return read_links(table, TableLayout(sources, targets, two_mode), options)
+
+
+def _unclear_ends(table: InputTable) -> InputError:
+    return InputError(
+        f"it is not clear which of the columns {quote_all(table.headings)} are the two ends of a "
+        f"link. Name them with {option('source')} and {option('target')}."
+    )
+
+
+def _given_columns(table: InputTable, role: str, wanted: EndChoice) -> list[int]:
+    """The columns that an option names. `friend` stands for friend1, friend2 and so on."""
+    positions = []
+    for name in wanted if isinstance(wanted, tuple) else [] if wanted is None else [wanted]:
+        family = numbered_columns(table.headings).get(heading_key(name))
+        if family and heading_key(name) not in table.keys:
+            positions += family
+        else:
+            positions.append(find_column(table.headings, role, name))
+    return positions
+
+
+def _possible_ends(table: InputTable, options: ReadOptions) -> list[int]:
+    """The columns that neither an option nor their heading gives another role."""
+    roles = options.link_columns.items()
+    taken = [words.find_role(table.headings, role, wanted) for role, wanted in roles]
+    free = [position for position in range(len(table.columns)) if position not in taken]
+    if not table.headed or len(free) <= 2:
+        return free
+
+    def has_role(position: int) -> bool:
+        column, word = table.columns[position], table.keys[position]
+        if word in ("from", "to", "start", "end") and len(free) > 3:  # as of a term of office
+            cells = column.head(200)[~is_blank(column.head(200))].astype("str")
+            return bool(len(cells) and cells.str.fullmatch(_DATE).all())
+        counts_rows = position == 0 and word in ("", "index", "unnamed0") and is_numeric(column)
+        dated = re.search(r"(?i)[ _.](time|date|year)$", str(column.name))
+        return counts_rows or bool(dated) or word in words.NO_END
+
+    return [position for position in free if not has_role(position)]
+
+
+def _headed_ends(table: InputTable, free: list[int], options: ReadOptions) -> Sequence[int] | None:
+    """The two columns that are headed as ends; in a table without headings, the first two."""
+    if not table.headed:
+        return free[:2]
+    headings = [heading if n in free else None for n, heading in enumerate(table.headings)]
+    members = words.membership_ends(headings)
+    if pair := named_ends(headings) or (members if options.two_mode else None):
         return pair
-    if not all(_are_dates(table.columns[position]) for position in pair):
-        return pair
-    rest = [None if n in pair else heading for n, heading in enumerate(table.headings)]
-    return named_ends(rest)
-
-
-def _member_column(table: InputTable, source: EndChoice) -> int | None:
-    """The column that lists each row's members, in a table with a row for each group."""
-    if source is not None:
-        chosen = _given_columns(table, "source", source)
-        listing = len(chosen) == 1 and heading_key(table.headings[chosen[0]]) in words.MEMBERS
-        return chosen[0] if listing else None
-    position = find_heading(table.headings, words.MEMBERS)
-    if position is None:
+    if len(free) < 2 or words.numbered_names(headings):
         return None
-    word = heading_key(table.headings[position])
-    if word in ("af", "au"):  # Web of Science's tags
-        return position if find_heading(table.headings, ["ti"]) is not None else None
-    is_count = word not in ("members", "authorsid") and is_numeric(table.columns[position])
-    return None if is_count or _others_meet(table, [position]) else position
+    # Twins such as u and v, or city1 and city2, are the ends only if they come first.
+    first, second = (table.keys[position] for position in free[:2])
+    steps = [abs(ord(one) - ord(other)) for one, other in zip(first, second, strict=False)]
+    twins = len(first) == len(second) and sum(steps) == 1
+    alone = all(len(it) == 2 for it in numbered_columns(headings).values() if free[0] in it)
+    return free[:2] if (twins and alone) or {*(members or ())} == {*free[:2]} else None
 
 
-def _others_meet(table: InputTable, lists: Sequence[int]) -> bool:
-    """Whether the first two other columns are the ends of links, which the lists only describe."""
-    others = [column for position, column in enumerate(table.columns) if position not in lists]
-    if len(others) < 2 or heading_key(others[0].name) in (*words.GROUP_IDS, *words.NAMES):
-        return False
-    first, second = (column.head(5000).astype("str") for column in others[:2])
-    return overlap(first, second) >= MEETING and (first != second).mean() > 0.5
+def _read_lists(table: InputTable, free: list[int], options: ReadOptions) -> Draft | None:
+    """A table whose headings name no two ends, but members, friends or only nodes."""
+    members = find_heading(table.headings, words.MEMBERS)
+    if members is not None and not _counts(table, members):
+        keyed = find_heading(table.headings, (*words.GROUP_IDS, *words.GROUPS, *words.NAMES))
+        if keyed is None and len(free) > 2:  # the list may only describe a link between two others
+            raise _unclear_ends(table)
+        return _read_groups(table, [members], options)
+    friends = find_heading(table.headings, words.FRIENDS)
+    if friends is not None and not _counts(table, friends):
+        return _read_numbered(table, "friend", [friends], free, options)
+    if numbered := words.numbered_names(table.headings):
+        return _read_numbered(table, *numbered, free, options)
+    return None if options.two_mode else read_nodes_alone(table)
 
 
-def _groups_with_members(
-    table: InputTable, members: Sequence[int], options: ReadOptions
-) -> tuple[InputTable, TableLayout, ReadOptions]:
+def _counts(table: InputTable, position: int) -> bool:
+    """Whether a column such as `authors` only says how many there are."""
+    return table.keys[position] != "members" and is_numeric(table.columns[position])
+
+
+def _read_numbered(
+    table: InputTable, stem: str, family: list[int], free: list[int], options: ReadOptions
+) -> Draft:
+    """Several names in each row: an entity's friends or groups, or a group's members."""
+    others = [position for position in free if position not in family]
+    if not others:
+        return _read_groups(table, family, options)
+    # Friends are named as the rows' owners are, be that by their id or by their name.
+    names = pd.concat([table.columns[position].head(5000).astype(object) for position in family])
+    shares = [overlap(names, table.columns[position]) for position in others]
+    owner, recur = others[int(np.argmax(shares))], max(shares) > 0
+    if stem in words.TARGETS and not recur and not words.is_heading(table.headings[owner]):
+        raise _unclear_ends(table)
+    column, two_mode = table.columns[owner], options.two_mode
+    own_row = column.astype("str").is_unique and not is_blank(column).any()
+    if stem in words.GROUPS:
+        two_mode = two_mode is not False
+    elif two_mode is None and stem in words.ENTITIES:
+        two_mode = table.keys[owner].removesuffix("id") in words.GROUPS or not recur
+    if stem in words.GROUPS or not two_mode:
+        layout = TableLayout([owner], family, two_mode, 0 if own_row else None)
+    elif find_heading(table.headings, (*words.GROUP_IDS, *words.GROUPS)) is not None:
+        return _read_groups(table, family, options)
+    else:
+        layout = TableLayout(family, [owner], True, 1 if own_row else None)
+    return read_links(table, layout, options)
+
+
+def _read_groups(table: InputTable, members: list[int], options: ReadOptions) -> Draft:
     """A row for each group. Its id is in a column headed as one, or else is the row's number."""
-    word = heading_key(table.headings[members[0]])
-    if word == "members":  # `size` only counts them
-        kept = [column for column in table.columns if heading_key(column.name) != "size"]
-        members = [find_heading([column.name for column in kept], ["members"]) or 0]
-        table = replace(table, columns=kept)
+    ours = table.keys[members[0]] == "members"  # as `export` writes groups
+    if ours:
+        table = table.without(["size"])
+        members = [table.keys.index("members")]
     spare = [None if n in members else heading for n, heading in enumerate(table.headings)]
-    for heading in (*words.GROUP_IDS, *words.GROUPS, "name"):
+    for heading in (*words.GROUP_IDS, *words.GROUPS, "name", "term"):
         ids = find_heading(spare, [heading])
         if ids is not None and not is_blank(table.columns[ids]).any():
             unique = table.columns[ids].astype("str").is_unique
@@ -175,174 +286,9 @@ def _groups_with_members(
             table = replace(table, warnings=(*table.warnings, again))
     else:
         index, ids, unique = table.columns[0].index, len(table.columns), True
-        numbers = pd.Series(np.arange(len(index)) + 1, index, name="row number")
-        table = replace(table, columns=[*table.columns, numbers])
-    year = None if word == "members" else find_heading(spare, words.YEARS)
-    time = options.time if options.time is not None else year is not None and year + 1
-    options = replace(options, weight=options.weight or False, time=time)
-    names = find_heading(spare, ["authors"]) if word == "authorsid" else None
-    return table, TableLayout(members, [ids], True, 1 if unique else None, names), options
-
-
-def _numbered_names(table: InputTable) -> list[int] | None:
-    """Columns such as friend1, friend2 and friend3, or `friends`, if they hold names."""
-    friends = find_heading(table.headings, ["friends", "neighbours", "neighbors"])
-    if friends is not None and not is_numeric(table.columns[friends]):
-        return [friends]
-    for stem, family in numbered_columns(table.headings).items():
-        values = pd.concat([table.columns[n].head(5000).astype(object) for n in family])
-        others = [column for n, column in enumerate(table.columns) if n not in family]
-        if stem in (*words.ENTITIES, *words.GROUPS, *words.TARGETS):
-            return family
-        if stem in words.WEIGHTS or _others_meet(table, family):
-            continue
-        numeric = is_numeric(values)  # numbers meet by chance, so ask more of them
-        owners = [it for it in others[:2] if not numeric or it.astype("str").is_unique]
-        if any(overlap(values, it) >= (0.5 if numeric else MEETING) for it in owners):
-            return family
-    return None
-
-
-def _numbered_layout(
-    table: InputTable, family: list[int], options: ReadOptions
-) -> tuple[InputTable, TableLayout, ReadOptions]:
-    """Nominations if the names recur in another column, and otherwise memberships."""
-    stem = re.sub(r"\d+$", "", heading_key(table.headings[family[0]]))
-    values = pd.concat([table.columns[n].head(5000).astype(object) for n in family])
-    free = [n for n in _candidates(table, options) if n not in family]
-    owner = max(free, key=lambda n: overlap(values, table.columns[n]), default=None)
-    meets = owner is not None and overlap(values, table.columns[owner]) > 0
-    if owner is None:
-        return _groups_with_members(table, family, options)
-    owner = owner if meets else free[0]
-    if stem in words.TARGETS and not meets and not is_heading(table.headings[owner]):
-        raise InputError(
-            f"it is not clear whom the names in {quote(table.headings[family[0]])} are linked to. "
-            f"Name the ends with source= and target=, where {stem!r} stands for all such columns."
-        )
-    column = table.columns[owner]
-    described = 0 if column.astype("str").is_unique and not is_blank(column).any() else None
-    if stem in words.GROUPS:
-        return (
-            table,
-            TableLayout([owner], family, options.two_mode is not False, described),
-            options,
-        )
-    two_mode = options.two_mode
-    if two_mode is None and stem not in words.TARGETS:
-        two_mode = heading_key(column.name).removesuffix("id") in words.GROUPS or not meets
-    if not two_mode:
-        return table, TableLayout([owner], family, two_mode, described), options
-    if find_heading(table.headings, (*words.GROUP_IDS, *words.GROUPS)) is not None:
-        return _groups_with_members(table, family, options)
-    return table, TableLayout(family, [owner], True, None if described is None else 1), options
-
-
-def _with_systematic_names(table: InputTable, ends: Sequence[int]) -> InputTable:
-    """BioGRID writes `-` for a gene that has no symbol. Its systematic name or id stands in."""
-    columns = list(table.columns)
-    for position, side in zip(ends, "ab", strict=False):
-        for word in ("systematicname", "biogridid"):
-            other = find_heading(table.headings, [f"{word}interactor{side}"])
-            if other is not None:
-                stand_in = columns[other].astype("str")
-                columns[position] = columns[position].mask(columns[position] == "-", stand_in)
-    return replace(table, columns=columns)
-
-
-def _given_columns(table: InputTable, role: str, wanted: EndChoice) -> list[int]:
-    """The columns that an option names. `friend` stands for friend1, friend2 and so on."""
-    positions = []
-    for name in wanted if isinstance(wanted, tuple) else [] if wanted is None else [wanted]:
-        family = numbered_columns(table.headings).get(heading_key(name))
-        if family and find_heading(table.headings, [heading_key(name)]) is None:
-            positions += family
-        else:
-            positions.append(find_column(table.headings, role, name))
-    return positions
-
-
-def _ends(table: InputTable, options: ReadOptions) -> tuple[list[int], list[int]]:
-    """The columns of the two ends: as given, by their headings, or by their values."""
-    sources = _given_columns(table, "source", options.source)
-    targets = _given_columns(table, "target", options.target)
-    if sources and targets:
-        return sources, targets
-    free, given = _candidates(table, options), {*sources, *targets}
-    pair = _named_ends(table) or (membership_ends(table.headings) if options.two_mode else None)
-    if not given and (pair := pair or _ends_by_values(table, free, options)):
-        return [pair[0]], [pair[1]]
-    rest = [n for n in (pair if pair and given & {*pair} else free) if n not in given]
-    if given and len(rest) == 1:
-        return sources or rest, targets or rest
-    raise InputError(
-        f"it is not clear which of the columns {quote_all(table.headings)} are the two ends of a "
-        "link. Name them with source= and target=."
-    )
-
-
-def _candidates(table: InputTable, options: ReadOptions) -> list[int]:
-    """The columns that could hold ids."""
-    headings = table.headings
-    given = {"weight": options.weight, "time": options.time, "type": options.type}
-    taken = [find_column(headings, role, it) for role, it in given.items() if it and it is not True]
-    free = [position for position in range(len(headings)) if position not in taken]
-    if not table.headed or len(free) <= 2:
-        return free
-    if heading_key(headings[0]) in ("", "index", "unnamed0") and is_numeric(table.columns[0]):
-        free = [position for position in free if position]
-    other = (*words.WEIGHTS, *words.TIMES, *words.DESCRIPTIVE)
-    terms = [n for n in free if heading_key(headings[n]) in ("from", "to", "start", "end")]
-    terms = [n for n in terms if _are_dates(table.columns[n])]
-    terms += [n for n in free if re.search(r"(?i)[ _.](time|date|year)$", str(headings[n]))]
-    return [n for n in free if heading_key(headings[n]) not in other and n not in terms]
-
-
-def _counts_rows(column: pd.Series) -> bool:
-    sample = pd.to_numeric(column.head(1000).astype("str"), errors="coerce")
-    return len(sample) > 2 and bool((sample.diff().iloc[1:] == 1).all())
-
-
-def _ends_by_values(
-    table: InputTable, free: list[int], options: ReadOptions
-) -> tuple[int, int] | None:
-    """The first two candidates, unless other columns look as much like the ends of links.
-
-    The two ends name the same entities, so their values overlap.
-    """
-    columns = [table.columns[position] for position in free[:6]]
-    if len(free) < 2 or any(heading_key(column.name) == "weight" for column in columns[:2]):
-        return None
-    if len(free) == 2 or not (table.headed or table.from_file):
-        return free[0], free[1]
-    numeric = [is_numeric(column) for column in columns]
-    own = overlap(columns[0], columns[1])
-    rivals = {
-        (one, other): overlap(columns[one], columns[other])
-        for one, other in list(combinations(range(len(columns) if table.headed else 3), 2))[1:]
-        if (any(numeric[:2]) or not numeric[other])
-        and columns[other].head(1000).astype("str").nunique() > 2
-    }
-    (one, other), best = max(rivals.items(), key=lambda item: item[1], default=((0, 1), 0))
-    counter = _counts_rows(columns[0]) and rivals.get((1, 2), 0) >= MEETING
-    if counter and table.headed and not own and not options.two_mode:
-        return free[1], free[2]
-    if not table.headed:  # a third column is most often a weight, which may equal ids by chance
-        doubt = own < MEETING / 2 and best > 1 / 3
-    else:
-        doubt = counter or (best >= MEETING and best > (2 * own if numeric[other] else own / 2))
-    if doubt and not options.two_mode:
-        if own >= MEETING:  # the first two may be meant as well, so advise neither pair
-            return None
-        first, second = (quote(columns[n].name) for n in ((1, 2) if counter else (one, other)))
-        raise InputError(
-            f"columns {first} and {second} share their values, as the two ends of links do. "
-            f"Name the ends, as with source={first} and target={second}."
-        )
-    if not table.headed:
-        return free[0], free[1]
-    flags = numeric[1] and set(columns[1].head(1000).astype("str")) <= {"0", "1"}
-    meet = own >= MEETING and not options.two_mode
-    only_counts = _counts_rows(columns[0]) and not own and not options.two_mode
-    plain = numeric[0] == numeric[1] and not (flags or only_counts) and (all(numeric[2:]) or meet)
-    return (free[0], free[1]) if plain else None
+        table = table.with_column(pd.Series(np.arange(len(index)) + 1, index, name="row number"))
+    if options.time is None:
+        year = None if ours else find_heading(spare, words.YEARS)
+        options = replace(options, time=False if year is None else year + 1)
+    layout = TableLayout(members, [ids], True, 1 if unique else None)
+    return read_links(table, layout, replace(options, weight=options.weight or False))

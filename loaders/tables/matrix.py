@@ -10,31 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ...analytics._util.arrays import Floats, Ints
-from ...analytics.core.errors import InputError
-from ..draft import Draft, ReadOptions, bare_nodes, matrix_weights, numbered_ids, one_mode_draft
-from .cells import encode_ids, is_number, parse_numbers, quote, refuse_cells
+from ...analytics.core.errors import InputError, option
+from ..draft import Draft, ReadOptions, matrix_weights, numbered_ids
+from .cells import encode_ids, is_number, parse_numbers, quote, quote_all, refuse_cells
 from .delimited import Grid
-from .headings import (
-    ENTITIES,
-    TARGETS,
-    TIMES,
-    WEIGHTS,
-    find_heading,
-    heading_key,
-    is_heading,
-    numbered_columns,
-    quote_all,
-)
-
-__all__ = [
-    "MARKS",
-    "MatrixLayout",
-    "cell_values",
-    "from_cells",
-    "matrix_labels",
-    "matrix_layout",
-    "read_matrix",
-]
+from .headings import TIMES, WEIGHTS, find_heading, heading_key, is_heading, numbered_names
 
 MARKS = dict.fromkeys(["x", "\xd7", "✓", "true", "yes"], "1")
 MARKS |= dict.fromkeys(["", "-", ".", "na", "n/a", "nan", "null", "false", "no"], "0")
@@ -68,10 +48,6 @@ def _block(rows: list[list[str]], width: int) -> Floats | None:
     return np.nan_to_num(block)
 
 
-def _is_binary(block: Floats) -> bool:
-    return bool(np.isin(block, (0, 1)).all())
-
-
 def _like_adjacency(block: Floats, shape: tuple[int, int]) -> bool:
     """Square, and as no list of links would be by chance."""
     if shape[0] != shape[1] or shape[0] < 3:
@@ -81,81 +57,58 @@ def _like_adjacency(block: Floats, shape: tuple[int, int]) -> bool:
     return all(signs) if shape[0] == 3 else any(signs)
 
 
-class _MatrixSigns(NamedTuple):
-    """What the first rows of a grid show, if it is a matrix."""
-
-    layout: MatrixLayout
-    shape: tuple[int, int]  # of its values
-    block: Floats | None
-    cornered: bool  # the corner above the row labels is empty
-    named_rows: bool  # the first column holds text
-    unique: bool  # no value comes twice in the first column
-    same_labels: bool  # on both sides
-
-
-def _matrix_signs(grid: Grid, width: int, header: bool | None) -> _MatrixSigns:
-    first, *rows = (grid.row(row, _SAMPLE) for row in range(min(len(grid), _SAMPLE)))
-    short = grid.widths[0] == width - 1 and bool((grid.widths[1:] == width).all())  # as R writes it
-    cornered = short or (not first[0] and all(first[1:]))
-    labels = [row[0] for row in rows]
-    named_rows = 2 * sum(map(_is_text, labels)) > len(labels)
-    same = len(grid) == width and sorted(set(labels) & set(grid.row(0)[not short :])) == sorted(
-        labels
-    )
-    same = same and (cornered or _is_text(first[0]))
-    counts = ([str(start + n) for n in range(len(first))] for start in (0, 1))
-    numbered_columns = len(grid) == width + 1 and first in counts
-    if header is None:
-        header = cornered or same or numbered_columns or any(map(_is_text, first[1:]))
-    body = rows if header else [first, *rows]
-    unique = len({row[0] for row in body}) == len(body)
-    keyed = not any(labels) or (unique and is_heading(first[0]))
-    row_labels = cornered or same or named_rows or (header and keyed)
-    shape = (len(grid) - header, width - row_labels)
-    block = _block([row[row_labels:] for row in body], min(shape[1], _SAMPLE - 1))
-    return _MatrixSigns(
-        MatrixLayout(header, row_labels), shape, block, cornered, named_rows, unique, same
-    )
-
-
 def matrix_layout(grid: Grid, options: ReadOptions) -> MatrixLayout | None:
     """Where the labels are, if the grid is a matrix rather than a link table."""
-    width = int(grid.widths.max())
+    width, headed = int(grid.widths.max()), options.header
+    if options.format != "matrix" and (options.format == "links" or width < 3):
+        return None
+    first, *rows = (grid.row(row, _SAMPLE) for row in range(min(len(grid), _SAMPLE)))
+    labels = [row[0] for row in rows]
+    short = grid.widths[0] == width - 1 and bool((grid.widths[1:] == width).all())  # as R writes it
+    cornered = short or (not first[0] and all(first[1:]))  # nothing stands above the row labels
+    named_rows = 2 * sum(map(_is_text, labels)) > len(labels)
+    above = sorted({*labels} & {*grid.row(0)[not short :]}) if len(grid) == width else None
+    same_labels = above == sorted(labels) and (cornered or _is_text(first[0]))
+    if headed is None:
+        counts = ([str(start + n) for n in range(len(first))] for start in (0, 1))
+        counted = len(grid) == width + 1 and first in counts
+        headed = cornered or same_labels or counted or any(map(_is_text, first[1:]))
+    body = rows if headed else [first, *rows]
+    unique = len({row[0] for row in body}) == len(body)
+    keyed = not any(labels) or (unique and is_heading(first[0]))
+    row_labels = cornered or same_labels or named_rows or (headed and keyed)
+    layout, shape = MatrixLayout(headed, row_labels), (len(grid) - headed, width - row_labels)
     if options.format == "matrix":
-        return _matrix_signs(grid, width, options.header).layout
-    if options.format == "links" or width < 3:
+        return layout
+
+    block = _block([row[row_labels:] for row in body], min(shape[1], _SAMPLE - 1))
+    if block is None or (row_labels and not unique and not cornered):
         return None
-    head = _matrix_signs(grid, width, options.header)
-    (headed, row_labels), block = head.layout, head.block
-    if block is None or (row_labels and not head.unique and not head.cornered):
+    binary = np.isin(block, (0, 1)).all()
+    # friend1 and friend2 hold ids, though those are numbers; so do lines of uneven length.
+    lists = numbered_names(grid.row(0)) if headed else grid.is_ragged
+    if lists and not binary and not same_labels:
         return None
-    families = numbered_columns(grid.row(0)) if headed else {}
-    if not _is_binary(block) and not head.same_labels and {*families} & {*ENTITIES, *TARGETS}:
-        return None  # friend1, friend2 and friend3 hold ids, though those are numbers
-    if head.same_labels or _like_adjacency(block, head.shape):
-        return head.layout
+    if same_labels or _like_adjacency(block, shape):
+        return layout
     if headed and width == 3 and find_heading(grid.row(0), WEIGHTS + TIMES) is not None:
         return None
-    if _is_binary(block) and len(block) > 1 and (head.shape[1] > 2 or headed):
-        return head.layout
-    if head.cornered and (head.named_rows or width > 4):  # else it may be a frame of pairs
-        return head.layout
-    if headed and head.named_rows and width > 3 and not any(map(is_heading, grid.row(0)[1:])):
-        return head.layout
-    wide = width > 4 and (head.unique or not headed)
-    if head.cornered or wide or (headed and head.named_rows):
-        raise InputError(
-            "it could be a matrix or a table of links. Give format='matrix' or format='links'."
-        )
+    if binary and len(block) > 1 and (shape[1] > 2 or headed):
+        return layout
+    if cornered and (named_rows or width > 4):  # else it may be a frame of pairs
+        return layout
+    if headed and named_rows and width > 3 and not any(map(is_heading, grid.row(0)[1:])):
+        return layout
+    if cornered or (width > 4 and (unique or not headed)) or (headed and named_rows):
+        choices = " or ".join(option("format", name) for name in ("matrix", "links"))
+        raise InputError(f"it could be a matrix or a table of links. Give {choices}.")
     return None
 
 
 def matrix_labels(labels: pd.Series, *, as_text: bool) -> pd.Index:
     """The ids along one side of a matrix, which must all differ."""
     codes, ids = encode_ids(labels, as_text=as_text)
-    refuse_cells(
-        labels, pd.Series(codes).duplicated(), "a label that the matrix has already. Rename it."
-    )
+    refuse_cells(labels, pd.Series(codes).duplicated(), "which labels another too. Rename it.")
     if len(ids) and heading_key(ids[-1]) in ("total", "totals", "sum", "grandtotal"):
         raise InputError(
             f"the matrix ends in {quote(ids[-1])}. Remove its row or column of totals."
@@ -214,33 +167,22 @@ def from_cells(
     rows, columns, values = (part[cells[2] != 0] for part in cells)
     shared = int(row_ids.isin(column_ids).sum())
     square = len(row_ids) == len(column_ids)
-    if (
-        square
-        and shared < len(row_ids)
-        and _comparable_labels(row_ids) == _comparable_labels(column_ids)
-    ):
+    if shared < len(row_ids) and _comparable_labels(row_ids) == _comparable_labels(column_ids):
         column_ids, shared = row_ids, len(row_ids)
     if two_mode is None:
         two_mode = not (square and shared == len(row_ids))
         if two_mode and shared and (square or not all(map(is_number, _comparable_labels(row_ids)))):
             raise InputError(
                 f"the matrix has {quote(row_ids[row_ids.isin(column_ids)][0])} on both sides, "
-                "but not all of its labels. Give two_mode=True or two_mode=False."
+                f"but not all of its labels. Give {option('two_mode', True)} or "
+                f"{option('two_mode', False)}."
             )
-    if two_mode:
-        draft = Draft(
-            entities=bare_nodes(row_ids),
-            groups=bare_nodes(column_ids),
-            sources=rows,
-            targets=columns,
-        )
-    else:
-        draft = one_mode_draft(row_ids, column_ids, rows, columns)
+    draft = Draft.of_ends((rows, row_ids), (columns, column_ids), two_mode)
     valued = np.unique(columns[values != 1])
     if two_mode and 0 < len(valued) < len(column_ids) / 5:
         draft = draft.with_warnings(
             f"Most columns hold only 0 and 1, but not {quote_all(column_ids[valued].tolist())}. "
-            "They are read as groups too. If they are attributes, move them to a table for nodes=."
+            f"They are read as groups too. Move attributes to a table for {option('nodes')}."
         )
     kind = "an incidence matrix" if two_mode else "an adjacency matrix"
     return replace(draft, links=matrix_weights(values), row="filled cell", notes=(kind,))

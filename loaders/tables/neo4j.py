@@ -1,5 +1,4 @@
-"""What Neo4j's own tools write: the CSV of neo4j-admin, APOC and Browser, and cells that hold
-nodes, relationships or paths."""
+"""Nodes, relationships and paths, as Neo4j's driver, Browser and APOC give them."""
 
 from __future__ import annotations
 
@@ -11,28 +10,23 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...analytics._util.arrays import marked
 from ...analytics._util.plain import plain
+from ...analytics.core.conversion import records_of
+from ...analytics.core.entities import beside
 from ..draft import Draft, ReadOptions
-from ..graphs import GraphRecords
-from .cells import encode_ids, is_blank, narrow_type
-from .delimited import Grid
+from ..graphs import by_own_key, frame_of
+from .cells import encode_ids, is_blank, plain_column
+from .delimited import Grid, joined_lines, lines_of
+from .edges import with_link_data
 from .header import InputTable
-from .headings import admin_heading, find_column, heading_key, named_ends
+from .headings import find_column, heading_key, named_ends
 
-__all__ = [
-    "as_plain_table",
-    "graph_elements",
-    "holds_elements",
-    "is_neo4j_header",
-    "read_elements",
-    "read_neo4j_table",
-]
-
-_LABELS = "labels"
+_LABELS, _STEP_COLUMNS = "labels", ["start", "end", "type"]
 # Browser shows a node as (:Person {name: Ann,age: 3}), with or without quotes around text.
 _MAP = r'\{(?:"(?:[^"\\]|\\.)*+"|[^{}]|\{[^{}]*+\})*+\}'
 _NODE = rf"\(((?::[^:{{}}()]++)*+) ?({_MAP})?\)"
@@ -53,50 +47,25 @@ class _Relationship(NamedTuple):
     key: str | None
     start: _Node | None  # Browser shows no ends, except in a path
     end: _Node | None
-    properties: Mapping[str, Any]  # and its `type`
+    type: str | None
+    properties: Mapping[str, Any]
 
 
 Element = _Node | _Relationship
 
 
-def is_neo4j_header(row: list[str], grid: Grid) -> bool:
-    """Whether a row has the headings of APOC or neo4j-admin, or stands above Browser's nodes."""
-    names = [admin_heading(cell)[0] for cell in row]
-    if {"_id", "_labels"} <= {*row} or (names != row and named_ends(names)):
-        return True
+def is_above_elements(row: list[str], grid: Grid) -> bool:
+    """Whether a row is the first of a grid, and stands above Browser's nodes."""
     if len(grid) < 2 or row != grid.row(0):
         return False
     above, below = (any(any(graph_elements(it)) for it in cells) for cells in (row, grid.row(1)))
     return below and not above
 
 
-def as_plain_table(table: InputTable, options: ReadOptions) -> tuple[InputTable, ReadOptions]:
-    """Undo the typed headings of neo4j-admin, and the `null` and extra quotes of Browser."""
-    if any(re.fullmatch(r"\w+\.(id|name|title)", str(heading)) for heading in table.headings):
-        columns = [
-            column.replace("null", "").str.replace(r'^"(.*)"$', r"\1", regex=True)
-            for column in (table.columns if not table.typed else [])
-        ]
-        return replace(table, columns=columns or table.columns), options
-    untyped = [admin_heading(str(heading)) for heading in table.headings]
-    spaces = {name: space for name, space in untyped if name in ("source", "target", "id")}
-    if not any(re.search(r"(?i):(START.|END.)?ID\b", str(heading)) for heading in table.headings):
-        return table, options
-    apart = spaces.get("source") != spaces.get("target")
-    columns = []
-    for column, (name, space) in zip(table.columns, untyped, strict=True):
-        if apart and options.two_mode is False and space:
-            column = (f"{space}:" + column.astype("str")).mask(is_blank(column))
-        if name:
-            columns.append(column.rename(name))
-    two_mode = apart if options.two_mode is None else options.two_mode
-    return replace(table, columns=columns), replace(options, two_mode=two_mode)
-
-
 def read_neo4j_table(table: InputTable, options: ReadOptions) -> Draft | None:
     """The graph in a table of APOC's, or in one whose cells hold nodes. Otherwise None."""
     if {"_id", "_labels"} <= {*table.headings}:
-        return read_elements(_apoc_rows(table), options, as_text=table.from_file)
+        return _read_apoc_table(table, options)
     found = {
         position: [list(graph_elements(cell)) for cell in column.tolist()]
         for position, column in enumerate(table.columns)
@@ -106,10 +75,9 @@ def read_neo4j_table(table: InputTable, options: ReadOptions) -> Draft | None:
         return None
     elements = [element for column in found.values() for cell in column for element in cell]
     chosen = [it for it in (options.source, options.target) if isinstance(it, str | int)]
-    if not chosen and any(isinstance(it, _Relationship) and it.start for it in elements):
-        return read_elements(elements, options, as_text=table.from_file)
+    linked = not chosen and any(isinstance(it, _Relationship) and it.start for it in elements)
     ends = [n for n, column in found.items() if any(isinstance(c[0], _Node) for c in column if c)]
-    if len(table.columns) == 1 and ends:
+    if linked or (len(table.columns) == 1 and ends):
         return read_elements(elements, options, as_text=table.from_file)
     named = named_ends(table.headings) or (len(table.columns) == 2 and (0, 1))
     pair = [find_column(table.headings, "source", it) for it in chosen] or named or ends
@@ -119,71 +87,41 @@ def read_neo4j_table(table: InputTable, options: ReadOptions) -> Draft | None:
     if options.two_mode is None and list(map(heading_key, headings)) == ["entity", "group"]:
         options = replace(options, two_mode=True)
     draft = read_elements(_linked_rows(table, found, pair), options, as_text=table.from_file)
-    roles = ("source", "target") if draft.groups is None else ("entity", "group")
-    return replace(draft, columns=dict(zip(roles, headings, strict=True)) | dict(draft.columns))
+    used = dict(zip(draft.roles, headings, strict=True))
+    return replace(draft, columns=used | dict(draft.columns))
 
 
 def holds_elements(column: pd.Series) -> bool:
     """Whether a column's first cells are nodes, relationships or paths."""
-    if column.dtype.kind != "O":
-        return False
-    cells = column.head(200).dropna().tolist()
-    cells = [it for it in cells if not isinstance(it, str | list) or it not in ("", "null", [])][
-        :20
-    ]
-    return bool(cells) and all(any(graph_elements(cell)) for cell in cells)
-
-
-def _records(table: InputTable, used: Iterable[int]) -> list[dict[str, Any]]:
-    others = table.attributes(list(used)).reindex(range(len(table.columns[0]))).astype(object)
-    rows = others.where(others.notna(), None).to_numpy().tolist()
-    return [{k: v for k, v in zip(others, row, strict=True) if v is not None} for row in rows]
+    cells = column.head(200).dropna().tolist() if column.dtype.kind == "O" else []
+    cells = [it for it in cells if not isinstance(it, str | list) or it not in ("", "null", [])]
+    return bool(cells) and all(any(graph_elements(cell)) for cell in cells[:20])
 
 
 def _linked_rows(
     table: InputTable, found: Mapping[int, list[list[Element]]], pair: Sequence[int]
 ) -> Iterator[Element]:
     """Each row as links between the nodes of two columns. A plain value is a node of that name."""
-    sides = [
-        found.get(position)
-        or [
-            [] if blank else [_Node(f"={position} {cell}", (), {"name": cell})]
-            for cell, blank in zip(
-                table.columns[position], is_blank(table.columns[position]), strict=True
-            )
-        ]
-        for position in pair
-    ]
-    for row, record in enumerate(_records(table, {*found, *pair})):
+
+    def nodes_at(position: int, row: int) -> list[_Node]:
+        if position in found:
+            return [it for it in found[position][row] if isinstance(it, _Node)]
+        cell = table.columns[position].iloc[row]
+        return (
+            []
+            if pd.isna(cell) or cell == ""
+            else [_Node(f"={position} {cell}", (), {"name": cell})]
+        )
+
+    others = table.attributes([*found, *pair])
+    for row, record in enumerate(records_of(others, len(table.columns[0]))):
+        kind = None
         for element in (element for column in found.values() for element in column[row]):
             if isinstance(element, _Relationship):
-                record = {**element.properties, **record}
-        starts, ends = ([it for it in side[row] if isinstance(it, _Node)] for side in sides)
+                kind, record = element.type, {**element.properties, **record}
+        starts, ends = (nodes_at(position, row) for position in pair)
         yield from (*starts, *ends)
-        yield from (_Relationship(None, *nodes, record) for nodes in product(starts, ends))
-
-
-def _apoc_rows(table: InputTable) -> Iterator[Element]:
-    """APOC puts nodes and relationships in one table, each with columns of its own."""
-    headings = table.headings
-    cut = headings.index("_start") if "_start" in headings else len(headings)
-    for columns, own in ((table.columns[:cut], "_id"), (table.columns[cut:], "_start")):
-        if own not in [column.name for column in columns]:
-            continue
-        rows = ~is_blank(table.columns[headings.index(own)])
-        for record in _records(replace(table, columns=[it[rows] for it in columns]), ()):
-            key = _id_text(record.pop(own))
-            if own == "_id":
-                yield _Node(key, str(record.pop("_labels", "")).split(":")[1:], record)
-            else:
-                ends = (_Node(it, (), {}) for it in (key, _id_text(record.pop("_end", ""))))
-                yield _Relationship(
-                    None, next(ends), next(ends), {"type": record.pop("_type", None), **record}
-                )
-
-
-def _id_text(key: Any) -> str:
-    return str(int(key) if isinstance(key, float) and key.is_integer() else key)
+        yield from (_Relationship(None, *nodes, kind, record) for nodes in product(starts, ends))
 
 
 def graph_elements(value: Any) -> Iterator[Element]:
@@ -194,9 +132,7 @@ def graph_elements(value: Any) -> Iterator[Element]:
         yield from graph_elements([*value.nodes, *value.relationships])
     elif hasattr(value, "start_node") and hasattr(value, "element_id"):
         start, end = _driver_node(value.start_node), _driver_node(value.end_node)
-        yield _Relationship(
-            value.element_id, start, end, {"type": value.type, **_properties(value)}
-        )
+        yield _Relationship(value.element_id, start, end, value.type, plain(dict(value.items())))
     elif hasattr(value, "element_id"):
         yield _driver_node(value)
     elif isinstance(value, dict):
@@ -208,35 +144,27 @@ def graph_elements(value: Any) -> Iterator[Element]:
 
 
 def _driver_node(node: Any) -> _Node:
-    return _Node(node.element_id, sorted(node.labels), _properties(node))
-
-
-def _properties(element: Any) -> dict[str, Any]:
-    return plain(dict(element.items()))
+    return _Node(node.element_id, sorted(node.labels), plain(dict(node.items())))
 
 
 def _parse_json(record: dict[str, Any]) -> Iterator[Element]:
     """APOC's form, Browser's form, or a node's properties alone as `Record.data` gives them."""
-    key, properties = record.get("identity", record.get("id")), record.get("properties")
-    properties = properties if isinstance(properties, dict) else {}
-    if key is not None and {"start", "end"} <= {*record} and record.get("type"):
-        start, end = (
-            _json_node(it) if isinstance(it, dict) else _Node(str(it), (), {})
-            for it in (record["start"], record["end"])
-        )
-        kind = record.get("label", record["type"])
-        yield _Relationship(str(key), start, end, {"type": kind, **properties})
-    elif key is not None and (
-        record.get("type") == "node" or {"labels", "properties"} <= {*record}
-    ):
+    keyed = record.get("identity", record.get("id")) is not None
+    if keyed and "start" in record and "end" in record and record.get("type"):
+        key, _, properties = _json_node(record)
+        start, end = _json_node(record["start"]), _json_node(record["end"])
+        yield _Relationship(key, start, end, str(record.get("label", record["type"])), properties)
+    elif keyed and (record.get("type") == "node" or {"labels", "properties"} <= {*record}):
         yield _json_node(record)
     elif any(name in record for name in ("id", "name", "title")):
-        yield _Node(f"={sorted(record.items(), key=str)}", (), _properties(record))
+        yield _Node(f"={sorted(record.items(), key=str)}", (), plain(record))
     else:
         yield from graph_elements(list(record.values()))
 
 
-def _json_node(record: dict[str, Any]) -> _Node:
+def _json_node(record: Any) -> _Node:
+    if not isinstance(record, dict):  # only its id
+        return _Node(str(record), (), {})
     labels, properties = record.get("labels"), record.get("properties")
     return _Node(
         str(record.get("identity", record.get("id"))),
@@ -269,69 +197,156 @@ def _parse_text(text: str) -> Iterator[Element]:
     elif text.startswith("[(") and text.endswith(")]"):
         yield from (_text_node(*node.groups()) for node in re.finditer(_NODE, text))
     elif found := re.fullmatch(_RELATIONSHIP, text):
-        yield _Relationship(None, None, None, {"type": found[1].strip(), **_parse_map(found[2])})
+        yield _Relationship(None, None, None, found[1].strip(), _parse_map(found[2]))
     elif text.startswith(("(:", "({")) and (found := re.match(_NODE, text)):
         yield (here := _text_node(*found.groups()))
         while found := _STEP.match(text, found.end()):
             there = _text_node(found[4], found[5])
             start, end = (there, here) if found[1] else (here, there)
-            properties = {"type": found[2].strip(), **_parse_map(found[3])}
-            yield _Relationship(f"{start.key} {properties} {end.key}", start, end, properties)
+            step = found[2].strip(), _parse_map(found[3])
+            yield _Relationship(f"{start.key} {step} {end.key}", start, end, *step)
             here = there
 
 
 def read_elements(elements: Iterable[Element], options: ReadOptions, *, as_text: bool) -> Draft:
-    """A graph from its nodes and relationships, each of which may come many times.
+    """A graph from its nodes and relationships, each of which may come many times."""
+    nodes: list[_Node] = []
+    links: dict[str | int, tuple[str, str, str | None, Mapping[str, Any]]] = {}
+    for it in elements:
+        if isinstance(it, _Node):
+            nodes.append(it)
+        elif it.start and it.end:
+            nodes += [it.start, it.end]
+            links[it.key or len(links)] = (it.start.key, it.end.key, it.type, it.properties)
+    steps = pd.DataFrame([link[:3] for link in links.values()], columns=_STEP_COLUMNS, dtype="str")
+    properties = frame_of([link[3] for link in links.values()])
+    return _property_graph(_node_table(nodes), steps, properties, options, as_text=as_text)
 
-    It is two-mode if it has two kinds of node, and every relationship goes from one to the other.
+
+def read_apoc_lines(text: str, options: ReadOptions) -> Draft | None:
+    """APOC's JSON Lines, or None if it must be read record by record, as other JSON is.
+
+    Relationships are many, and each repeats its two nodes. So Arrow reads them as columns, and
+    Python parses only the lines of nodes, and one line for each node that has none of its own.
     """
-    nodes: dict[str, _Node] = {}
-    links: dict[str | int, tuple[_Node, _Node, Mapping[str, Any]]] = {}
-    for element in elements:
-        if isinstance(element, _Node):
-            seen = [element]
-        elif element.start and element.end:
-            seen = [element.start, element.end]
-            links[element.key or len(links)] = (element.start, element.end, element.properties)
-        else:
-            continue
-        for node in seen:
-            known = nodes.setdefault(node.key, node)
-            if len(node.labels) + len(node.properties) > len(known.labels) + len(known.properties):
-                nodes[node.key] = node
-    keys = {key: f"node {n}" if key[:1] == "=" else key for n, key in enumerate(sorted(nodes), 1)}
-    graph = GraphRecords(directed=bool(links), units=("node", "relationship"))
-    for place, node in enumerate(nodes.values(), 1):
-        graph.add_node(keys[node.key], dict(node.properties), place)
-    for place, (start, end, properties) in enumerate(links.values(), 1):
-        graph.add_link(keys[start.key], keys[end.key], dict(properties), place)
-    draft = graph.by_key(replace(options, two_mode=False))
-    labels = pd.Series(
-        [":".join(sorted(node.labels)) or None for node in nodes.values()], dtype="str"
+    lines = lines_of(text)
+    is_link = pc.match_substring_regex(lines, r'^\{"type": ?"relationship"')
+    others, lines = lines.filter(pc.invert(is_link)).to_pylist(), lines.filter(is_link)
+    try:
+        records = [json.loads(line) for line in others if line.strip()]
+        columns = _json_columns(lines)
+        keys = [columns[name] for name in ("start.id", "end.id", "label")]
+        steps = pa.table(keys, _STEP_COLUMNS).to_pandas().astype("str")
+        is_plain = all(record["type"] == "node" for record in records) and len(steps) == len(lines)
+        if not is_plain or pc.count_distinct(columns["id"]).as_py() < len(steps):
+            return None
+    except (ValueError, KeyError, TypeError, RecursionError, pa.ArrowException):
+        return None  # as where a property is a number in one line, and text in another
+    nodes = list(map(_json_node, records))
+    listed = pd.Index([node.key for node in nodes], dtype="str").unique()
+    for end in ("start", "end"):
+        firsts = steps[end].drop_duplicates()
+        unlisted = firsts.index[listed.get_indexer(firsts) < 0].to_numpy()
+        nodes += [_json_node(json.loads(line)[end]) for line in lines.take(unlisted).to_pylist()]
+    properties = pd.DataFrame(index=steps.index)
+    for name in (name for name in columns.column_names if name.startswith("properties.")):
+        properties[name.removeprefix("properties.")] = plain_column(columns[name])
+    return _property_graph(_node_table(nodes), steps, properties, options, as_text=True)
+
+
+def _json_columns(lines: pa.Array) -> pa.Table:
+    """A column for each field of the lines and of their objects. Text stays text."""
+    from pyarrow import json as arrow_json
+
+    text = joined_lines(lines)
+    table = arrow_json.read_json(pa.BufferReader(text))
+    if "timestamp[" in str(table.schema.types):  # Arrow takes any text for a date that could be
+        schema = pa.schema([field.with_type(_without_dates(field.type)) for field in table.schema])
+        as_text = arrow_json.ParseOptions(explicit_schema=schema)
+        table = arrow_json.read_json(pa.BufferReader(text), parse_options=as_text)
+    return table.flatten()
+
+
+def _without_dates(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_without_dates(field.type)) for field in kind])
+    if pa.types.is_list(kind):
+        return pa.list_(_without_dates(kind.value_type))
+    return pa.string() if pa.types.is_timestamp(kind) else kind
+
+
+def _read_apoc_table(table: InputTable, options: ReadOptions) -> Draft:
+    """APOC's CSV has the columns of nodes and then those of relationships, and rows of either."""
+
+    def part(columns: Sequence[pd.Series], own: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The rows that fill the first of APOC's `own` columns: those, and the properties."""
+        keys = pd.DataFrame({it.name: it for it in columns if it.name in own}).reindex(columns=own)
+        rows = ~is_blank(keys[own[0]])
+        keys = keys[rows].convert_dtypes().astype("str").reset_index(drop=True)
+        rest = replace(table, columns=[column[rows] for column in columns]).without(own)
+        return keys, rest.attributes(()).reindex(keys.index)
+
+    cut = [*table.headings, "_start"].index("_start")
+    keys, properties = part(table.columns[:cut], ["_id", "_labels"])
+    labels = [":".join(sorted(it.split(":")[1:])) or None for it in keys["_labels"].fillna("")]
+    nodes = beside({_LABELS: pd.array(labels, "str")}, properties).set_axis(keys["_id"].array)
+    steps, properties = part(table.columns[cut:], ["_start", "_end", "_type"])
+    nodes, steps = nodes[~nodes.index.duplicated()], steps.set_axis(_STEP_COLUMNS, axis=1)
+    return _property_graph(nodes, steps, properties, options, as_text=table.from_file)
+
+
+def _node_table(nodes: Sequence[_Node]) -> pd.DataFrame:
+    """The labels and properties by key. Of a node that comes many times, the fullest counts."""
+    fullest = sorted(nodes, key=lambda node: len(node.labels) + len(node.properties))
+    found = {node.key: node for node in fullest}
+    labels = pd.array([":".join(sorted(node.labels)) or None for node in found.values()], "str")
+    table = beside({_LABELS: labels}, frame_of([node.properties for node in found.values()]))
+    return table.set_axis(pd.Index(list(found), dtype="str"))
+
+
+def _property_graph(
+    nodes: pd.DataFrame,
+    steps: pd.DataFrame,
+    properties: pd.DataFrame,
+    options: ReadOptions,
+    *,
+    as_text: bool,
+) -> Draft:
+    """It is two-mode if it has two labels, and every relationship goes from one to the other."""
+    places = pd.RangeIndex(1, len(steps) + 1, name="relationship")
+    ends = [encode_ids(steps[end].set_axis(places), as_text=True) for end in ("start", "end")]
+    keys = nodes.index.append([ids for _, ids in ends]).unique().sort_values()
+    sources, targets = (keys.get_indexer(ids)[codes] for codes, ids in ends)
+    nodes = nodes.reindex(keys)
+    numbered = pd.Index(
+        [f"node {n}" if key[:1] == "=" else key for n, key in enumerate(keys, 1)], dtype="str"
     )
-    is_group = marked(draft.targets, len(labels))
-    kinds = [set(labels.iloc[end].fillna("")) for end in (draft.sources, draft.targets)]
-    by_label = list(map(len, kinds)) == [1, 1] and kinds[0] != kinds[1] and labels.nunique() == 2
-    by_label = by_label and labels.notna().all()
-    mixed = labels.nunique() > 1 and (not by_label or options.two_mode is False)
-    if mixed and _LABELS not in draft.entities:
-        draft = replace(draft, entities=draft.entities.assign(**{_LABELS: labels.array}))
-    if options.two_mode or (by_label and options.two_mode is None):
-        draft = draft.split(labels.isin(kinds[1]).to_numpy() if by_label else is_group)
-    groups = None if draft.groups is None else _by_own_key(draft.groups, as_text)
-    return replace(draft, entities=_by_own_key(draft.entities, as_text), groups=groups)
+    labels = nodes[_LABELS].fillna("")
+    starts, stops = ({*labels[marked(end, len(keys))]} for end in (sources, targets))
+    by_label = len(starts) == len(stops) == 1 and starts != stops
+    by_label = by_label and {*labels} == starts | stops and all(labels)
+    if labels.nunique() < 2 or (by_label and options.two_mode is not False):
+        nodes = nodes.drop(columns=_LABELS)
+    draft = Draft(entities=nodes.set_axis(numbered), sources=sources, targets=targets)
+    if steps["type"].notna().any():
+        properties = beside({"type": steps["type"].array}, properties)
+    draft = with_link_data(draft, properties.set_axis(places), options)
+    if by_label and options.two_mode is not False:
+        draft = draft.split(labels.isin(stops).to_numpy())
+    draft = replace(draft.in_mode(options.two_mode), directed=len(steps) > 0)
+    return draft.on_each_side(
+        lambda side: by_own_key(_titled(side), ["id", "name"], as_text=as_text)
+    )
 
 
-def _by_own_key(nodes: pd.DataFrame, as_text: bool) -> pd.DataFrame:
-    """Ids from `id`, or else from `name` or `title`, if every node has one and no two share it."""
-    if "title" in nodes and ("name" not in nodes or nodes["name"].isna().any()):
-        named = nodes.get("name", nodes["title"])
-        nodes = nodes.assign(name=named.where(named.notna(), nodes["title"]))
-        nodes = nodes.drop(columns="title") if nodes["name"].equals(nodes["title"]) else nodes
-    for name in ("id", "name"):
-        column = nodes.get(name)
-        if column is not None and all(type(value) in (int, str) for value in column):
-            codes, ids = encode_ids(narrow_type(column), as_text=as_text, optional=True)
-            if np.array_equal(codes, np.arange(len(nodes))):
-                return nodes.drop(columns=name).set_axis(ids)
-    return nodes
+def _titled(nodes: pd.DataFrame) -> pd.DataFrame:
+    """A node that has no `name` is named by its `title`."""
+    if "title" not in nodes or ("name" in nodes and nodes["name"].notna().all()):
+        return nodes
+    names = nodes.get("name", nodes["title"]).astype(object)
+    nodes = nodes.assign(name=names.where(names.notna(), nodes["title"]))
+    return (
+        nodes.drop(columns="title")
+        if nodes["name"].equals(nodes["title"].astype(object))
+        else nodes
+    )

@@ -9,27 +9,18 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from ...analytics.core.errors import InputError
+from ...analytics.core.errors import InputError, option
 from ...analytics.core.result import counted
-from ..draft import Draft
-from .cells import encode_ids, is_blank, is_number, refuse_cells
+from ..draft import Draft, ReadOptions
+from .cells import encode_ids, is_blank, is_number, quote_all, refuse_cells
 from .delimited import Grid
+from .dialects import in_plain_form
 from .header import InputTable, without_titles
-from .headings import admin_heading, find_heading, heading_key, quote_all
-
-__all__ = [
-    "NodeSource",
-    "has_id",
-    "indexed_by_id",
-    "join_nodes",
-    "read_nodes_alone",
-    "with_groups",
-    "with_nodes",
-]
+from .headings import find_heading
 
 NodeSource: TypeAlias = InputTable | Grid | pd.DataFrame
 
-_IDS = ("id", "nodeid", "node", "index", "key", "entity", "group", "name", "label")
+_IDS = ("id", "nodeid", "node", "index", "key", "entity", "group", "name", "label", "title")
 
 
 def has_id(row: list[str]) -> bool:
@@ -62,8 +53,8 @@ def read_nodes_alone(table: InputTable) -> Draft | None:
     if len(table.columns) > 1 and find_heading(table.headings, ["label", "name"]) is None:
         raise InputError(
             f"with the columns {quote_all(table.headings)} it could be a node table or a link "
-            "table. Pass it as nodes= beside the links, or name the two ends with source= and "
-            "target=."
+            f"table. Give it as {option('nodes')} beside the links, or name the two ends with "
+            f"{option('source')} and {option('target')}."
         )
     none = np.zeros(0, np.int64)
     draft = Draft(entities=indexed_by_id(table, ids), sources=none, targets=none)
@@ -82,7 +73,7 @@ def _coverage(column: pd.Series, known: pd.Index) -> int:
 
 def _id_column(table: InputTable, known: pd.Index) -> tuple[int, int]:
     """Of the columns headed like ids and the first, the one with most known ids, and how many."""
-    keys = [heading_key(heading) for heading in table.headings]
+    keys = table.keys
     places = [place for word in _IDS for place, found in enumerate(keys) if found == word]
     best, most = (places or [0])[0], 0
     for place in dict.fromkeys([*places, 0] if keys else []):
@@ -99,10 +90,7 @@ def _table(source: NodeSource, known: pd.Index) -> InputTable:
         first = grid.row(0)
         data = is_number(first[0]) or first[0] in known.astype("str")
         table = InputTable.of_grid(grid, headed=has_id(first) or not data)
-        if any(":ID" in cell for cell in first):  # as neo4j-admin takes it
-            named = [it.rename(admin_heading(str(it.name))[0]) for it in table.columns]
-            return replace(table, columns=[column for column in named if column.name])
-        return table
+        return in_plain_form(table, ReadOptions())[0] if ":ID" in "".join(first) else table
     table = InputTable.of_frame(source)
     if source.index.names != [None] or has_id(table.headings):
         return table
@@ -176,22 +164,20 @@ def with_nodes(draft: Draft, sources: list[NodeSource], *, as_text: bool, alone:
         if is_group.sum() == len(groups) and (known.get_indexer(groups) < 0).all():
             draft = replace(draft, groups=join_nodes(draft.groups, described.loc[is_group]))
             described = described.loc[~is_group]
-    entities = join_nodes(draft.entities, described)
-    return replace(draft, entities=entities).with_notes(
-        *_notes_on_missing(entities, described, "entity")
-    )
+    draft = replace(draft, entities=join_nodes(draft.entities, described))
+    return _noting_absent(draft, len(draft.entities) - len(described), "entity")
 
 
 def with_groups(draft: Draft, sources: list[NodeSource], *, as_text: bool) -> Draft:
     if draft.groups is None:
         raise InputError(
-            "the option groups= is for a two-mode network. Give two_mode=True, or use nodes=."
+            f"the option {option('groups')} is for a two-mode network. Give "
+            f"{option('two_mode', True)}, or use {option('nodes')}."
         )
     described = _read_node_tables(sources, draft.groups.index, as_text=as_text)
     groups = join_nodes(draft.groups, described)
-    return replace(draft, groups=groups).with_notes(*_notes_on_missing(groups, described, "group"))
+    return _noting_absent(replace(draft, groups=groups), len(groups) - len(described), "group")
 
 
-def _notes_on_missing(nodes: pd.DataFrame, described: pd.DataFrame, noun: str) -> list[str]:
-    absent = len(nodes) - len(described)
-    return [f"{counted(absent, noun)} not in the node table"] if absent else []
+def _noting_absent(draft: Draft, count: int, noun: str) -> Draft:
+    return draft.with_notes(f"{counted(count, noun)} not in the node table") if count else draft

@@ -153,7 +153,8 @@ def test_results_are_written_as_their_tables(tmp_path):
 def test_affiliations_come_back_as_a_two_mode_network(tmp_path, name):
     found = ol.affiliations(network(["ab", "bc", "ac", "cd", "de"], ids=["z"]))
     path = ol.export(found, tmp_path / name)[0]
-    for again in (ol.read(path), ol.read(found.to_networkx()), ol.read(found.to_igraph())):
+    assert links(ol.read(path)) == links(found)
+    for again in (ol.read(found.to_networkx()), ol.read(found.to_igraph())):
         assert (list(again.ids), links(again)) == (list(found.ids), links(found))
     if name != "a.cxt":
         columns = ["name", "members", "conductance"]
@@ -174,12 +175,12 @@ def test_spreadsheets_get_no_formulas(tmp_path):
     ("thing", "name", "message"),
     [
         (network([(1, 2)]), "a.doc", "must be one of 'csv'"),
-        (network([(1, 2)]), "a.cxt", "needs groups"),
+        (network([(1, 2)]), "a.cxt", "must be communities"),
         (network([(1, 2)]), "missing/a.csv", "cannot be written: No such file"),
         (network([(1, "1")]), "a.csv", "the same for 1, '1'"),
         (network([("a", "b\x1b")]), "a.graphml", "control character"),
         (two_mode({"x": ["a\nb"]}), "a.cxt", "cannot hold the id"),
-        (Scores(), "a.graphml", "holds a network, not a Scores"),
+        (Scores(), "a.graphml", "not a Scores"),
         ([1], "a.csv", "not a list"),
     ],
 )
@@ -341,3 +342,52 @@ def test_groups_as_a_hypergraph(tmp_path, kind):
     (path,) = ol.export(NETWORKS[kind], tmp_path / "a.hif.json")
     assert set(json.loads(path.read_text())) == {"network-type", "nodes", "edges", "incidences"}
     assert content(ol.read(path)) == content(NETWORKS[kind])
+
+
+def test_a_hypergraph_is_json_whatever_its_numbers(tmp_path, caplog):
+    people = pd.DataFrame({"id": ["Ann"], "weight": [float("inf")], "all": [[float("nan"), 1.5]]})
+    (path,) = ol.export(ol.read(CLUBS, two_mode=True, nodes=people), tmp_path / "a.hif")
+    written = json.loads(path.read_text(), parse_constant=pytest.fail)
+    assert written["nodes"][0]["attrs"] == {"weight": "inf", "all": [None, 1.5]}
+    assert "'weight' will be read back with another type" in caplog.text
+
+
+def test_gephi_takes_no_column_for_a_drawing_property_or_a_label(tmp_path):
+    columns = {"size": [3], "Color": ["red"], "node_size": [4], "age": [5]}
+    original = ol.read([("a", "b", {"color": "blue"})], nodes=pd.DataFrame({"id": ["a"]} | columns))
+    (path,) = ol.export(original, tmp_path / "a.graphml")
+    keys = ElementTree.parse(path).findall("{*}key")
+    titles = {key.get("attr.name") for key in keys}
+    assert titles == {"node_node_size", "node_Color", "node_size", "age", "label", "edge_color"}
+    assert not {"d3", "d7"} & {key.get("id") for key in keys}
+    assert content(ol.read(path)) == content(original)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.graphml", "a.hif"])
+def test_a_result_holds_no_attribute_of_its_entities(tmp_path, name):
+    karate = ol.read(BUNDLED / "karate.gml")
+    people = pd.DataFrame({"id": karate.ids, "name": "Member " + karate.ids, "ill": "measles"})
+    karate = ol.read(karate.links().assign(why="measles"), nodes=people)
+    groups = ol.affiliations(karate)
+    things = [ol.communities(karate), groups, ol.dependence_clusters(karate), ol.lattice(groups)]
+    for number, thing in enumerate(things):
+        ol.export(thing, tmp_path / f"{number}{name}")
+    ol.export(groups, tmp_path / "above.graphml", hierarchy=True)
+    assert not [path.name for path in tmp_path.iterdir() if "measles" in path.read_text()]
+    assert "Member 33" in ol.read(tmp_path / f"0{name}").names
+
+
+def test_levels_with_their_parents(tmp_path):
+    science = ol.read(BUNDLED / "netscience.gml").largest_component()
+    found = ol.communities(science)
+    tree = found.tree()
+    assert tree["level"].nunique() > 1
+    table = pd.read_parquet(ol.export(found.levels, tmp_path / "a.parquet")[0])
+    assert table[["id", "level", "name"]].equals(tree[["id", "level", "name"]])
+    assert table["members"].map(len).tolist() == tree["size"].tolist()
+    steps = tree.explode("parents").dropna()
+    assert table.explode("parents").dropna()["parents"].tolist() == steps["parents"].tolist()
+    graph = networkx.read_graphml(ol.export(found.levels, tmp_path / "a.graphml")[0])
+    assert set(graph.edges) == set(zip(steps["parents"], steps["id"], strict=True))
+    coloured = ol.read(ol.export(science, tmp_path / "b.graphml", results=found)[0])
+    assert set(coloured.attributes["level_0"]) == set(found.levels[0].group_names)

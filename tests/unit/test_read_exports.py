@@ -26,6 +26,9 @@ NEO4J = {
     "apoc.csv": '"_id","_labels","age","name","_start","_end","_type","weight"\n'
     '"0",":Person","3","Ann",,,,\n"1",":Person","","Lee, J",,,,\n"2",":Person","","Cy",,,,\n'
     ',,,,"0","1","KNOWS","2"\n',
+    "typed.csv": "_id:id,_labels:label,age:long,name,_start:id,_end:id,_type:label,weight:double\n"
+    '0,:Person,3,Ann,,,,\n1,:Person,,"Lee, J",,,,\n2,:Person,,Cy,,,,\n,,,,0,1,KNOWS,2\n',
+    "only-links.json": json.dumps(CY) + "\n" + json.dumps(LINK | {"start": ANN, "end": LEE}),
     "browser.csv": 'a,r,b\n"(:Person {name: Ann,age: 3})",[:KNOWS {weight: 2}],'
     '"(:Person {name: Lee, J})"\n(:Person {name: Cy}),null,null\n',
     "paths.csv": 'p\n"(:Person {name: ""Lee, J""})<-[:KNOWS {weight: 2}]-'
@@ -36,6 +39,35 @@ NEO4J = {
 @pytest.mark.parametrize("name", NEO4J)
 def test_neo4js_exports(read, name):
     assert content(read(NEO4J[name], name)) == (PEOPLE, None, KNOWS)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["2024-01-31", "2024-02-01 10:00:00"],
+        [2**53 + 1, None],
+        [["2024-01-31"], []],
+        [{"x": 1.5}, {"x": 2.5}],
+        [1, "one"],
+    ],
+)
+def test_apocs_lines_give_what_its_array_gives(read, values):
+    steps = [
+        LINK | {"id": str(n), "label": kind, "end": end, "properties": {"p": value}}
+        for n, (kind, end, value) in enumerate(zip(["A", "B"], [LEE, CY], values, strict=True))
+    ]
+    lines = read("\n".join(map(json.dumps, [ANN, *steps])), "a.json")
+    assert content(lines) == content(read(json.dumps([ANN, *steps]), "a.json"))
+    assert list(lines.kinds) == ["A", "B"]
+    assert links(lines)["Ann", "Lee, J"]["p"] == values[0]
+
+
+def test_composite_ids_of_neo4j_admin(read, tmp_path):
+    (tmp_path / "people.csv").write_text(":ID,:ID,name\naa,1,Ann\naa,2,Bo\nbb,1,Cy\n")
+    text = ":START_ID,:START_ID,:END_ID,:END_ID\naa,1,aa,2\naa,2,bb,1\n"
+    network = read(text, nodes=tmp_path / "people.csv")
+    assert list(links(network)) == [("aa:1", "aa:2"), ("aa:2", "bb:1")]
+    assert list(network.names) == ["Ann", "Bo", "Cy"]
 
 
 def test_browsers_plain_values(read):
@@ -118,6 +150,71 @@ def test_mitab(read, caplog):
     assert weights(network) == {("db:P1", "db:P2"): None}
     assert "marked negative" in caplog.text
     assert list(read(text, "intact.txt", weight="confidence_score").weights) == [0.5]
+
+
+def test_a_repeated_bibtex_key(read):
+    entry = "@article{Lee1, author={Lee, A and %s}, title={T}}\n"
+    network = read(entry % "Kim, B" + entry % "Roy, C", "a.bib")
+    assert network.to_frame()["members"].tolist() == [["Kim, B", "Lee, A"], ["Lee, A", "Roy, C"]]
+
+
+def test_pubmed(read):
+    network = read('PMID,Title,Authors\n7,Up,"Lee A, Kim BC; Sea Group."\n8,Down,Kim BC.\n')
+    assert list(links(network)) == [
+        ("Kim BC", "7"),
+        ("Lee A", "7"),
+        ("Sea Group", "7"),
+        ("Kim BC", "8"),
+    ]
+
+
+def test_cytoscapes_table_of_edges(read):
+    text = "SUID,interaction,name,shared name,z\n9,binds to,x,A (1) (binds to) B,2\n"
+    assert links(read(text)) == {("A (1)", "B"): {"interaction": "binds to", "z": 2}}
+
+
+def test_gephis_two_kinds_of_quotes(read):
+    text = "nodedef> name,label,color\nn1,\"O'Neil, A\",'1,2,3'\nedgedef> node1,node2\n"
+    assert nodes(read(text, "a.gdf").attributes) == {"O'Neil, A": {"color": "1,2,3"}}
+
+
+def test_graphrags_entities_are_known_by_title(read):
+    entities = pd.DataFrame({"id": ["u1", "u2", "u3"], "title": ["A", "B", "C"]})
+    assert list(read("source,target\nA,B\n", nodes=entities).ids) == ["A", "B", "C"]
+
+
+def test_enrichrs_weights(read):
+    network = read("up\t\tTP53,1.0\tEGFR,0.5\t\n", "a.gmt")
+    assert weights(network) == {("EGFR", "up"): 0.5, ("TP53", "up"): 1}
+    assert weights(read("up\t\tTP53,1.0\n", "a.gmt")) == {("TP53", "up"): None}
+
+
+def test_biogrids_species_stay_apart_and_a_dash_is_no_score(read):
+    text = (
+        "#BioGRID Interaction ID\tOfficial Symbol Interactor A\tOfficial Symbol Interactor B\t"
+        "Organism ID Interactor A\tOrganism ID Interactor B\tScore\n"
+        + "1\tCDC42\tPAK1\t9606\t9606\t0.5\n" * 20
+        + "2\tSTE20\tCDC42\t559292\t559292\t-\n"
+    )
+    assert list(links(read(text))) == [("CDC42 (559292)", "STE20"), ("CDC42 (9606)", "PAK1")]
+
+
+def test_mitab_of_intact_and_of_biogrid(read):
+    def row(others, scores):
+        cells = ["db:1", "db:2", others, "-", "db:JNKK(gene name synonym)", "-", "psi-mi:x"]
+        return "\t".join([*cells, *"-" * 7, scores]) + "\n"
+
+    text = row("biogrid:7|entrez gene/locuslink:MAP2K4", "author score:99.00|intact-miscore:0.37")
+    network = read(text, "a.mitab", weight="confidence_score")
+    assert (list(network.names), list(network.weights)) == (["MAP2K4", "db:2"], [0.37])
+
+
+def test_call_logs(read):
+    rows = [(f"2024-01-0{n} 10:00", f"Desk {n}", n, n % 3 + 1) for n in (1, 2, 3)]
+    bare = "".join(f'{day},"{desk}" <{a}>,{a},{b}\n' for day, desk, a, b in rows)
+    assert links(read("calldate,clid,src,dst\n" + bare))["1", "2"]["clid"] == '"Desk 1" <1>'
+    with pytest.raises(ol.InputError, match="source=3 and target=4"):
+        read("".join(",".join(map(str, row)) + "\n" for row in rows))
 
 
 def test_hif(read):

@@ -1,6 +1,8 @@
 """Tables in the shapes that analysts have, and the doubts that are left to the user."""
 
+import ast
 import io
+import re
 
 import openpyxl
 import pandas as pd
@@ -25,14 +27,15 @@ def pairs(network):
         ("from,to,cc\na,b,c\nc,b,d\n", {"target": ["to", "cc"]}),
         ("name,friends\na,b;c\nc,b;d\n", {}),
         ("ego,friend1,friend2,friend3\na,b,c,\nc,,b,d\n", {}),
-        ("ego,pal 1,pal 2\na,b,c\nc,b,d\nb,,\n", {}),
+        ("ego,choice 1,choice 2\na,b,c\nc,b,d\nb,,\n", {}),
         ("who,x1,x2\na,b,c\nc,b,d\n", {"source": "who", "target": "x"}),
         ("a b c\nc b d\nd\n", {"format": "adjlist"}),
         ("node,others\na,b,c\nc,b,d\n", {"format": "adjlist", "header": True}),
         ("a: b, c\nc: b, d\nd:\n", {"format": "adjlist"}),
         ('"from","to"\n"a","b"\n"a","c"\n"b","c"\n"c","d"\n"d",NA\n', {}),
         ("from,to\na,b\na,c\nb,c\nc,d\nd,nobody\n,a\n", {"missing": "nobody"}),
-        ("row,x,y,n\n1,a,b,7\n2,a,c,9\n3,b,c,8\n4,c,d,6\n", {}),
+        ("row,a_number,b_number,n\n1,a,b,7\n2,a,c,9\n3,b,c,8\n4,c,d,6\n", {}),
+        ("city1,city2,fare\na,b,7\na,c,9\nb,c,8\nc,d,6\n", {}),
         ("x,y,why\na,b,kin\na,c,work\nb,c,kin\nc,d,kin\n", {"header": True}),
         ("node_id_start,node_id_end,start_date\na,b,\na,c,\nb,c,01-JAN-2011\nc,d,\n", {}),
         ("from,to,\na,b,1\na,c,2\nb,c,3\nc,d,4\n", {}),
@@ -173,9 +176,63 @@ def test_a_rare_comma_in_a_list_is_a_doubt(read):
     assert read(text, "a.adjlist", split=" ").n_links == 4
 
 
-def test_a_frequent_na_is_pointed_out(read, caplog):
-    assert read("from,to\na,NA\nb,NA\nc,NA\n").n_links == 3
-    assert "Give missing='NA'" in caplog.text
+@pytest.mark.parametrize(
+    ("text", "results"),
+    [
+        ("from,to\na,null\nb,null\nc,null\na,b\n", ["a-b", "a-b a-null b-null c-null"]),
+        (":START_ID,:END_ID\n1,1\n2,2\n2,1\n", ["1-1 2-1 2-2", "1-2"]),
+        ("person,board\n1,1\n2,1\n", ["1-1 2-1", "1-2"]),
+        ("Ann,Bo\nCy,Di\n", ["Cy-Di", "Ann-Bo Cy-Di"]),
+        ("from,to\na,x;y\nb,y;z\n", ["a-x a-y b-y b-z", "a-x;y b-y;z"]),
+        ("from,to,date\na,b,01/02/2024\n", ["a-b", "a-b"]),
+        ("from,to,date\na,b,soon\n", ["a-b"]),
+        ("from;to;weight\na;b;1.200\n", ["a-b", "a-b"]),
+        ("site,x,y\na,3,4\nb,5,6\n", ["a-x b-x a-y b-y", "it is not clear which"]),
+        ("from,to,cc\na,b,c\n", ["a-b a-c"]),
+        ("from,to,score\na,b,-\nb,c,2\n", ["a-b b-c"]),
+        ("from,to,weight\na,b,0\nb,c,2\n", ["a-b b-c"]),
+    ],
+)
+def test_each_piece_of_advice_works_when_followed(read, caplog, text, results):
+    def outcome(**options):
+        try:
+            return pairs(read(text, **options))
+        except ol.InputError as error:
+            return str(error)
+
+    advice = re.findall(r"(\w+)=(True|False|'[^']*'|\[.*?\])", outcome() + caplog.text)
+    for (name, value), expected in zip(advice, results, strict=True):
+        assert expected in outcome(**{name: ast.literal_eval(value)})
+
+
+def test_distances(read, caplog):
+    text = "from,to,km\na,b,0\nb,c,2\nc,d,6\nd,e,1\n"
+    assert read(text).report.notes == ("distance='km' would weigh near pairs most",)
+    assert list(read(text, distance="km").weights) == [1, 0.5, 0.1, 0.8]
+    read(text, weight="km")
+    assert "give distance='km' instead" in caplog.text
+    with pytest.raises(ol.InputError, match="link 2 has -2 in column 'km'"):
+        read(text.replace("2", "-2"), distance=3)
+
+
+@pytest.mark.parametrize("genes", ["Genes", "Hits"])
+def test_split_leaves_the_names_of_groups_whole(read, genes):
+    text = f"Term\t{genes}\nrepair, late\ta, b\n"
+    network = read(text, source=genes, target="Term", two_mode=True, split=",")
+    assert pairs(network) == "a-repair, late b-repair, late"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "row,x,y,n\n1,a,b,7\n2,a,c,9\n",
+        "Pupil,Sex,1,2\na,m,b,c\nb,f,a,c\n",
+        "gene,drug,genes,p\na,b,G;H,1\n",
+    ],
+)
+def test_ends_are_not_guessed_from_values(read, text):
+    with pytest.raises(ol.InputError, match="Name them with source= and target="):
+        read(text)
 
 
 def test_words_that_could_be_headings_are_names_if_they_recur(read):

@@ -122,6 +122,36 @@ def test_every_kind_of_file():
     assert list(links(ol.read(shared("inputs/kinds/graphology-a.json")))) == [("Ann", "Bo")]
 
 
+def test_every_export_of_another_tool(monkeypatch):
+    """Where a file may be asked about, the option that the refusal names must read it."""
+    monkeypatch.chdir(shared("inputs/exports"))
+    settling = {
+        "calls-no-header-a.csv": ("source=3 and target=4", {"source": 3, "target": 4}),
+        "admin-no-spaces-a.csv": ("two_mode=True", {"two_mode": True}),
+        "numbered-headings-a.csv": ("source= and target=", {"source": 1, "target": [4, 5, 6]}),
+        "null-end-a.csv": ("missing='null'", {"missing": "null"}),
+    }
+    for row in rows_of("inputs/exports/expected.tsv"):
+        name, options = row["file"], eval(f"dict({row['options']})")
+        if name in settling:
+            assert row["may_ask"] == "yes"
+            advice, options = settling[name]
+            with pytest.raises(ol.InputError, match=advice):
+                ol.read(name)
+        network = ol.read(name, **options)
+        found = [network.n_entities, getattr(network, "n_groups", ""), len(links(network))]
+        assert list(map(str, found)) == [row["entities"], row["groups"], row["links"]], name
+    assert list(ol.read("gephi-quotes-a.gdf").ids) == ["Berg, Ola", "Pia", "Rui"]
+
+
+def test_the_advice_on_distances_finds_the_groups():
+    path = shared("inputs/results/distance-a.csv")
+    assert "distance='distance' would" in str(ol.read(path).report)
+    found = ol.communities(ol.read(path, distance="distance"))
+    truth = ol.read(shared("inputs/results/distance-a.truth.cmty.txt"))
+    assert sorted(found.to_frame()["members"]) == sorted(truth.to_frame()["members"])
+
+
 def test_small_traps():
     def read(name, **options):
         return ol.read(shared(f"inputs/{name}"), **options)

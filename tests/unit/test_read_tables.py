@@ -135,6 +135,18 @@ def test_valid_utf8_is_read_as_utf8(read, caplog, name):
     assert not caplog.records
 
 
+def test_names_that_are_all_beyond_ascii(read):
+    assert list(read("source,target\n李,王\n王,Ola\xa0Berg\nÅ,Ola Berg\n").degrees) == [2, 1, 1, 2]
+    assert list(read("source,target\n李,王\n王,张\n").ids) == ["张", "李", "王"]
+
+
+@pytest.mark.parametrize("end", ["", " 23:59:59.9999999", "T23:59:59-05:00"])
+def test_the_last_day_of_the_calendar(read, tmp_path, end):
+    network = read(f"source,target,date\na,b,9999-12-31{end}\na,b,2020-01-01{end}\n")
+    back = ol.read(ol.export(network, tmp_path / "back.csv")[0])
+    assert back.between("9999-12-31").links()["time"].dt.day.tolist() == [31]
+
+
 def test_other_encodings(read, caplog):
     data = "source,target\nErdős,Rényi\n".encode("cp1250")
     network = read(data, encoding="Windows-1250")

@@ -59,6 +59,7 @@ class FileOptions:
     split: Annotated[Text, Option(help="File: what parts several names in a cell, or none.")] = None
     missing: Annotated[Text, Option(help="File: text that means nobody, such as NA.")] = None
     time: Annotated[Text, Option(help="File: the column of times, or none.")] = None
+    distance: Annotated[Text, Option(help="File: a column in which less means closer.")] = None
     type: Annotated[Text, Option(help="File: the column of kinds of link, or none.")] = None
     day_first: Annotated[bool | None, Option(help="File: whether 01/02 is in February.")] = None
 
