@@ -146,7 +146,8 @@ def _render(
 
 
 def _text_of(section: Section) -> str:
-    return "".join(piece.text if isinstance(piece, Link) else piece for piece in section.pieces())
+    pieces = (piece for said in section.findings for piece in (*said, " "))
+    return "".join(piece.text if isinstance(piece, Link) else piece for piece in pieces)
 
 
 def _read(name: str) -> str:

@@ -348,7 +348,7 @@ def _section(
     return {
         "key": key_of(section),
         "title": section.title,
-        "findings": kept.encode(section.pieces()),
+        "findings": kept.encode(list(section.findings)),
         "meaning": section.meaning,
         "family": section.family and section.family.noun,
         "bridges": section.bridges is not None,

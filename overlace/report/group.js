@@ -64,12 +64,15 @@ function reasonsBlock(family, group, members, links) {
 function membersTable(family, group, members, inside, cut) {
   const { network } = family;
   const others = (entity) => family.groups().row(entity).filter((other) => other !== group);
+  const held = !family.holdsThings && network.things?.holding(members);
+  const shared = (entity) => network.things.groups().row(entity).filter((thing) => held.get(thing).length > 1);
   const columns = [
     entityColumn("member"),
     ...network.attributes.map(valueColumn),
     family.ordered && { title: "leads", cell: (entity) => family.isLeader(group, entity) },
     network.links && { title: "links inside", cell: (entity) => inside.get(entity) },
     network.links && { title: "links in all", cell: (entity) => network.degree(entity) },
+    held && { title: "shares with other members", cell: (entity) => ({ family: network.things, groups: shared(entity) }) },
     members.some((entity) => others(entity).length) && { title: `other ${family.plural}`, cell: (entity) => ({ family, groups: others(entity) }) },
   ];
   return table(network, { title: "Members", rows: members, columns, cut });
@@ -77,9 +80,11 @@ function membersTable(family, group, members, inside, cut) {
 
 // The bridges among its members, and for a community also those that join it from outside.
 function ownBridges(family, group) {
-  const { bridges } = family.network;
+  const { bridges, links } = family.network;
+  const isMember = (entity) => family.members().place(group, entity) >= 0;
   const joins = (row) => family === bridges.family && [bridges.first[row], bridges.second[row]].includes(group);
-  const rows = range(bridges?.entity.length ?? 0).filter((row) => joins(row) || family.members().place(group, bridges.entity[row]) >= 0);
+  const touches = (row) => !links || family.network.neighbours(bridges.entity[row]).some(isMember);
+  const rows = range(bridges?.entity.length ?? 0).filter((row) => isMember(bridges.entity[row]) || (joins(row) && touches(row)));
   const about = `Members who join two communities${family === bridges?.family ? ", and others who join this one to another" : ""}.`;
   return rows.length > 0 && bridgesTable(family.network, rows, { about, pageSize: 6 });
 }
@@ -123,7 +128,7 @@ export function groupView(family, group) {
   const cut = family.absent?.[group] > 0 && cutOf(network);
   const parts = family.parts(group);
   const map = below?.plans[group]?.groups.length > 1 && mapOf(below, group);
-  const drawn = membersDrawing(family, group, ranked.slice());
+  const drawn = membersDrawing(family, group, ranked);
   const named = (entities) => paragraph(list(entities, (entity) => network.link(entity)));
   return [
     trail(network, family.ancestors(group)),

@@ -1,6 +1,6 @@
 // The sentences and tables that several views share.
 
-import { capital, counted, element, percent, whole } from "./dom.js";
+import { capital, counted, element, paragraph, percent, whole } from "./dom.js";
 import { table } from "./table.js";
 
 export const heading = (text) => element("h1", { tabindex: -1 }, text);
@@ -28,9 +28,9 @@ function cellOf(value, network) {
   return value?.family ? { family: network.family(value.family), groups: [value.group] } : value;
 }
 
-export function sentence(pieces, network) {
-  return cellOf(pieces, network).map((piece) =>
-    piece.entities ? network.link(piece.entities[0]) : piece.groups ? piece.family.link(piece.groups[0]) : piece);
+export function findings(network, section) {
+  const linked = (piece) => (piece.entities ? network.link(piece.entities[0]) : piece.family?.link(piece.groups[0]) ?? piece);
+  return cellOf(section.findings, network).map((said) => paragraph([said].flat().map(linked)));
 }
 
 export function sectionTable(network, { columns, ...rest }) {
@@ -51,7 +51,8 @@ export function groupsTable(family, rows, options) {
 }
 
 export const BROKERAGE =
-  "It grows with an entity's links to each of two communities, with their sizes, and with its share of all that joins them.";
+  "It grows with an entity's links to each of two communities, with their sizes, and with its share of all that joins them. " +
+  "A neighbour who is in no community counts for the nearest.";
 
 // Rows are places in `network.bridges`.
 export function bridgesTable(network, rows, options) {

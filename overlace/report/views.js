@@ -3,8 +3,8 @@
 import { capital, counted, element, list, note, paragraph, percent, range, swatch, terms, whole } from "./dom.js";
 import { COLOURS, GREY, MOST_DRAWN, drawing } from "./drawing.js";
 import { colourChoice, mapOf } from "./map.js";
-import { BROKERAGE, beside, block, bridgesTable, cutOf, entityColumn, entityNode, firstSentence } from "./parts.js";
-import { groupsTable, heading, pluralTitle, sectionTable, sentence, trail, valueColumn } from "./parts.js";
+import { BROKERAGE, beside, block, bridgesTable, cutOf, entityColumn, entityNode, findings, firstSentence } from "./parts.js";
+import { groupsTable, heading, pluralTitle, sectionTable, trail, valueColumn } from "./parts.js";
 import { Query } from "./search.js";
 import { table } from "./table.js";
 
@@ -13,16 +13,16 @@ const LEADING = 3; // sections whose findings stand beside the map
 const allGroups = (family) => groupsTable(family, range(family.length), { title: `All ${family.plural}` });
 
 export function overview(network) {
-  const findings = network.sections.map((section) =>
+  const summaries = network.sections.map((section) =>
     element("section", { class: "finding", "aria-label": section.title },
       element("h2", {}, element("a", { href: `#/${section.key}` }, section.title)),
-      paragraph(sentence(section.findings, network)),
+      findings(network, section),
       note(firstSentence(section.meaning))));
   const mapped = network.families.find((family) => family.plans[0] && !family.above);
   return [
     heading(network.name),
-    beside(mapped && mapOf(mapped), findings.slice(0, LEADING)),
-    element("div", { class: "findings" }, findings.slice(LEADING)),
+    beside(mapped && mapOf(mapped), summaries.slice(0, LEADING)),
+    element("div", { class: "findings" }, summaries.slice(LEADING)),
   ];
 }
 
@@ -40,7 +40,7 @@ export function sectionView(network, section) {
   return [
     heading(section.title),
     beside(top?.plans[0] && mapOf(top), [
-      paragraph(sentence(section.findings, network)),
+      findings(network, section),
       element("p", { class: "meaning" }, section.meaning),
       family?.main && levelsBlock(network),
     ]),

@@ -182,9 +182,9 @@ def test_a_group_is_a_case_file(report, opened, stored):
     expect(part(page, "Reasons")).to_contain_text(f"Links join {inside.n_links} of its")
     expect(part(page, "Details")).to_contain_text(f"Density: {found.to_frame()['density'][0]:#.3g}")
     bridges = found.bridges()
-    own = bridges["name"].isin(found.names[members]) | (bridges[["first", "second"]] == title).any(
-        axis=1
-    )
+    near = found.names[found.network.neighbours.take(members).items]
+    joins = bridges["name"].isin(near) & (bridges[["first", "second"]] == title).any(axis=1)
+    own = bridges["name"].isin(found.names[members]) | joins
     rows = downloaded(page, part(page, "Bridges"))
     assert {row["name"]: int(row["rank"]) for row in rows} == dict(
         bridges[own][["name", "rank"]].to_numpy()
