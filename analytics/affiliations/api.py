@@ -10,7 +10,7 @@ from .._util.arrays import Flags, Ints, Rows, link_keys, offsets_of, pair_keys
 from .._util.checks import one_of, whole_number
 from .._util.progress import log
 from ..communities.events import explain_links
-from ..core.errors import InputError
+from ..core.errors import InputError, option
 from ..core.ids import text_ranks
 from ..core.network import Network, one_mode
 from ..core.result import counted
@@ -110,9 +110,10 @@ def affiliations(
     if result.n_unproven:
         log.warning(
             "The search ran out of budget on %s of %s. Each keeps the best group found, which may "
-            "not be its best; a larger budget proves more.",
+            "not be its best; a larger %s proves more.",
             f"{result.n_unproven:,}",
             counted(network.n_links, "link"),
+            option("budget"),
         )
     return result
 
@@ -128,12 +129,12 @@ def _best_plexes(
 ) -> tuple[GroupTable, Ints]:
     """The plexes that links choose, and the `link_keys` of the unproven links."""
     from ._kplex.graph import ranked
-    from .parallel import Job, on_threads, search
+    from .parallel import PlexSearch, on_threads, search
     from .table import sort_groups
 
     ranks = text_ranks(network.ids)
     graph, positions = ranked(network, ranks)
-    job = Job(graph, k, by_size=select == "size")
+    job = PlexSearch(graph, k, by_size=select == "size")
     if client is None:
         workers = on_threads(job, threads)
     else:

@@ -14,7 +14,7 @@ from distributed import Reschedule, WorkerPlugin, as_completed, get_worker
 
 from .._util.arrays import Ints
 from ._kplex.search import Found
-from .parallel import Job, Runner
+from .parallel import PlexSearch, Runner
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Round:
 class _Holder(WorkerPlugin):  # type: ignore[misc]
     """Holds the job on a worker. Dask gives a plugin once to each, and to any that comes later."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: PlexSearch) -> None:
         self.job, self.n_learnt = job, 0
 
     def setup(self, worker: Any) -> None:
@@ -51,7 +51,7 @@ def _run(egos: Ints, plugin: str, budget: int, rounds: list[Round]) -> Found:
 
 
 @contextmanager
-def on_cluster(job: Job, client: Any) -> Iterator[Runner]:
+def on_cluster(job: PlexSearch, client: Any) -> Iterator[Runner]:
     """A runner on the workers of a Dask client."""
     plugin = f"overlace-{uuid.uuid4().hex}"
     futures: list[Any] = []

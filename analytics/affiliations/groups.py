@@ -106,10 +106,7 @@ class Affiliations(ComputedGroups):
     def by_link(self) -> pd.DataFrame:
         """List the affiliation that each link chose. Links left out for their weight have none.
 
-        Returns
-        -------
-        pandas.DataFrame
-            The columns source, target, affiliation (an id), its conductance, and proven.
+        The columns are source, target, affiliation (an id), its conductance, and proven.
         """
         table = self._table()
         winners = table.winners()
@@ -121,12 +118,8 @@ class Affiliations(ComputedGroups):
     def missing_links(self) -> pd.DataFrame:
         """List the pairs of entities that share an affiliation and have no link.
 
-        With `select="evidence"`, these are the links that the data seems to have lost.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns source, target and affiliation: the id of the best one that holds both.
+        With `select="evidence"`, these are the links that the data seems to have lost. The columns
+        are source, target and affiliation: the id of the best one that holds both.
         """
         from .table import first_holders
 

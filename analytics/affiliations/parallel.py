@@ -21,7 +21,7 @@ from ._kplex.graph import Graph, Workspace, workspace
 from ._kplex.known import EASY_DEGREE, Known, raise_scores
 from ._kplex.search import Found, solve
 
-__all__ = ["Job", "Runner", "on_threads", "search"]
+__all__ = ["PlexSearch", "Runner", "on_threads", "search"]
 
 UNLIMITED = 1 << 62
 MOST_BUDGETS = 2000  # that one link is ever given
@@ -32,10 +32,10 @@ class Runner(NamedTuple):
 
     n_threads: int
     map: Callable[[list[Ints], int], Iterable[Found]]  # chunks and a budget to results in any order
-    learn: Callable[[Ints, Found], None]  # has `Job.learn` called before any later chunk runs
+    learn: Callable[[Ints, Found], None]  # calls `PlexSearch.learn` before later chunks run
 
 
-class Job:
+class PlexSearch:
     """One search, as one process holds it: the graph, what is known, and each thread's memory."""
 
     def __init__(self, graph: Graph, k: int, by_size: bool) -> None:
@@ -86,7 +86,7 @@ class Job:
 
 
 @contextmanager
-def on_threads(job: Job, threads: int) -> Iterator[Runner]:
+def on_threads(job: PlexSearch, threads: int) -> Iterator[Runner]:
     """A runner on the threads of this process."""
     job.run(np.arange(0), 0)  # compile on this thread, where Ctrl-C is felt
     with ThreadPoolExecutor(threads) as pool:
@@ -111,7 +111,7 @@ def _chunks(egos: Ints, degrees: Ints, n_threads: int) -> list[Ints]:
     return [np.concatenate(runs[start::n_chunks]) for start in range(n_chunks)][::-1]
 
 
-def _rounds(job: Job, egos: Ints) -> list[Ints]:
+def _rounds(job: PlexSearch, egos: Ints) -> list[Ints]:
     """The easy egos, and then the others, by the number of lower neighbours to learn from.
 
     That number grows by two fifths from round to round, so the members of a dense group are
@@ -125,7 +125,7 @@ def _rounds(job: Job, egos: Ints) -> list[Ints]:
     return [egos[is_easy], *(hard[numbers == number] for number in np.unique(numbers))]
 
 
-def _sweep(job: Job, runner: Runner, egos: Ints, budget: int, description: str) -> Found:
+def _sweep(job: PlexSearch, runner: Runner, egos: Ints, budget: int, description: str) -> Found:
     """Solve the links of these egos, round by round."""
     parts: list[Found] = []
     with progress(description, int(job.degrees[egos].sum())) as advance:
@@ -140,7 +140,7 @@ def _sweep(job: Job, runner: Runner, egos: Ints, budget: int, description: str) 
     return _joined(parts)
 
 
-def search(job: Job, runner: Runner, budget: int | None) -> tuple[Found, bool]:
+def search(job: PlexSearch, runner: Runner, budget: int | None) -> tuple[Found, bool]:
     """Solve every link, and say whether every plex found is sure to be some link's best.
 
     While few links run out of budget, they try again on what the others left unspent: all links'

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, pair_keys
+from .._util.arrays import Floats, Ints, pair_keys, unpack_pairs
 from .._util.checks import number, one_of, whole_number
 from .._util.jit import thread_count
 from .._util.progress import log
-from ..core.errors import LimitError
+from ..core.errors import LimitError, option
 from ..core.network import Network, one_mode
 from ..core.two_mode import TwoModeNetwork
-from .accuracy import gamma_shape
 from .candidates import candidates
 from .fit import fit
-from .observed import WEIGHTS, align_basis, observed_links
-from .pairs import pair_counts
-from .result import Graphlets, ranked_table
+from .observed import align_basis, observed_links, pair_counts
+from .result import Graphlets, gamma_shape, ranked_table
 
 __all__ = ["graphlets"]
 
@@ -88,7 +86,7 @@ def graphlets(
     2     [c, d]     1.0
     """
     network = one_mode(network, "graphlets")
-    one_of("weights", weights, WEIGHTS)
+    one_of("weights", weights, ["given", "unit", "common-neighbours"])
     one_of("solver", solver, ITERATIONS)
     min_weight = number("min_weight", min_weight, least=0)
     tolerance = number("tolerance", tolerance, least=1e-12, most=1)
@@ -112,7 +110,7 @@ def graphlets(
     if found.residual > tolerance:
         log.warning(
             f"The fit stopped after {max_iterations:,} iterations, with a divergence at most "
-            f"{found.gap:.3g} above the least. Raise max_iterations to get closer."
+            f"{found.gap:.3g} above the least. Raise {option('max_iterations')} to get closer."
         )
 
     sizes = members.sizes()
@@ -146,4 +144,4 @@ def _descending(values: Floats) -> Ints:
     """The positions of the values, greatest first. Two quick sorts beat one stable sort."""
     order = np.argsort(-values)
     ranks = np.cumsum(np.diff(values[order], prepend=np.inf) != 0)
-    return np.sort(pair_keys(ranks, order)).astype(np.int32)
+    return unpack_pairs(np.sort(pair_keys(ranks, order)))[1]

@@ -1,4 +1,4 @@
-"""What a decomposition is fitted to: a network's links with positive weights, and a given basis."""
+"""What a decomposition is fitted to: links with positive weights, and those inside each group."""
 
 from __future__ import annotations
 
@@ -7,17 +7,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Rows
+from .._util.arrays import Floats, Ints, Rows, offsets_of
+from .._util.jit import in_threads, inlined, kernel
 from ..core.errors import InputError
 from ..core.names import set_ids
 from ..core.network import Network
 from ..core.triangles import link_triangles
 from ..core.two_mode import TwoModeNetwork
 
-__all__ = ["WEIGHTS", "align_basis", "observed_links"]
+__all__ = ["align_basis", "links_inside", "observed_links", "pair_counts", "subtract_groups"]
 
-WEIGHTS = ("given", "unit", "common-neighbours")
 LIGHTEST, HEAVIEST = 1e-100, 1e100  # so that squares of their ratios fit in a float
+GROUPS_PER_JOB = 1 << 17
+SCATTER = 0x9E3779B9  # Fibonacci hashing
 
 
 def observed_links(network: Network, weights: str, min_weight: float) -> Network:
@@ -74,3 +76,81 @@ def align_basis(basis: TwoModeNetwork, network: Network) -> tuple[Rows, Network]
         network = replace(widened, report=network.report)
     places = network.ids.get_indexer(basis.ids)[members.items]
     return Rows.from_pairs(members.owners(), places, members.n_rows), network
+
+
+def pair_counts(members: Rows) -> Ints:
+    sizes = members.sizes()
+    return sizes * (sizes - 1) >> 1
+
+
+@inlined
+def _slot(table: Ints, forward: Rows, source: int, target: int) -> int:
+    """Where `table` has the link between two entities, or else the -1 that the link would replace.
+
+    Each source has a hash table of its own there, with room for four times its links and one more.
+    """
+    start = 4 * forward.offsets[source] + source
+    stop = 4 * forward.offsets[source + 1] + source + 1
+    slot = start + ((np.int64(target) * SCATTER & 0xFFFFFFFF) * (stop - start) >> 32)
+    link = table[np.uint64(slot)]
+    while link >= 0 and forward.items[np.uint32(link)] != target:
+        slot = slot + 1 if slot + 1 < stop else start
+        link = table[np.uint64(slot)]
+    return slot
+
+
+@kernel
+def _fill(table: Ints, forward: Rows) -> None:
+    for source in range(len(forward.offsets) - 1):
+        for link in range(forward.offsets[source], forward.offsets[source + 1]):
+            table[_slot(table, forward, source, forward.items[link])] = link
+
+
+@kernel
+def _look_up(table: Ints, forward: Rows, members: Rows, links: Ints) -> None:
+    """Write the link of each pair within each group, or -1."""
+    count = 0
+    for group in range(len(members.offsets) - 1):
+        stop = members.offsets[group + 1]
+        for first in range(members.offsets[group], stop):
+            source = members.items[first]
+            for second in range(first + 1, stop):
+                slot = _slot(table, forward, source, members.items[np.uint64(second)])
+                links[np.uint64(count)] = table[np.uint64(slot)]
+                count += 1
+
+
+def links_inside(members: Rows, network: Network, threads: int | None = None) -> Rows:
+    """For each group, the positions of the network's links that join two of its members.
+
+    Candidates overlap so much that they may hold a hundred million pairs, so each is one look-up.
+    """
+    offsets = offsets_of(pair_counts(members))
+    table = np.full(4 * network.n_links + network.n_entities, -1, np.int32)
+    _fill(table, network.forward)
+    links = np.empty(offsets[-1], np.int32)
+
+    def look_up(start: int) -> None:
+        some = Rows(members.offsets[start : start + GROUPS_PER_JOB + 1], members.items)
+        _look_up(table, network.forward, some, links[offsets[start] :])
+
+    look_up(0)  # a small network needs no threads
+    if later := range(GROUPS_PER_JOB, members.n_rows, GROUPS_PER_JOB):
+        list(in_threads(look_up, later, threads))
+    if links.min(initial=0) >= 0:
+        return Rows(offsets, links)
+    return Rows(offsets_of(links >= 0)[offsets], links[links >= 0])
+
+
+@kernel
+def subtract_groups(
+    inside: Rows, pairs: Ints, weights: Floats, left: Floats, changes: Floats
+) -> None:
+    """Take each group's weight from its links in turn, and note the change in absolute error."""
+    for group in range(len(weights)):
+        start, end = inside.offsets[group], inside.offsets[group + 1]
+        change = weights[group] * (pairs[group] - (end - start))
+        for link in inside.items[start:end]:
+            change += abs(left[link] - weights[group]) - abs(left[link])
+            left[link] -= weights[group]
+        changes[group] = change

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,15 +17,14 @@ from ..core.errors import InputError
 from ..core.ids import Id
 from ..core.network import Network
 from ..core.result import counted
-from .accuracy import expected_accuracy
-from .observed import observed_links
-from .pairs import links_inside, pair_counts, subtract_groups
+from .observed import links_inside, observed_links, pair_counts, subtract_groups
 
-__all__ = ["Graphlets", "Truncation", "ranked_table"]
+__all__ = ["Graphlets", "Truncation", "expected_accuracy", "gamma_shape", "ranked_table"]
 
 CURVE_POINTS = 100
-TIED = 1e-4  # masses that differ by less than this share have one rank; the fit is little finer
-SLACK = 1e-12  # so that 7% of 100 groups is 7, although 0.07 * 100 is above 7 in floats
+LEAST_SHAPE, MOST_SHAPE = 1e-6, 1e6  # of a Gamma law
+TIED_SHARE = 1e-4  # masses that differ by less have one rank; the fit is little finer
+ROUNDING_SHARE = 1e-12  # so that 7% of 100 groups is 7, though 0.07 * 100 > 7 in floats
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,61 @@ def ranked_table(weights: Floats, sizes: Ints) -> pd.DataFrame:
     """The `group_attributes` of groups that come strongest first. Equals share a rank."""
     masses = weights * sizes
     # The fit is iterative, so masses that are equal in truth differ in their last digits.
-    falls = masses < np.append(np.inf, masses[:-1]) * (1 - TIED)
+    falls = masses < np.append(np.inf, masses[:-1]) * (1 - TIED_SHARE)
     ranks = np.maximum.accumulate(np.arange(1, len(masses) + 1) * falls)
     return pd.DataFrame({"weight": weights, "mass": masses, "rank": ranks}, copy=False)
+
+
+def gamma_shape(masses: Floats) -> float:
+    """The shape of the Gamma law with the mean and variance of these masses."""
+    spread = float((masses / masses.mean()).var()) if masses.any() else 0.0
+    return 1 / min(max(spread, 1 / MOST_SHAPE), 1 / LEAST_SHAPE)
+
+
+def expected_accuracy(kept: int | Sequence[int] | Ints, total: int, alpha: float) -> float | Floats:
+    """The mean accuracy of the strongest `kept` of `total` groups whose masses are Gamma(alpha).
+
+    This is Theorem 4 of Azari and Airoldi: the sum of the `kept` largest expected order
+    statistics, over `alpha * total`. Their alternating sum is wrong as printed, so it is computed
+    as an integral, which holds for any positive `alpha`.
+
+    Parameters
+    ----------
+    kept : int, or sequence of int
+        How many groups are kept.
+    total : int
+        How many there are.
+    alpha : float
+        The shape of the Gamma law of their masses.
+
+    Returns
+    -------
+    float, or ndarray for a sequence
+        The expected share of all the mass that is kept.
+
+    Examples
+    --------
+    >>> round(expected_accuracy(15, 30, alpha=1), 6)
+    0.838379
+    """
+    from scipy.integrate import tanhsinh
+    from scipy.special import betaincinv, gammaincc, gammainccinv
+
+    total = whole_number("total", total, least=1)
+    alpha = number("alpha", alpha, least=LEAST_SHAPE, most=MOST_SHAPE)
+    counts = np.array([whole_number("kept", k, most=total) for k in np.ravel(kept).tolist()])
+
+    def mass_above_cut(chance: Floats, count: Floats) -> Floats:
+        # A group is kept when it beats the count-th largest of the others, whose upper tail is
+        # Beta(count, total - count). Over that law's quantiles the integrand has no sharp step.
+        cut = gammainccinv(alpha, betaincinv(count, total - count, chance))
+        return gammaincc(alpha + 1, cut)
+
+    accuracy, some = counts / total, (counts > 0) & (counts < total)
+    if some.any():
+        integral = tanhsinh(mass_above_cut, 1e-14, 1 - 1e-14, args=(counts[some],), atol=1e-11)
+        accuracy[some] = integral.integral
+    return accuracy.reshape(np.shape(kept)) if np.ndim(kept) else float(accuracy[0])
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -177,9 +229,9 @@ class Graphlets(ComputedGroups):
         """
         truncation = Truncation.of(count, share, accuracy)
         if truncation.rule == "accuracy":
-            kept = int(np.searchsorted(self._accuracies, truncation.value * (1 - SLACK)))
+            kept = int(np.searchsorted(self._accuracies, truncation.value * (1 - ROUNDING_SHARE)))
         else:
-            scale = self.n_basis * (1 - SLACK) if truncation.rule == "share" else 1
+            scale = self.n_basis * (1 - ROUNDING_SHARE) if truncation.rule == "share" else 1
             kept = min(math.ceil(truncation.value * scale), self.n_basis)
         if kept > self.n_groups:
             raise InputError(
@@ -220,10 +272,7 @@ class Graphlets(ComputedGroups):
     def by_link(self) -> pd.DataFrame:
         """Each observed link beside what the kept groups give it.
 
-        Returns
-        -------
-        DataFrame
-            source, target, weight, fitted, and groups: how many hold the link.
+        The columns are source, target, weight, fitted, and groups: how many hold the link.
         """
         links, count = self._inside.items, self.observed.n_links
         shares = np.repeat(self._group_weights, self._inside.sizes())
@@ -233,13 +282,7 @@ class Graphlets(ComputedGroups):
         )
 
     def unexplained(self) -> pd.DataFrame:
-        """The observed links that no kept group holds.
-
-        Returns
-        -------
-        DataFrame
-            source, target and weight.
-        """
+        """The observed links that no kept group holds: source, target and weight."""
         links = self.by_link()
         return links.loc[links["groups"] == 0, :"weight"].reset_index(drop=True)
 
@@ -266,13 +309,7 @@ class Graphlets(ComputedGroups):
         return self._describe(groups).assign(share=weights / (weights.sum() or 1))
 
     def reconstruct(self) -> Network:
-        """The network that the kept groups add up to.
-
-        Returns
-        -------
-        Network
-            A link's weight is the sum of its groups' weights.
-        """
+        """The network that the kept groups add up to: a link has the sum of its groups' weights."""
         from scipy.sparse import diags_array, triu
 
         members = self.members.to_scipy(self.n_entities)

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from .._util.arrays import Ints, Rows, inverse, marked, pair_keys, take_or_missing
+from .._util.arrays import Ints, Rows, inverse, marked, pair_keys, take_or_missing, unpack_pairs
 from .._util.checks import one_of, whole_number
 from .._util.jit import kernel
 from .._util.progress import log
@@ -18,12 +18,12 @@ from ..core.network import Network
 from ..core.two_mode import TwoModeNetwork
 from .result import Lattice
 from .search import concepts_from_top
-from .table import Concepts, ReducedTable, Side, labelled_concepts
+from .table import Classes, Concepts, ReducedTable, labelled_concepts
 
 __all__ = ["lattice"]
 
-# The default cap on concepts is the greater of a floor, and a number for each entity and group.
-FLOORS = {"full": 2_000_000, "auto": 50_000, "labelled": 1}
+# The default cap on concepts is the greater of this, and a number for each entity and group.
+LEAST_CAPS = {"full": 2_000_000, "auto": 50_000, "labelled": 1}
 CONCEPTS_PER_LABEL = 3
 
 
@@ -73,13 +73,12 @@ def lattice(
     >>> ol.lattice(ol.read(pairs, two_mode=True))
     <Lattice: 6 concepts, 7 covers>
     """
-    one_of("kind", kind, FLOORS)
+    one_of("kind", kind, LEAST_CAPS)
     context = _chosen_part(_checked(two_mode), entities, groups, affiliation)
     least = _least_entities(min_support, context.n_entities)
     if max_concepts is None:
-        max_concepts = max(
-            FLOORS[kind], CONCEPTS_PER_LABEL * (context.n_entities + context.n_groups)
-        )
+        n_labels = context.n_entities + context.n_groups
+        max_concepts = max(LEAST_CAPS[kind], CONCEPTS_PER_LABEL * n_labels)
     most = whole_number("max_concepts", max_concepts, least=1, most=1_000_000_000)
     table = ReducedTable.of(context)
     if kind != "labelled":
@@ -89,9 +88,8 @@ def lattice(
             if kind == "full":
                 raise
             log.info("The full lattice is too large, so only its labelled concepts are kept.")
-    labelled = _numbered(
-        context, table, labelled_concepts(table, context.order.above), False, least
-    )
+    found = labelled_concepts(table, context.order.above)
+    labelled = _numbered(context, table, found, False, least)
     return labelled._masked(labelled.extent_sizes >= least) if least else labelled
 
 
@@ -142,7 +140,7 @@ def _least_entities(min_support: float | None, n_entities: int) -> int:
 def _all_concepts(table: ReducedTable, least: int, most: int) -> Concepts:
     """Search down from the entities or up from the groups, whichever has the shorter rows."""
 
-    def cost(side: Side) -> int:
+    def cost(side: Classes) -> int:
         return int(side.rows.sizes() @ side.rows.sizes())
 
     entities, groups = table
@@ -158,7 +156,8 @@ def _numbered(
     words = table.entities.words(found.extents, context.ids)
     sizes = table.entities.sizes(found.extents)
     by_word = np.argsort(words)
-    order = by_word[np.sort(pair_keys(-sizes[by_word], np.arange(len(sizes)))).astype(np.int32)]
+    _, by_size = unpack_pairs(np.sort(pair_keys(-sizes[by_word], np.arange(len(sizes)))))
+    order = by_word[by_size]
     places = inverse(order)
     covers = Rows.from_pairs(places[found.lower], places[found.upper], len(order))
     entity_labels = _labels(table.entities, found.extents, found.intents)
@@ -180,7 +179,7 @@ def _numbered(
     )
 
 
-def _labels(side: Side, holding: Rows, others: Rows) -> Ints:
+def _labels(side: Classes, holding: Rows, others: Rows) -> Ints:
     """For each entity the concept whose intent is its row, or likewise each group; else -1."""
     concepts = np.full(side.rows.n_rows, -1, np.int32)
     _find_labels(holding, others.sizes(), side.rows.sizes(), concepts)

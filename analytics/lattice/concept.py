@@ -126,13 +126,7 @@ class ConceptArrays(Result):
 
     @cached_property
     def dominance(self) -> tuple[Ints, Ints]:
-        """The hierarchy: concepts of entities, and those of the nearest that they dominate.
-
-        Returns
-        -------
-        tuple of numpy.ndarray
-            The dominating and the dominated, sorted. Nobody dominates an entity in no group.
-        """
+        """The hierarchy: concepts of entities, and those of the nearest that they dominate."""
         concepts = np.empty(len(self._table.entities.weights), np.int32)
         concepts[self._table.entities.classes] = self.entity_concepts
         dominating, dominated = (concepts[roles] for roles in self.context.order.steps)

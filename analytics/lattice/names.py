@@ -13,7 +13,7 @@ from .concept import ConceptArrays
 
 __all__ = ["concept_names", "labels_at"]
 
-LISTED = 3
+LISTED = 3  # names, before the rest are only counted
 LONGEST_GROUP_NAME = 120
 
 

@@ -17,10 +17,9 @@ from ..core.ids import Id, locate
 from ..core.names import added_columns, renamed
 from ..core.result import counted
 from .concept import Concept, ConceptArrays, closure, shared
-from .implications import canonical_implications
 from .names import concept_names, labels_at
-from .stability import exact_stability, stability_bounds
-from .table import Side, totals
+from .readings import canonical_implications, exact_stability, stability_bounds
+from .table import Classes, totals
 
 __all__ = ["Lattice"]
 
@@ -100,13 +99,7 @@ class Lattice(ConceptArrays):
         return pd.DataFrame({"id": self.ids, "name": self.names, **columns})
 
     def edges(self) -> pd.DataFrame:
-        """List the covers.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The ids of the `lower` and the `upper` concept.
-        """
+        """List the covers, by the ids of the `lower` and the `upper` concept."""
         return pd.DataFrame({"lower": self.ids[self.covers[0]], "upper": self.ids[self.covers[1]]})
 
     def concept(
@@ -197,7 +190,7 @@ class Lattice(ConceptArrays):
         allowed = self.context.positions(self._concept(concept).extent)
         return self._within(self._packed_extents, self._table.entities, allowed)
 
-    def _within(self, sets: Rows, side: Side, allowed: Ints) -> Lattice:
+    def _within(self, sets: Rows, side: Classes, allowed: Ints) -> Lattice:
         outside = np.ones(len(side.weights), np.uint64)
         outside[side.classes[allowed]] = 0
         return self._masked(totals(sets, outside)[self._packed_rows] == 0)
@@ -243,13 +236,8 @@ class Lattice(ConceptArrays):
         """Find the canonical (Duquenne-Guigues) implications among the groups.
 
         Every true implication follows from these, and no shorter list would do. There may be at
-        most 128 groups and 50,000 concepts.
-
-        Returns
-        -------
-        pandas.DataFrame
-            Whoever is in every group of `premise` is in every group of `conclusion`, and `support`
-            says how many are.
+        most 128 groups and 50,000 concepts. Whoever is in every group of a row's `premise` is in
+        every group of its `conclusion`, and `support` says how many are.
         """
         return canonical_implications(self.context.positive, self._table)
 

@@ -13,7 +13,7 @@ from ..core.names import id_words
 from ..core.two_mode import TwoModeNetwork
 from ..hierarchy.containment import Inclusions, distinct_rows, inclusions
 
-__all__ = ["Concepts", "ReducedTable", "Side", "extent_order", "labelled_concepts", "totals"]
+__all__ = ["Classes", "Concepts", "ReducedTable", "extent_order", "labelled_concepts", "totals"]
 
 
 def totals(sets: Rows, values: Words) -> Words:
@@ -30,7 +30,7 @@ def _add_up(sets: Rows, values: Words, sums: Words) -> None:
             sums[row] += values[sets.items[place]]
 
 
-class Side(NamedTuple):
+class Classes(NamedTuple):
     """The entities, or the groups, in classes of equals. Those with longer rows come first."""
 
     classes: Ints  # for each entity or group, its class
@@ -62,8 +62,8 @@ class Side(NamedTuple):
 class ReducedTable(NamedTuple):
     """Both sides of a two-mode network, each in classes of equals."""
 
-    entities: Side  # its classes are the roles of the hierarchy
-    groups: Side
+    entities: Classes  # its classes are the roles of the hierarchy
+    groups: Classes
 
     @staticmethod
     def of(context: TwoModeNetwork) -> ReducedTable:
@@ -71,8 +71,8 @@ class ReducedTable(NamedTuple):
         # A role holds all groups of a class or none, so one of them can stand for the rest.
         columns, group_classes = distinct_rows(roles.transposed(context.n_groups))
         return ReducedTable(
-            Side(entity_classes, np.bincount(entity_classes), columns.transposed(roles.n_rows)),
-            Side(group_classes, np.bincount(group_classes), columns),
+            Classes(entity_classes, np.bincount(entity_classes), columns.transposed(roles.n_rows)),
+            Classes(group_classes, np.bincount(group_classes), columns),
         )
 
 

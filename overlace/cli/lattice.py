@@ -19,7 +19,6 @@ from .query import TableFile, table_output
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from ..analytics.lattice.concept import Concept
 
 Words = list[str] | None
 LEGEND = (
@@ -109,7 +108,7 @@ def lattice(
     return table_output(table, output)
 
 
-def _concept(found: ol.Lattice, word: str, preferred: str) -> Concept:
+def _concept(found: ol.Lattice, word: str, preferred: str) -> ol.Concept:
     """The concept of an entity or a group, or the one with this id or name."""
     context = found.context
     known = {
@@ -126,7 +125,7 @@ def _concept(found: ol.Lattice, word: str, preferred: str) -> Concept:
     return found.concept(entities=[word]) if side == "entities" else found.concept(groups=[word])
 
 
-def _row(found: ol.Lattice, concept: Concept) -> DataFrame:
+def _row(found: ol.Lattice, concept: ol.Concept) -> DataFrame:
     import pandas as pd
 
     sizes = {"extent_size": len(concept.extent), "intent_size": len(concept.intent)}

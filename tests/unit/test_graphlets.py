@@ -95,7 +95,7 @@ def test_threads_and_room_do_not_change_the_candidates(monkeypatch):
 def test_threads_do_not_change_the_fit(monkeypatch):
     net = weighted(1, 60, 0.3, 4)
     alone = groups_of(ol.graphlets(net, threads=1))
-    monkeypatch.setattr("overlace.analytics.graphlets.pairs.GROUPS_A_JOB", 7)
+    monkeypatch.setattr("overlace.analytics.graphlets.observed.GROUPS_PER_JOB", 7)
     assert groups_of(ol.graphlets(net, threads=3)) == alone
 
 

@@ -1,7 +1,4 @@
-"""The canonical (Duquenne-Guigues) implications, by Ganter's Next Closure.
-
-Sets of groups, of entities and of implications are Python integers, one bit for each.
-"""
+"""Two costly readings of a lattice: stability, and the canonical implications."""
 
 from __future__ import annotations
 
@@ -10,17 +7,62 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
+from .._util.arrays import Floats
 from .._util.progress import progress
-from ..core.errors import LimitError
+from ..core.errors import LimitError, option
 from ..core.two_mode import TwoModeNetwork
-from .search import concepts_from_top
-from .table import ReducedTable
+from ..hierarchy.containment import distinct_rows
+from .concept import ConceptArrays
+from .search import concepts_from_top, lower_covers
+from .table import ReducedTable, extent_order
 
-__all__ = ["canonical_implications"]
+__all__ = ["canonical_implications", "exact_stability", "stability_bounds"]
 
-MOST_GROUPS = 128
-MOST_CONCEPTS = 50_000
-MOST_IMPLICATIONS = 20_000
+MOST_EXACT = 20_000  # concepts, for exact stability
+MOST_BELOW = 10_000_000  # concepts met one step below those of the lattice
+MOST_GROUPS, MOST_CONCEPTS, MOST_IMPLICATIONS = 128, 50_000, 20_000  # for implications
+
+
+def stability_bounds(lattice: ConceptArrays) -> dict[str, Floats]:
+    """Bound each concept's stability by its lower covers.
+
+    If d entities are lost down a cover, delta is the least d, and the stability lies between
+    1 - sum(2 ** -d) and 1 - 2 ** -delta.
+    """
+    entities, groups = lattice._table
+    n = lattice.n_concepts
+    filled = lattice._packed_rows[lattice.extent_sizes > 0]  # only the last can be empty
+    found = lower_covers(
+        entities, groups.rows.n_rows, lattice._packed_extents.take(filled), n + MOST_BELOW
+    )
+    sizes = entities.sizes(found.extents)
+    lower, upper = (ends[found.upper < len(filled)] for ends in (found.lower, found.upper))
+    lost = (sizes[upper] - sizes[lower]).astype(np.float64)
+    delta = np.full(n, np.inf)
+    np.minimum.at(delta, upper, lost)
+    at_least = np.maximum(1 - np.bincount(upper, 0.5**lost, n), 0.0)
+    return {"delta": delta, "at_least": at_least, "at_most": 1 - 0.5**delta}
+
+
+def exact_stability(lattice: ConceptArrays) -> Floats:
+    """Every subset of an extent generates that concept or one below it: count from the bottom."""
+    entities, groups = lattice._table
+    try:
+        found = concepts_from_top(entities, groups.rows.n_rows, 0, MOST_EXACT)
+    except LimitError:
+        raise LimitError(
+            f"Exact stability takes a full lattice of at most {MOST_EXACT:,} concepts. "
+            f"Ask for the bounds, without {option('exact', True)}, or choose entities or groups."
+        ) from None
+    extents, _ = distinct_rows(found.extents)
+    above = extent_order(extents, entities.rows.n_rows).above
+    subsets = [1 << size for size in entities.sizes(extents).tolist()]
+    own = np.array(subsets, dtype=object)
+    for concept in reversed(range(len(own))):
+        own[above.row(concept)] -= own[concept : concept + 1]
+    shares = np.array([count / total for count, total in zip(own, subsets, strict=True)])
+    words = pd.Index(entities.words(extents, lattice.context.ids))
+    return shares[words.get_indexer(lattice._words)]
 
 
 def _bits(number: int) -> Iterator[int]:
@@ -84,12 +126,16 @@ class _Basis:
 def _too_large(excess: str) -> LimitError:
     return LimitError(
         f"Implications are for small tables, and this one has more than {excess}. "
-        "Choose some groups: ol.lattice(..., groups=[...])."
+        "Choose some groups: --group NAME, or ol.lattice(..., groups=[...])."
     )
 
 
 def canonical_implications(context: TwoModeNetwork, table: ReducedTable) -> pd.DataFrame:
-    """A row for each implication, by falling support: premise, conclusion, support."""
+    """A row for each implication, by falling support: premise, conclusion, support.
+
+    This is Ganter's Next Closure. Sets of groups, of entities and of implications are Python
+    integers, with one bit for each.
+    """
     n = context.n_groups
     if n > MOST_GROUPS:
         raise _too_large(f"{MOST_GROUPS} groups")
