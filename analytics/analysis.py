@@ -52,6 +52,10 @@ class Analysis(Result):
         ----------
         result
             Affiliations, a lattice without a minimum support, or an analysis.
+
+        Returns
+        -------
+        Analysis
         """
         if isinstance(result, Lattice):
             if result.min_support:

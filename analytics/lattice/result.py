@@ -147,6 +147,10 @@ class Lattice(ConceptArrays):
         ----------
         concepts
             Concepts, or their ids or names.
+
+        Returns
+        -------
+        Concept
         """
         return self.concept(groups=[group for c in concepts for group in self._concept(c).intent])
 
@@ -157,6 +161,10 @@ class Lattice(ConceptArrays):
         ----------
         concepts
             Concepts, or their ids or names.
+
+        Returns
+        -------
+        Concept
         """
         return self.concept(entities=[one for c in concepts for one in self._concept(c).extent])
 
