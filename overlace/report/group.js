@@ -17,6 +17,13 @@ function overlapping(other, members) {
   return { held, rows: rows.sort((a, b) => likeness(b) - likeness(a) || a - b) };
 }
 
+// The map of a group's parts. If its only part is a region, the map is of that one's parts.
+function partsMap(below, group) {
+  const parts = below?.plans[group]?.groups ?? [];
+  if (parts.length === 1 && below.noun === "region") return partsMap(below.below, parts[0]);
+  return parts.length > 1 && mapOf(below, group);
+}
+
 function membersDrawing(family, group, members) {
   const { network } = family;
   const things = !family.holdsThings && network.things;
@@ -127,7 +134,7 @@ export function groupView(family, group) {
   const ranked = members.toSorted((a, b) => inside.get(b) - inside.get(a));
   const cut = family.absent?.[group] > 0 && cutOf(network);
   const parts = family.parts(group);
-  const map = below?.plans[group]?.groups.length > 1 && mapOf(below, group);
+  const map = partsMap(below, group);
   const drawn = membersDrawing(family, group, ranked);
   const named = (entities) => paragraph(list(entities, (entity) => network.link(entity)));
   return [

@@ -21,8 +21,8 @@ FRAME = np.array([580.0, 470.0])
 MARGIN = 14.0
 ASPECT = 1.25
 FONT_SIZE, LINE = 12.0, 13.0  # as in report.css
-NAME_ROOM = 150.0
-MOST_LINES = 2  # for one name or value
+LEAST_ROOM, MOST_ROOM = 70.0, 160.0  # for a line of a label
+MOST_LINES = 3  # for one name or value
 MOST_LABELS = 24
 ALWAYS_NAMED = 13  # a top level has twelve regions at most, and the small components
 
@@ -53,7 +53,7 @@ def drawn_plan(plan: Plan, labels: Sequence[list[str]], places: Ints) -> dict[st
     discs = Circles(scale * plan.discs.centres + frame / 2, scale * plan.discs.radii)
     room, written = LabelRoom(frame), []
     for at, group in enumerate(plan.groups[:MOST_LABELS]):
-        lines = [line for text in labels[group] for line in _lines(text)]
+        lines = [line for text in labels[group] for line in _lines(text, discs.radii[at])]
         width = max((width_of(line, FONT_SIZE) for line in lines), default=0)
         size = np.array([width + 4, LINE * len(lines) + 2])
         if spot := room.upon(discs.centres[at], discs.radii[at], size, discs, at < ALWAYS_NAMED):
@@ -72,8 +72,10 @@ def drawn_plan(plan: Plan, labels: Sequence[list[str]], places: Ints) -> dict[st
     }
 
 
-def _lines(text: str) -> list[str]:
-    lines = wrapped(text, NAME_ROOM, FONT_SIZE)
+def _lines(text: str, radius: float) -> list[str]:
+    """Text wrapped to the width of its disc, or of its longest word."""
+    words = (width_of(word, FONT_SIZE) + 1 for word in text.split())
+    lines = wrapped(text, min(max(2.4 * radius, LEAST_ROOM, *words), MOST_ROOM), FONT_SIZE)
     if len(lines) > MOST_LINES:
         return [*lines[: MOST_LINES - 1], f"{lines[MOST_LINES - 1]}…"]
     return lines

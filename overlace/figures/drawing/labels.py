@@ -85,7 +85,7 @@ class LabelRoom:
     ) -> Spot | None:
         """The middle of a disc, if a label there stays clear of the others; else a spot beside."""
         others = _without(avoid, centre, radius)
-        overhang = np.array([MOST_COST * size[0] / (4 * radius)])
+        overhang = np.array([size[0] / radius - 3])  # a label may be wider than its disc, a little
         if self.take(centre[None], size, overhang, others) is None:
             return self.beside(centre, radius, size, others, needed)
         return Spot(centre)
