@@ -1,6 +1,7 @@
 """Reading files and frames, beside NetworkX. Run as `python -m benchmarks.reading`."""
 
 import gc
+import json
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -33,6 +34,32 @@ def dated_multigraph(path):
     return networkx.from_pandas_edgelist(rows, edge_attr="time", create_using=networkx.MultiGraph)
 
 
+def write_apoc_lines(links, path):
+    """As `apoc.export.json.all` writes them: each relationship repeats its two nodes."""
+    nodes = {
+        n: {"id": str(n), "labels": ["Person"], "properties": {"name": f"person {n}"}}
+        for n in np.unique(links[["source", "target"]]).tolist()
+    }
+    with path.open("w") as file:
+        for node in nodes.values():
+            print(json.dumps({"type": "node", **node}, separators=",:"), file=file)
+        for n, (source, target, weight) in enumerate(links.itertuples(index=False)):
+            link = {"type": "relationship", "id": str(n), "label": "KNOWS"}
+            link |= {"properties": {"weight": weight}, "start": nodes[source], "end": nodes[target]}
+            print(json.dumps(link, separators=",:"), file=file)
+
+
+def from_apoc_lines(path):
+    graph = networkx.Graph()
+    with path.open() as file:
+        for record in map(json.loads, file):
+            if record["type"] == "node":
+                graph.add_node(record["id"], **record["properties"])
+            else:
+                graph.add_edge(record["start"]["id"], record["end"]["id"], **record["properties"])
+    return graph
+
+
 def cases(folder):
     """What is read, and how NetworkX reads it."""
     yield (
@@ -54,6 +81,8 @@ def cases(folder):
     dated["time"] = pd.date_range("2001", periods=len(dated), freq="min")
     dated.to_csv(path := folder / "dated.csv", index=False)
     yield "CSV, a million dated rows", path, dated_multigraph
+    write_apoc_lines(links, path := folder / "apoc.json")
+    yield "APOC's JSON Lines, weighted", path, from_apoc_lines
     yield "Frame of integers, weighted", links, from_frame
 
 

@@ -104,7 +104,8 @@ def split_marked_groups(draft: Draft, options: ReadOptions) -> Draft:
 def by_own_key(nodes: pd.DataFrame, names: Sequence[str], *, as_text: bool = False) -> pd.DataFrame:
     """Ids from the first of these properties that every node has and no two share, if any does."""
     for name in names:
-        if name in nodes and all(isinstance(it, Integral | str) for it in nodes[name]):
+        kinds = set(map(type, nodes[name].tolist())) if name in nodes else {float}
+        if all(issubclass(kind, Integral | str) for kind in kinds):
             codes, ids = encode_ids(nodes[name], as_text=as_text, optional=True)
             if np.array_equal(codes, np.arange(len(nodes))):
                 return nodes.drop(columns=name).set_axis(ids)

@@ -92,7 +92,17 @@ class Entities(Result):
         return names_in(self.attributes)
 
     def positions(self, entities: Iterable[Id]) -> Ints:
-        """Find entities in `ids` by id or by name. An unknown one is an `InputError`."""
+        """Find entities in `ids`.
+
+        Parameters
+        ----------
+        entities
+            Ids or names. An unknown one is an `InputError`, with suggestions.
+
+        Returns
+        -------
+        numpy.ndarray
+        """
         return locate(entities, self.ids, self.names, "entity")
 
     @abstractmethod

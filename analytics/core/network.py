@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of
+from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of, unpack_pairs
 from .conversion import to_igraph, to_networkx
 from .entities import Entities, FlatGraph, Side, Time, beside, labelled_rows
 from .errors import InputError
@@ -76,27 +76,17 @@ class Network(Entities):
             Distinct ids, in any order.
         sources, targets
             For each row, the positions in `ids` of its two ends.
-        attributes
-            A row for each id.
-        link_attributes
-            A row for each of those rows. Its `weight` is numeric, and its `time` numeric or
-            datetime64 without a zone.
-        types
-            The kind of each row, if links have kinds.
+        attributes, link_attributes, types
+            A row for each id; one for each of those rows, in which `weight` is numeric, and `time`
+            numeric or datetime64 without a zone; and each row's kind of link.
         things
             A two-mode network over the same ids, whose groups are things that they share.
         rules
-            How rows become links: zeros, mirrored rows and filters. Without them, every row
-            counts as it is.
+            What to do with zeros, mirrored rows and filters. Without them, every row counts.
 
         Returns
         -------
         Network
-
-        Examples
-        --------
-        >>> ol.Network.from_positions(["Ann", "Bo", "Cy"], [0, 1], [1, 2])
-        <Network: 3 entities, 2 links>
         """
         table, place = labelled_rows(ids, attributes)
         if link_attributes is None:
@@ -105,10 +95,11 @@ class Network(Entities):
             raise InputError("The shared things must have the same entities as the network.")
         ends = place[sources], place[targets]
         keys, merged, report = simple_links(*ends, link_attributes, rules, types)
+        sources, targets = unpack_pairs(keys)
         return Network(
             attributes=table,
-            sources=(keys >> 32).astype(np.int32),
-            targets=keys.astype(np.int32),
+            sources=sources,
+            targets=targets,
             link_attributes=merged,
             things=things,
             report=report,
@@ -172,19 +163,7 @@ class Network(Entities):
         return connected_components(self._upper_triangle(np.ones(self.n_links)), directed=False)[1]
 
     def links(self) -> pd.DataFrame:
-        """List the links.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns source, target and weight, and any other attribute that links have.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "Bo", 3)]).links()
-          source target  weight
-        0    Ann     Bo     3.0
-        """
+        """List the links: source, target and weight, and any other attribute that they have."""
         ends = {"source": self.ids[self.sources], "target": self.ids[self.targets]}
         others = self.link_attributes.drop(columns="weight", errors="ignore")
         return beside({**ends, "weight": self.weights}, others)
@@ -204,15 +183,8 @@ class Network(Entities):
         Returns
         -------
         Network
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "Bo"), ("Bo", "Cy")]).subnetwork(["Ann", "Bo"])
-        <Network: 2 entities, 1 link>
         """
-        kept = np.zeros(self.n_entities, bool)
-        kept[self.positions(entities)] = True
-        return self._masked(kept)
+        return self._masked(marked(self.positions(entities), self.n_entities))
 
     def between(self, start: Time | None = None, end: Time | None = None) -> Network:
         """Take the links of one period. All entities stay.
@@ -228,12 +200,6 @@ class Network(Entities):
         Returns
         -------
         Network
-
-        Examples
-        --------
-        >>> calls = ol.read([("a", "b", 1), ("a", "b", 5), ("b", "c", 9)], time=3)
-        >>> calls.between(0, 6).weights
-        array([2.])
         """
         kept, data = links_between(self.link_attributes, start, end)
         things = self.things
@@ -248,17 +214,7 @@ class Network(Entities):
         )
 
     def largest_component(self) -> Network:
-        """Take the connected component with most entities; of equals, that with the first id.
-
-        Returns
-        -------
-        Network
-
-        Examples
-        --------
-        >>> ol.read("netscience.gml").largest_component()
-        <Network: 379 entities, 914 weighted links>
-        """
+        """Take the connected component with most entities; of equals, that with the first id."""
         return self._masked(self.components == np.bincount(self.components, minlength=1).argmax())
 
     def _masked(self, entities: Flags) -> Network:
@@ -267,9 +223,7 @@ class Network(Entities):
         inside = entities[self.sources] & entities[self.targets]
         things = self.things
         if things is not None:
-            held = marked(
-                things.members.where(entities[things.members.items]).owners(), things.n_groups
-            )
+            held = things.members.where(entities[things.members.items]).sizes() > 0
             things = things._masked(entities, held)
         return Network.from_positions(
             self.ids[entities],

@@ -1,1 +1,1 @@
-"""Short scripts to copy and adapt."""
+"""A short script to copy and adapt."""

@@ -97,7 +97,7 @@ def read_pajek(text: str, options: ReadOptions) -> Draft:
         else:
             part = (_lists if section.endswith("list") else _pairs)(body, len(nodes))
         relation = re.search(r'"(.*)"|:\s*(\d+)$', " ".join(rest))
-        parts.append(part.assign(relation=relation[1] or relation[2]) if relation else part)
+        parts.append(part.assign(type=relation[1] or relation[2]) if relation else part)
         directed |= section.startswith("arcs") and len(part) > 0
     if nodes is None:
         advice = f"For a plain list, give {option('format', 'links')}."

@@ -26,7 +26,7 @@ WEIGHTS = _words(
     "gewicht poids peso"
 )
 TIMES = _words("time timestamp datetime date unixtime unixts ts year zeit datum fecha")
-TYPES = _words("type edgetype linktype reltype relationtype relationshiptype")
+TYPES = _words("type kind edgetype linktype reltype relationtype relationshiptype")
 DISTANCES = _words("distance dist dissimilarity divergence km miles")
 ENTITIES = _words(
     "entity member person people actor author user student director character gene protein "
@@ -37,8 +37,8 @@ GROUPS = _words(
     "community paper movie film course pathway item product attribute complex meeting project"
 )
 DESCRIPTIVE = _words(
-    "label kind relation relationship interaction role description note notes comment comments "
-    "remark remarks"
+    "label relation relationship interaction role description note notes comment comments remark "
+    "remarks"
 )
 NAMES = _words("name label title ti articletitle documenttitle complexname term")
 YEARS = _words("year py publicationyear")

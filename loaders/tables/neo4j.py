@@ -233,7 +233,7 @@ def read_apoc_lines(text: str, options: ReadOptions) -> Draft | None:
     is_link = pc.match_substring_regex(lines, r'^\{"type": ?"relationship"')
     others, lines = lines.filter(pc.invert(is_link)).to_pylist(), lines.filter(is_link)
     try:
-        records = [json.loads(line) for line in others if line.strip()]
+        records = json.loads(f"[{','.join(filter(str.strip, others))}]")
         columns = _json_columns(lines)
         keys = [columns[name] for name in ("start.id", "end.id", "label")]
         steps = pa.table(keys, _STEP_COLUMNS).to_pandas().astype("str")

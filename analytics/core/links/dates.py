@@ -18,27 +18,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._util.arrays import Flags, Floats, Ints, offsets_of
-from ..errors import InputError
+from ..errors import InputError, option
 from .kinds import kind_columns, kind_totals, kind_weights
 
-__all__ = [
-    "ALL_KINDS",
-    "ALL_TIMES",
-    "ALL_WEIGHTS",
-    "DATE_LISTS",
-    "DatedRows",
-    "as_time",
-    "date_lists",
-    "dated_rows",
-    "in_period",
-    "link_totals",
-    "links_between",
-    "list_column",
-    "unmerged_rows",
-]
-
 DATE_LISTS = ALL_TIMES, ALL_WEIGHTS, ALL_KINDS = "all_times", "all_weights", "all_kinds"
-_NO_TIMES = "A period needs links with times, and these have none. Name their column with time=."
 
 
 class DatedRows(NamedTuple):
@@ -50,6 +33,10 @@ class DatedRows(NamedTuple):
     kinds: pd.Categorical | None = None
 
 
+def _no_times() -> InputError:
+    return InputError(f"A period needs links with times. Name their column with {option('time')}.")
+
+
 def as_time(value: Any, times: Any) -> Any:
     """A date, a number or the text of either, as a value to compare with an array of times.
 
@@ -59,7 +46,8 @@ def as_time(value: Any, times: Any) -> Any:
     if not dated and isinstance(value, str | Real):
         with suppress(ValueError):
             return pd.to_numeric(value)
-    moment = pd.to_datetime(str(value), format="ISO8601", utc=True, errors="coerce")
+    written = value if isinstance(value, pd.Timestamp) else str(value)
+    moment = pd.to_datetime(written, format="ISO8601", utc=True, errors="coerce")
     if pd.isna(moment):
         raise InputError(f"{value!r} is not a time. Write a date as 2024-01-31.")
     if dated:
@@ -75,7 +63,7 @@ def as_time(value: Any, times: Any) -> Any:
 def in_period(times: Any, start: Any, end: Any) -> Flags:
     """Which times lie from `start` up to, but not at, `end`. A missing time is in no period."""
     if times is None:
-        raise InputError(_NO_TIMES)
+        raise _no_times()
     first, last = (None if it is None else as_time(it, times) for it in (start, end))
     if first is not None and last is not None and first >= last:
         raise InputError(f"The period's start, {start!r}, must come before its end, {end!r}.")
@@ -179,7 +167,7 @@ def _listed_rows(data: pd.DataFrame, totals: Floats, names: pd.Index | None) -> 
 def dated_rows(data: pd.DataFrame) -> DatedRows:
     """Undo the merging of repeats, from the attributes of links or of memberships."""
     if "time" not in data:
-        raise InputError(_NO_TIMES)
+        raise _no_times()
     return _listed_rows(data, *_weights_by_kind(data))
 
 

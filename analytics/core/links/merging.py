@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..._util.arrays import Flags, Floats, Ints, Rows, inverse, link_keys, offsets_of, pair_keys
-from ..errors import InputError
+from ..._util import arrays
+from ..._util.arrays import Flags, Floats, Ints, Rows, link_keys, pair_keys, unpack_pairs
+from ..errors import InputError, option
 from ..result import counted
 from .dates import DatedRows, date_lists, in_period, link_totals, list_column, unmerged_rows
 from .kinds import as_kinds, kind_columns
@@ -33,7 +34,7 @@ def simple_links(
     rows, others = _gather(link_keys(sources, targets), sources < targets, data, rules)
     if types is not None:
         if rows.kinds is not None:
-            raise InputError("These links have kinds already. Leave out type=.")
+            raise InputError(f"These links have kinds already. Leave out {option('type')}.")
         rows = rows._replace(kinds=as_kinds(types)[rows.places])
     proper = rows.take((sources != targets)[rows.places])
     report = LoadReport(rows_read=len(rows.keys), loops_dropped=len(rows.keys) - len(proper.keys))
@@ -45,8 +46,8 @@ def simple_memberships(
 ) -> tuple[Ints, pd.DataFrame, LoadReport]:
     """As `simple_links`, for memberships. They come back as `pair_keys` of group and entity."""
     if rules and (rules.mutual or rules.mirrored):
-        option = "mutual" if rules.mutual else "mirrored"
-        raise InputError(f"A membership has only one direction. Leave out {option}=True.")
+        given = option("mutual" if rules.mutual else "mirrored", True)
+        raise InputError(f"A membership has only one direction. Leave out {given}.")
     rows, others = _gather(pair_keys(groups, entities), np.ones(len(groups), bool), data, rules)
     return _simplify(rows, others, rules, LoadReport(rows_read=len(rows.keys)))
 
@@ -81,7 +82,7 @@ class _Rows(NamedTuple):
         links = _runs(rows.keys)
         if not values or not len(links) or links[-1] + 1 == len(links):
             return rows
-        ranks = inverse(np.lexsort(values) if len(values) > 1 else np.argsort(values[0]))
+        ranks = arrays.inverse(np.lexsort(values) if len(values) > 1 else np.argsort(values[0]))
         return rows.take(np.argsort(pair_keys(links, ranks)))
 
 
@@ -145,7 +146,7 @@ def _simplify(
         link_key, link = np.unique(rows.keys, return_inverse=True)
         rows = rows._replace(keys=pair_keys(link, rows.kinds.codes)).sorted()
         *chosen, report = _apply_rules(rows, rules, report, weighed=weighed)
-        rows, counting = (it._replace(keys=link_key[it.keys >> 32]) for it in chosen)
+        rows, counting = (it._replace(keys=link_key[unpack_pairs(it.keys)[0]]) for it in chosen)
         if counting.times is not None:
             counting = counting.take(np.lexsort([counting.times, counting.keys]))
     links = _runs(rows.keys)
@@ -204,7 +205,7 @@ def _distinct_values(column: pd.Series, places: Ints, links: Ints) -> Any:
         return column.array.take(chosen)
     if not _is_mixed(column):
         return list_column(column.take(places), sizes)
-    lists = Rows(offsets_of(sizes), places).to_lists(column)
+    lists = Rows(arrays.offsets_of(sizes), places).to_lists(column)
     return pd.Series([items or None for items in lists], dtype=object)
 
 
@@ -246,7 +247,9 @@ def _choose_links(
     if negatives := int((weights[kept] < 0).sum()):
         found.append(f"Groups are sought without the {counted(negatives, 'negative link')}.")
     if found:
-        warnings.append(" ".join([*found, "Give weight=False to make every row a link."]))
+        warnings.append(
+            " ".join([*found, f"Give {option('weight', False)} to make every row a link."])
+        )
     return kept, replace(report, zeros_dropped=zeros, notes=tuple(notes), warnings=tuple(warnings))
 
 
@@ -278,7 +281,8 @@ def _judge_mirror(
             warning = (
                 f"The list is partly mirrored: {len(links) - lone:,} of {len(links):,} rows have "
                 f"an equal row in the other direction. A link that is listed both ways {done}. "
-                "Give mirrored=True to count it once, or mirrored=False to sum."
+                f"Give {option('mirrored', True)} to count it once, or "
+                f"{option('mirrored', False)} to sum."
             )
             report = replace(report, warnings=(*report.warnings, warning))
     return replace(report, mirrored=mirrored, direction_dropped=bool(lone) or not mirrored)
