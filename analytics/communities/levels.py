@@ -12,7 +12,7 @@ from .._util.arrays import Floats, Ints, Rows, inverse, marked, take_or_missing
 from .._util.progress import log
 from ..comparison.groups import fingerprints
 from ..core.result import counted
-from ..partitions.chance import division_lengths
+from ..partitions.chance import divide_each
 from ..partitions.leiden import Affinity
 from ..partitions.matrix import Matrix, n_groups, renumbered
 from ..partitions.merging import joined_until
@@ -81,15 +81,10 @@ def _divided(weights: Matrix, members: Rows, resolution: float) -> tuple[Rows, I
     """
     from .level_links import inside_links
 
-    inside, owners = tempered(inside_links(weights, members)), members.owners()
-    strengths = inside.row_sums()
-    volumes = np.bincount(owners, strengths).clip(min=1e-300)
-    # With these sizes, one search of all groups side by side maximises each one's own modularity.
-    sizes = strengths / np.sqrt(volumes)[owners]
-    labels = Affinity(inside, sizes).improve(np.arange(len(sizes), dtype=np.int32), resolution)
+    owners = members.owners()
+    labels, lengths = divide_each(tempered(inside_links(weights, members)), owners, resolution)
     pieces = Rows.from_owners(labels, n_groups(labels))
     wholes = owners[pieces.items[pieces.offsets[:-1]]]
-    lengths = division_lengths(inside, owners, labels)
     return Rows(pieces.offsets, members.items[pieces.items]), wholes, lengths
 
 

@@ -25,7 +25,8 @@ __all__ = [
 ]
 
 SIGNIFICANT = 0.05
-LEAST_NAMING_SHARE = 1 / 3  # of a group's members, for a set to give the group its name
+# To name a group, a set holds these shares of its members: of those that are known, and of all.
+LEAST_OF_KNOWN, LEAST_OF_ALL = 1 / 2, 1 / 3
 LEAST_EXPLAINED = 1 / 3  # of the groups, for an attribute to explain them
 
 
@@ -70,9 +71,11 @@ def enrichment(groups: Memberships, known: Known, *, max_q: float = SIGNIFICANT)
 
 
 def _naming_rows(groups: Memberships, known: Known) -> pd.DataFrame:
-    """For each group that a set can name, that row of `enrichment`."""
+    """For each group that a set can name, that row of `enrichment`, with the group's whole size."""
     table = enrichment(groups, known)
-    return table[table["overlap"] >= LEAST_NAMING_SHARE * table["size"]].drop_duplicates("group")
+    sizes = groups.members.sizes()[groups.group_ids.get_indexer(table["group"])]
+    fits = table["overlap"] >= np.maximum(LEAST_OF_KNOWN * table["size"], LEAST_OF_ALL * sizes)
+    return table.assign(size=sizes)[fits].drop_duplicates("group")
 
 
 def fitting_sets(groups: Memberships, known: Known) -> pd.Series:
@@ -87,7 +90,8 @@ def fitting_sets(groups: Memberships, known: Known) -> pd.Series:
 def names_by(groups: Memberships, known: Known) -> pd.Series:
     """A distinct name for each group, by id: 'Sales (14 of 16)', or its own if no set fits.
 
-    The set is the most significant of those that hold at least a third of the group.
+    The set is the most significant of those that hold half of the group. Members that lack an
+    attribute do not count against it, but it must hold a third of all.
     """
     names = fitting_sets(groups, known)
     names = pd.Index(names.where(names.notna(), groups.group_names.array), dtype="str")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,20 +12,30 @@ from .._util.arrays import Flags, Floats, Ints, Rows, Words, hash_words, row_sum
 from ..core.errors import InputError
 from ..core.memberships import Memberships
 
-__all__ = ["Overlaps", "best_of_each", "fingerprints", "groups_of", "overlaps"]
+__all__ = ["Overlaps", "best_of_each", "fingerprints", "groups_in", "groups_of", "overlaps"]
 
 PAIRS_A_BLOCK = 1 << 22
 
 
+def groups_in(result: object) -> Any:
+    """Any result as a two-mode network of groups, or None if it has none.
+
+    That is the result itself, its clusters, those of a sweep's best scale, or the groups that an
+    analysis or a lattice holds.
+    """
+    result = getattr(result, "best", result)
+    held = (getattr(result, name, None) for name in ("as_groups", "context", "groups"))
+    return next((one for one in chain([result], held) if isinstance(one, Memberships)), None)
+
+
 def groups_of(result: object, role: str) -> Any:
-    """The two-mode network that a result is or holds: clusters', an analysis's or a lattice's."""
-    for name in ("positive", "as_groups", "context", "groups"):
-        if isinstance(groups := getattr(result, name, None), Memberships):
-            return groups.positive
-    raise InputError(
-        f"{role} must be communities, affiliations, clusters or a two-mode network, not a "
-        f"{type(result).__name__}."
-    )
+    """`groups_in` for an argument that must have groups, with only the positive memberships."""
+    if (groups := groups_in(result)) is None:
+        raise InputError(
+            f"{role} must be communities, affiliations, clusters or a two-mode network, not a "
+            f"{type(result).__name__}."
+        )
+    return groups.positive
 
 
 def fingerprints(members: Rows) -> Words:

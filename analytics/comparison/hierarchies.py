@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Ints, Rows, pair_keys
+from .._util.arrays import Flags, Ints, Rows, pair_keys, unpack_pairs
 from ..core.errors import InputError, LimitError
 from ..core.result import Result
 from ..core.two_mode import TwoModeNetwork
 from ..hierarchy.dominance import MOST_ROWS, Hierarchy
 from .groups import fingerprints, groups_of
-from .successors import common_entities
+from .successors import same_entities
 
 __all__ = ["HierarchyComparison", "compare_hierarchies"]
 
@@ -30,12 +30,6 @@ class HierarchyComparison(Result):
         The table of `to_frame`.
     n_shared : int
         How many entities are in a group on both sides.
-
-    Examples
-    --------
-    >>> clubs = ol.read([("Ann", "chess"), ("Ann", "golf"), ("Bo", "golf")], two_mode=True)
-    >>> ol.compare_hierarchies(clubs, clubs)
-    <HierarchyComparison: among 2 shared, 0 reversed, 1 agreed, 0 only before, 0 only after>
     """
 
     pairs: pd.DataFrame
@@ -54,13 +48,6 @@ class HierarchyComparison(Result):
         DataFrame
             The columns `verdict` (reversed, agreed, only before or only after), `above`, `below`,
             `above_name` and `below_name`. A reversed pair is given as it stands after.
-
-        Examples
-        --------
-        >>> clubs = ol.read([("Ann", "chess"), ("Ann", "golf"), ("Bo", "golf")], two_mode=True)
-        >>> ol.compare_hierarchies(clubs, clubs).to_frame()[["verdict", "above", "below"]]
-          verdict above below
-        0  agreed   Ann    Bo
         """
         return self.pairs.copy()
 
@@ -93,7 +80,7 @@ def compare_hierarchies(before: Result, after: Result) -> HierarchyComparison:
     """
     earlier: TwoModeNetwork = groups_of(before, "before")
     later: TwoModeNetwork = groups_of(after, "after")
-    ids, places = common_entities(earlier.ids, later.ids)
+    ids, places = same_entities(earlier, later)
     sides = Rows(earlier.members.offsets, places[earlier.members.items]), later.members
     shared = np.isin(np.arange(len(ids)), np.intersect1d(sides[0].items, sides[1].items))
     if not shared.any():
@@ -106,7 +93,7 @@ def compare_hierarchies(before: Result, after: Result) -> HierarchyComparison:
     verdicts = np.select([was == -now, was == now, now == 0], [0, 1, 2], 3)[told]
     keys = np.where(np.where(now == 0, was, now) > 0, either, _flipped(either))[told]
     order = np.lexsort([keys, verdicts])
-    above, below = keys[order] >> 32, keys[order].astype(np.int32)
+    above, below = unpack_pairs(keys[order])
     columns = {
         "verdict": pd.Index(VERDICTS).take(verdicts[order]),
         "above": later.ids[above],
@@ -142,7 +129,7 @@ def _ranked_pairs(members: Rows, shared: Flags) -> Ints:
 
 
 def _flipped(keys: Ints) -> Ints:
-    return pair_keys(keys.astype(np.int32), keys >> 32)
+    return pair_keys(*unpack_pairs(keys)[::-1])
 
 
 def _unordered(keys: Ints) -> Ints:

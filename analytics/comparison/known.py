@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Ints, Rows, marked, pair_keys
+from .._util.arrays import Flags, Ints, Rows, marked, pair_keys, take_or_missing, unpack_pairs
 from ..core.entities import Entities
 from ..core.errors import InputError
 from ..core.ids import suggestions
@@ -91,7 +91,7 @@ def _positions(groups: Entities, keys: pd.Index) -> Ints:
     if (readings[0] < 0).any():
         for labels in (groups.ids.astype("str"), groups.names):
             unique = np.flatnonzero(~labels.duplicated(keep=False))
-            readings.append(np.append(unique, -1)[labels[unique].get_indexer(keys.astype("str"))])
+            readings.append(take_or_missing(unique, labels[unique].get_indexer(keys.astype("str"))))
     return max(readings, key=lambda found: np.count_nonzero(found >= 0))
 
 
@@ -110,7 +110,7 @@ def _from_pairs(
     keys = np.unique(pair_keys(owners[entities >= 0], entities[entities >= 0]))
     if len(groups.ids) and not len(keys):
         raise InputError("None of the network's entities has a group. Key them by id or by name.")
-    members = Rows.from_pairs(keys >> 32, keys.astype(np.int32), len(names))
+    members = Rows.from_pairs(*unpack_pairs(keys), len(names))
     present = np.flatnonzero(members.sizes())
     judged = np.ones(len(groups.ids), bool)
     return KnownSets(title, names[present].astype("str"), members.take(present), judged)

@@ -10,9 +10,10 @@ from ..core.memberships import Memberships
 from .groups import fingerprints, overlaps
 from .known import Known, known_sets
 
-__all__ = ["agreement", "compare"]
+__all__ = ["RELEASED_NAMES", "agreement", "compare"]
 
-SCORES = ["match", "exact", "precision", "recall"]
+SCORES = ["match", "exact", "found_match", "known_match"]
+RELEASED_NAMES = {"precision": "found_match", "recall": "known_match"}
 
 
 def compare(groups: Memberships, known: Known, *others: Known) -> pd.DataFrame:
@@ -28,7 +29,8 @@ def compare(groups: Memberships, known: Known, *others: Known) -> pd.DataFrame:
         true = _distinct(sets.members)
         counts = len(np.unique(sets.members.items)), true.n_rows, found.n_rows
         rows.append((sets.title, *counts, *agreement(found, true).values()))
-    return pd.DataFrame(rows, columns=["known", "entities", "groups", "found", *SCORES])
+    table = pd.DataFrame(rows, columns=["known", "entities", "groups", "found", *SCORES])
+    return table.assign(**{old: table[new] for old, new in RELEASED_NAMES.items()})
 
 
 def _distinct(members: Rows) -> Rows:
@@ -39,9 +41,9 @@ def _distinct(members: Rows) -> Rows:
 def agreement(found: Rows, true: Rows) -> dict[str, float]:
     """The four scores of two lists of distinct groups, each from 0 to 1.
 
-    `precision` is the mean over found groups of the best Jaccard similarity with a true one,
-    `recall` the same the other way round, and `match` their mean. `exact` is the number of groups
-    in both lists, as a share of those in either.
+    `found_match` is the mean over found groups of the best Jaccard similarity with a true one,
+    `known_match` the same the other way round, and `match` their mean. `exact` is the number of
+    groups in both lists, as a share of those in either.
     """
     if not found.n_rows or not true.n_rows:
         return dict.fromkeys(SCORES, 0.0)
@@ -49,7 +51,7 @@ def agreement(found: Rows, true: Rows) -> dict[str, float]:
     for pairs in overlaps(found, true):
         np.maximum.at(of_found, pairs.first, pairs.jaccard)
         np.maximum.at(of_true, pairs.second, pairs.jaccard)
-    precision, recall = float(of_found.mean()), float(of_true.mean())
+    means = float(of_found.mean()), float(of_true.mean())
     in_both = int(np.count_nonzero(of_found == 1))
     exact = in_both / (found.n_rows + true.n_rows - in_both)
-    return dict(zip(SCORES, [(precision + recall) / 2, exact, precision, recall], strict=True))
+    return dict(zip(SCORES, [sum(means) / 2, exact, *means], strict=True))

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from .._util.arrays import Rows, pair_keys
 from .._util.checks import number, one_of, whole_number
 from .._util.progress import log, progress
+from ..comparison.links import relinked
+from ..comparison.successors import same_entities
 from ..core.errors import InputError
 from ..core.network import Network, one_mode
-from ..partitions.matrix import n_groups
+from ..partitions.chance import divide_each
+from ..partitions.matrix import n_groups, renumbered
 from .clusters import Clusters, Options
-from .continuing import continue_from, keep_numbers, link_changes
+from .continuing import continue_from
 from .scores import check_top
 from .search import SCALES, Candidate, PartitionSearch, rejoin
 from .tree import Tree
@@ -23,6 +26,7 @@ from .walk import Walk, check_lazy, check_scale
 __all__ = ["check_options", "cluster", "dependence_clusters", "search_on"]
 
 CANDIDATE_COLUMNS = ["stage", "t", "baseline", "clusters", "q", "description_length"]
+LEAST_SEARCHED = 30  # entities in a component, for the default to try its scales there
 
 
 def dependence_clusters(
@@ -40,8 +44,8 @@ def dependence_clusters(
     """Divide a network so that entities in one cluster depend on each other most.
 
     With no options, it fits a baseline at each of several scales, keeps the partition of least
-    description length, and tells why in `reason`. An entity without links is a cluster alone. Time
-    grows about in step with the number of links.
+    description length, and tells why in `reason`. Each component is divided on its own, and an
+    entity without links is a cluster alone. Time grows about in step with the number of links.
 
     Parameters
     ----------
@@ -64,7 +68,7 @@ def dependence_clusters(
     top : int
         How many partners of each entity the result's `dependence` lists, and the store keeps.
     start : Clusters, optional
-        Earlier clusters of these entities. Each successor keeps its predecessor's number. If they
+        Earlier clusters of these entities. The new ones go on as in `Clusters.continuing`. If they
         were found with the same options, they change only where links did, at the same scale.
 
     Returns
@@ -91,11 +95,7 @@ def dependence_clusters(
     else:
         raise InputError(f"start must be earlier clusters, not a {type(start).__name__}.")
     if result.description_length > 0:
-        log.warning(
-            "These clusters explain the links no better than one cluster does (description "
-            "length %+.1f nats): they may be chance, or the links too few to tell.",
-            result.description_length,
-        )
+        log.warning("These clusters explain the links no better than one cluster does.")
     return result
 
 
@@ -119,61 +119,108 @@ def search_on(network: Network, options: Options) -> PartitionSearch:
 
 
 def _cluster_from(start: Clusters, network: Network, options: Options) -> Clusters:
-    changes, search = link_changes(start, network), search_on(network, options)
+    places, search = same_entities(start, network)[1], search_on(network, options)
+    touched, turnover = relinked(start.network.positive, network.positive, places)
     alike = start.options._replace(top=options.top) == options
-    if alike and start.network.ids.equals(network.ids) and not changes.touched.any():
-        return replace(start, network=network, options=options, annotations=None)
+    if alike and np.array_equal(places, np.arange(network.n_entities)) and not touched.any():
+        return replace(start, network=network, options=options, annotations=None).continuing(start)
     if not (alike and search.walk.n and start.stage in ("seed", "walk", "rejoined")):
-        return keep_numbers(start, cluster(network, search, options))
-    earlier, later = continue_from(start, changes, search)
-    result = _result(network, search, options, [earlier, later], 1)
-    if changes.kept_share < 0.5:  # the earlier scale may no longer suit the network
+        return cluster(network, search, options).continuing(start)
+    tried = [search.measured(found) for found in continue_from(start, places, touched, search)]
+    result = _result(network, search, options, tried, 1)
+    if turnover > 1 / 2:  # the earlier scale may no longer suit the network
         afresh = cluster(network, search, options)
-        result = min(result, afresh, key=lambda found: round(found.description_length, 6))
-    return keep_numbers(start, result)
+        if search.description_length(afresh.nesting.leaves[search.walk.entities]) < tried[1].length:
+            result = afresh
+    return result.continuing(start)
 
 
 def cluster(network: Network, search: PartitionSearch, options: Options) -> Clusters:
     """The clusters that checked options ask for."""
     if not search.walk.n:
         return _without_links(network, search, options)
-    tried = _candidates(search, options)
-    lengths = [search.description_length(found.labels) for found in tried]
-    chosen = int(np.argmin(np.round(lengths, 6)))
+    choose = _choose_by_component if options.is_default else _choose
+    return _result(network, search, options, *choose(search, options))
+
+
+def _choose(search: PartitionSearch, options: Options) -> tuple[list[Candidate], int]:
+    """Every partition that was tried, and the place of the one to keep."""
+    tried = search.default() if options.is_default else _at_scales(search, options)
+    chosen = int(np.argmin([found.length for found in tried]))
     best = tried[chosen]
     # A clique, or two sides linked throughout, scores as well in pieces as it does whole.
     in_pieces = n_groups(best.labels) > 1 and not search.holds_links(best.labels)
     if in_pieces and options.lazy is None and (options.baseline or 1) <= 1:
-        best = Candidate("components", best.t, best.baseline, search.walk.components, np.nan)
-    elif options.is_default:
+        whole = Candidate("components", best.t, best.baseline, search.walk.components, np.nan)
+        return [*tried, search.measured(whole)], len(tried)
+    if options.is_default:
         labels = rejoin(search.walk.links.matrix, best.labels, search.generator(0))
         if n_groups(labels) < n_groups(best.labels):
-            best = best._replace(stage="rejoined", labels=labels)
-    if best is not tried[chosen]:
-        chosen = len(tried)
-        tried.append(best)
-    return _result(network, search, options, tried, chosen, lengths)
+            return [*tried, search.measured(best._replace(stage="rejoined", labels=labels))], len(
+                tried
+            )
+    return tried, chosen
+
+
+def _choose_by_component(search: PartitionSearch, options: Options) -> tuple[list[Candidate], int]:
+    """As `_choose`, with each component divided as if it were alone.
+
+    The candidates are those of the largest, and the others' clusters are the same in all of them.
+    A small component is divided by modularity if that beats chance, and otherwise stays whole.
+    """
+    walk, components = search.walk, search.walk.components
+    sizes = np.bincount(components)
+    labels, small = (
+        pair_keys(components, 0 * components),
+        np.flatnonzero(sizes[components] < LEAST_SEARCHED),
+    )
+    if len(small):
+        wholes = renumbered(components[small])
+        pieces, lengths = divide_each(walk.among(small).links.matrix, wholes)
+        labels[small] = pair_keys(components[small], pieces * (lengths[wholes] < 0))
+    stage = "seed" if len(np.unique(labels)) > len(sizes) else "components"
+    tried, chosen = [search.measured(Candidate(stage, 1, 1.0, renumbered(labels), np.nan))], 0
+    members, large = (
+        Rows.from_owners(components, len(sizes)),
+        np.flatnonzero(sizes >= LEAST_SEARCHED),
+    )
+    for component in large[np.argsort(sizes[large], kind="stable")]:
+        nodes = members.row(component)
+        tried, chosen = _choose(replace(search, walk=walk.among(nodes)), options)
+        labels[nodes] = pair_keys(components[nodes], tried[chosen].labels)
+    if len(large) and len(sizes) > 1:
+        for place, found in enumerate(tried):
+            labels[nodes] = pair_keys(components[nodes], found.labels)
+            # Dependence within a component grows with the number of entities outside it.
+            baseline = found.baseline * walk.n / len(nodes)
+            tried[place] = found._replace(labels=renumbered(labels), baseline=baseline, q=np.nan)
+    return tried, chosen
+
+
+def _at_scales(search: PartitionSearch, options: Options) -> list[Candidate]:
+    find = search.at_with_lazy if options.lazy is None else search.at
+    baseline = 1.0 if options.baseline is None else options.baseline
+    found = []
+    # The longest walks come first, so that a refusal comes before any other work.
+    for t in reversed(SCALES) if options.t is None else [options.t]:
+        with progress(f"Clustering at t = {t}"):
+            found.append(search.measured(find(t, baseline, options.method, options.min_gain)))
+    return found[::-1]
 
 
 def _result(
-    network: Network,
-    search: PartitionSearch,
-    options: Options,
-    tried: list[Candidate],
-    chosen: int,
-    known_lengths: Sequence[float] = (),
+    network: Network, search: PartitionSearch, options: Options, tried: list[Candidate], chosen: int
 ) -> Clusters:
-    """The chosen candidate with its tree. `known_lengths` are those of the first few tried."""
-    best, unmeasured = tried[chosen], tried[len(known_lengths) :]
-    lengths = [*known_lengths, *(search.description_length(found.labels) for found in unmeasured)]
+    """The chosen candidate with its tree."""
+    best = tried[chosen]
     sums, estimated = search.sums(best.labels, [best.t])
     groups = next(sums)
     tried[chosen] = best = best._replace(q=groups.score(groups.singletons(), best.baseline))
-    tree = best.tree or Tree.above(best.labels, groups, best.baseline, search.generator(best.t))
+    tree = best.tree or Tree.above(best.labels, groups, best.baseline)
     n_alone = network.n_entities - search.walk.n
     rows = [
-        (found.stage, found.t, found.baseline, n_groups(found.labels) + n_alone, found.q, length)
-        for found, length in zip(tried, lengths, strict=True)
+        (one.stage, one.t, one.baseline, n_groups(one.labels) + n_alone, one.q, one.length)
+        for one in tried
     ]
     candidates = pd.DataFrame(rows, columns=CANDIDATE_COLUMNS)
     return Clusters(
@@ -185,22 +232,9 @@ def _result(
         baseline=best.baseline,
         q=best.q,
         estimated=estimated,
-        description_length=lengths[chosen],
+        description_length=best.length,
         candidates=candidates.assign(chosen=candidates.index == chosen),
     )
-
-
-def _candidates(search: PartitionSearch, options: Options) -> list[Candidate]:
-    if options.is_default:
-        return search.default()
-    find = search.at_with_lazy if options.lazy is None else search.at
-    baseline = 1.0 if options.baseline is None else options.baseline
-    found = []
-    # The longest walks come first, so that a refusal comes before any other work.
-    for t in reversed(SCALES) if options.t is None else [options.t]:
-        with progress(f"Clustering at t = {t}"):
-            found.append(find(t, baseline, options.method, options.min_gain))
-    return found[::-1]
 
 
 def _without_links(network: Network, search: PartitionSearch, options: Options) -> Clusters:

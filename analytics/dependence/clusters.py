@@ -9,17 +9,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Ints, Rows, inverse
-from ..comparison.enrichment import enrichment, names_by
+from .._util.arrays import Ints, take_or_missing
+from ..comparison.enrichment import enrichment, names_by, with_known_names
 from ..comparison.known import Known, known_sets
-from ..comparison.scores import SCORES, compare
+from ..comparison.scores import compare
+from ..comparison.successors import carried_on, same_entities
+from ..core.computed_groups import ComputedGroups
 from ..core.entities import beside
 from ..core.ids import Id
-from ..core.names import added_columns, renamed, set_ids, unique_names
+from ..core.names import added_columns, names_around, renamed
 from ..core.network import Network
 from ..core.result import Result, counted
-from ..core.two_mode import TwoModeNetwork
 from ..partitions.matrix import agreement, known_labels, n_groups
+from ..ties import reasons
 from .scores import Dependence
 from .tree import Tree
 
@@ -68,15 +70,10 @@ class Clusters(Result):
         In nats. Below 0, the clusters explain the links better than one cluster does.
     candidates : DataFrame
         Every partition that was tried, with the winner marked `chosen`.
+    ids, names : Index or None
+        For each row of `tree()`, the id and automatic name that it was stored with or took over.
     annotations : DataFrame or None
         For stored clusters, the names and properties that users gave them, by id.
-
-    Examples
-    --------
-    >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
-    >>> clusters = ol.dependence_clusters(triangles, t=1)
-    >>> clusters
-    <Clusters: 2 among 6 entities, at t = 1, Q = 0.417, no better than one cluster>
     """
 
     _kind = "clusters"
@@ -93,55 +90,23 @@ class Clusters(Result):
     candidates: pd.DataFrame
     # The number of each group of `nesting`, ascending, if that is not its position.
     numbers: Ints | None = None
+    ids: pd.Index | None = None
+    names: pd.Index | None = None
     annotations: pd.DataFrame | None = None
 
     @property
     def n_clusters(self) -> int:
-        """The number of clusters. Each entity without links is one.
-
-        Examples
-        --------
-        >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
-        >>> clusters = ol.dependence_clusters(triangles, t=1)
-        >>> clusters.n_clusters
-        2
-        """
+        """The number of clusters. Each entity without links is one."""
         return n_groups(self.nesting.leaves)
 
     @property
     def labels(self) -> pd.Series:
-        """Each entity's cluster.
-
-        Returns
-        -------
-        Series
-            Numbers of clusters, indexed by id.
-
-        Examples
-        --------
-        >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
-        >>> clusters = ol.dependence_clusters(triangles, t=1)
-        >>> clusters.labels.tolist()
-        [0, 0, 0, 1, 1, 1]
-        """
+        """The number of each entity's cluster, by id."""
         return pd.Series(self._numbers[self.nesting.leaves], self.network.ids, name="cluster")
 
     @property
     def reason(self) -> str:
-        """Why this partition and scale were chosen.
-
-        Returns
-        -------
-        str
-            One or two sentences.
-
-        Examples
-        --------
-        >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
-        >>> clusters = ol.dependence_clusters(triangles, t=1)
-        >>> clusters.reason[:36]
-        't = 1 with baseline 1 was asked for.'
-        """
+        """Why this partition and scale were chosen, in a sentence or two."""
         if self.stage == "components":
             return "No division found holds more links than chance, so components stay whole."
         if (self.candidates["stage"] == "earlier").any():
@@ -151,14 +116,13 @@ class Clusters(Result):
             )
         rejoined = self.stage == "rejoined"
         tried = self.candidates.iloc[:-1] if rejoined else self.candidates
-        best = tried.loc[tried["description_length"].round(6).idxmin()]
+        best = tried.loc[tried["description_length"].idxmin()]
         found = f"t = {self.t} with baseline {self.baseline:.3g}"
         if best["stage"] == "seed":
-            found = f"The seed stage (modularity at resolution {self.baseline:.3g}, so t = 1)"
-        length = f"{best['description_length']:,.1f} nats against 0 for one cluster"
+            found = f"Modularity at resolution {self.baseline:.3g} (so t = 1)"
         if len(self.candidates) == 1:
-            return f"{found} was asked for. Its description length is {length}."
-        reason = f"{found} has the least description length of {len(tried)} tried: {length}."
+            return f"{found} was {'used' if self.options.is_default else 'asked for'}."
+        reason = f"{found} describes the links most briefly, of {len(tried)} partitions tried."
         if rejoined:
             reason += (
                 f" Its {best['clusters']:,} clusters became {self.n_clusters:,} by joining those "
@@ -172,19 +136,12 @@ class Clusters(Result):
         Returns
         -------
         DataFrame
-            cluster, id, name, size and members (a list of ids). The id comes from the members, and
-            the name lists those with most links.
-
-        Examples
-        --------
-        >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
-        >>> clusters = ol.dependence_clusters(triangles, t=1)
-        >>> clusters.to_frame()["members"].tolist()
-        [[0, 1, 2], [3, 4, 5]]
+            cluster, id, name, size and members (a list of ids). A cluster is named after its member
+            with most links.
         """
-        members = self._members.take(np.arange(self.n_clusters)).to_lists(self.network.ids)
-        table = self._groups.iloc[: self.n_clusters]
-        return self._annotate(table.assign(members=pd.Series(members, dtype=object)))
+        table = self._table({}).iloc[: self.n_clusters]
+        members = pd.Series(self.as_groups.members.to_lists(self.network.ids), dtype=object)
+        return beside({**table.iloc[:, :4], "members": members}, table.iloc[:, 4:])
 
     def of(self, entity: Id) -> pd.DataFrame:
         """The members of one entity's cluster.
@@ -198,16 +155,9 @@ class Clusters(Result):
         -------
         DataFrame
             id, name and cluster.
-
-        Examples
-        --------
-        >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
-        >>> clusters = ol.dependence_clusters(triangles, t=1)
-        >>> clusters.of(4)["id"].tolist()
-        [3, 4, 5]
         """
         cluster = self.nesting.leaves[self.network.positions([entity])[0]]
-        members = self._members.row(cluster)
+        members = self._groups.members.row(cluster)
         ids, names = self.network.ids[members], self.network.names[members]
         return pd.DataFrame({"id": ids, "name": names, "cluster": self._numbers[cluster]})
 
@@ -219,45 +169,25 @@ class Clusters(Result):
         DataFrame
             cluster, id, name, size, parent, depth and gain, which is what splitting a group into
             its children adds to the group dependence.
-
-        Examples
-        --------
-        >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
-        >>> clusters = ol.dependence_clusters(triangles, t=1)
-        >>> clusters.tree()["size"].tolist()
-        [3, 3, 6]
         """
         parents = pd.Series(self._numbers[self.nesting.parents], dtype="Int64")
-        table = self._groups.assign(
-            parent=parents.mask(self.nesting.parents < 0),
-            depth=self.nesting.depths(),
-            gain=self.nesting.gains,
-        )
-        return self._annotate(table)
+        columns = {"parent": parents.mask(self.nesting.parents < 0), "depth": self.nesting.depths()}
+        return self._table({**columns, "gain": self.nesting.gains})
 
     def compare(self, known: Known, *others: Known) -> pd.DataFrame:
         """How closely the clusters agree with known groups.
 
         Parameters
         ----------
-        known, *others : str, Series, mapping, list or TwoModeNetwork
-            An attribute's name, a Series or mapping from entity to group, a list of groups, or a
-            two-mode network.
+        known, *others
+            Known sets, in any form that `TwoModeNetwork.compare` takes.
 
         Returns
         -------
         DataFrame
-            A row for each that was given: known, entities, groups, clusters, nmi, ari, match,
-            exact, precision and recall. Normalised mutual information and the adjusted Rand index
-            compare the entities that have a known group, and are missing if those groups overlap.
-            The other four are as for any groups.
-
-        Examples
-        --------
-        >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
-        >>> clusters = ol.dependence_clusters(triangles, t=1)
-        >>> clusters.compare({0: "left", 1: "left", 5: "right"})["ari"].tolist()
-        [1.0]
+            A row for each that was given: known, entities, groups, clusters, nmi, ari, and the
+            scores of any groups. Normalised mutual information and the adjusted Rand index compare
+            the entities that have a known group, and are missing if those groups overlap.
         """
         rows = []
         for given in (known, *others):
@@ -268,7 +198,7 @@ class Clusters(Result):
             counts = len(entities), sets.members.n_rows, len(np.unique(found))
             rows.append((sets.title, *counts, *scores))
         columns = ["known", "entities", "groups", "clusters", "nmi", "ari"]
-        matches = compare(self.as_groups, known, *others)[SCORES]
+        matches = compare(self.as_groups, known, *others).loc[:, "match":]
         return pd.DataFrame(rows, columns=columns).join(matches)
 
     def enrichment(self, known: Known, *, max_q: float = 0.05) -> pd.DataFrame:
@@ -276,9 +206,8 @@ class Clusters(Result):
 
         Parameters
         ----------
-        known : str, Series, mapping, list or TwoModeNetwork
-            An attribute's name, a Series or mapping from entity to group, a list of groups, or a
-            two-mode network.
+        known
+            Known sets, in any form that `TwoModeNetwork.compare` takes.
         max_q : float
             Leave out the pairs whose corrected p is above this.
 
@@ -286,12 +215,6 @@ class Clusters(Result):
         -------
         DataFrame
             As `TwoModeNetwork.enrichment` gives.
-
-        Examples
-        --------
-        >>> clusters = ol.dependence_clusters(ol.read("karate.gml"), t=3)
-        >>> len(clusters.enrichment("gt"))
-        2
         """
         return enrichment(self.as_groups, known, max_q=max_q)
 
@@ -300,39 +223,73 @@ class Clusters(Result):
 
         Parameters
         ----------
-        known : str, Series, mapping, list or TwoModeNetwork
-            An attribute's name, a Series or mapping from entity to group, a list of groups, or a
-            two-mode network.
+        known
+            Known sets, in any form that `TwoModeNetwork.compare` takes.
 
         Returns
         -------
         Series
             Names, indexed by the clusters' ids.
-
-        Examples
-        --------
-        >>> clusters = ol.dependence_clusters(ol.read("karate.gml"), t=3)
-        >>> len(clusters.names_by("gt"))
-        2
         """
         return names_by(self.as_groups, known)
 
-    @cached_property
-    def dependence(self) -> Dependence:
-        """The scores behind the clusters.
+    def named(self, known: Known) -> Clusters:
+        """Name the clusters as `names_by` does, for tables, plots and exports.
+
+        Parameters
+        ----------
+        known
+            Known sets, in any form that `TwoModeNetwork.compare` takes.
 
         Returns
         -------
-        Dependence
-            At this `t`, or at the largest smaller one at which all partners are quick to list.
-
-        Examples
-        --------
-        >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
-        >>> clusters = ol.dependence_clusters(triangles, t=1)
-        >>> clusters.dependence
-        <Dependence at t = 1 among 6 entities>
+        Clusters
         """
+        return replace(
+            self, annotations=with_known_names([self.as_groups], [""], known, self.annotations)
+        )
+
+    def reasons(self) -> pd.DataFrame:
+        """What sets each cluster apart, as `Communities.reasons` gives it."""
+        return reasons(self.as_groups, self.network)
+
+    def continuing(self, earlier: Clusters) -> Clusters:
+        """Give each group the id, name and number of the earlier one that it carries on.
+
+        New clusters get higher numbers than the earlier ones.
+
+        Parameters
+        ----------
+        earlier
+            Clusters of an earlier state of the network.
+
+        Returns
+        -------
+        Clusters
+        """
+        places, taken = same_entities(earlier, self)[1], earlier._groups.group_ids
+        (ids, names), (upper_ids, upper_names) = (
+            carried_on(
+                earlier._side(leaves),
+                self._side(leaves),
+                places,
+                taken=taken,
+                annotations=earlier.annotations,
+            )
+            for leaves in (True, False)
+        )
+        ids, names = ids.append(upper_ids), names.append(upper_names)
+        before = earlier._numbers[: earlier.n_clusters]
+        numbers = take_or_missing(before, earlier.as_groups.group_ids.get_indexer(ids))
+        new = numbers < 0
+        numbers[new] = before.max(initial=-1) + 1 + np.arange(np.count_nonzero(new))
+        order = np.argsort(numbers)
+        lasting = {"numbers": numbers[order], "ids": ids[order], "names": names[order]}
+        return replace(self, nesting=self.nesting.take(order), **lasting)
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        """The scores at this `t`, or at the largest smaller one with partners quick to list."""
         lazy, top = self.options.lazy or 0.0, self.options.top
         scores = Dependence(network=self.network, t=self.t, lazy=lazy, top=top)
         reach = scores._reach(PARTNER_WORK)
@@ -345,24 +302,17 @@ class Clusters(Result):
         -------
         dict
             clusters, stage, t, baseline, q, estimated, description_length and reason.
-
-        Examples
-        --------
-        >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
-        >>> clusters = ol.dependence_clusters(triangles, t=1)
-        >>> clusters.to_dict()["clusters"]
-        2
         """
         names = ["stage", "t", "baseline", "q", "estimated", "description_length", "reason"]
         return {"clusters": self.n_clusters, **{name: getattr(self, name) for name in names}}
 
     @cached_property
-    def as_groups(self) -> TwoModeNetwork:
+    def as_groups(self) -> ComputedGroups:
         """The clusters as the groups of a two-mode network, under the ids of `to_frame()`."""
-        table = self._groups.iloc[: self.n_clusters].set_index("id")[["name", "cluster"]]
-        members = self._members.take(np.arange(self.n_clusters))
-        attributes = self.network.attributes
-        return TwoModeNetwork(attributes=attributes, group_attributes=table, members=members)
+        numbers = pd.DataFrame({"cluster": self._numbers[: self.n_clusters]})
+        return replace(
+            self._side(leaves=True), group_attributes=numbers, annotations=self.annotations
+        )
 
     @cached_property
     def _numbers(self) -> Ints:
@@ -370,28 +320,47 @@ class Clusters(Result):
         return given.astype(np.int64)
 
     @cached_property
-    def _members(self) -> Rows:
-        return self.nesting.members()
+    def _groups(self) -> ComputedGroups:
+        """Every group of the tree, under its automatic name."""
+        network, members, names = self.network, self.nesting.members(), self.names
+        if names is None:
+            leaves, upper = map(
+                members.take, np.split(np.arange(members.n_rows), [self.n_clusters])
+            )
+            degrees = network.positive.degrees.astype(np.float64)
+            names = names_around(network, leaves, degrees[leaves.items], ["Cluster around "])
+            names = names.append(
+                names_around(network, upper, degrees[upper.items], ["Clusters around "])
+            )
+        return ComputedGroups(
+            attributes=network.attributes,
+            group_attributes=pd.DataFrame(),
+            members=members,
+            given_ids=self.ids,
+            given_names=names,
+        )
 
-    @cached_property
-    def _groups(self) -> pd.DataFrame:
-        network, members = self.network, self._members
-        ids = set_ids(members, network.ids)
-        ranks = inverse(np.argsort(-network.positive.degrees, kind="stable"))
-        sizes = members.sizes()
-        names = unique_names(members, ranks, sizes, network.names, ids)
-        names = renamed(names, ids, self.annotations)
-        columns = {"cluster": self._numbers, "id": ids, "name": names, "size": sizes}
-        return pd.DataFrame(columns)
+    def _side(self, leaves: bool) -> ComputedGroups:
+        """The clusters, or else the groups above them."""
+        groups = self._groups
+        rows = np.flatnonzero((np.arange(groups.n_groups) < self.n_clusters) == leaves)
+        ids, names = groups.group_ids[rows], groups.group_names[rows]
+        return replace(groups, members=groups.members.take(rows), given_ids=ids, given_names=names)
 
-    def _annotate(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A table of groups, with the properties that users gave them."""
-        if self.annotations is None:
-            return table
-        return beside(dict(table.items()), added_columns(pd.Index(table["id"]), self.annotations))
+    def _table(self, more: dict[str, Any]) -> pd.DataFrame:
+        """A row for each group of the tree, with the names and properties that users gave."""
+        groups, ids = self._groups, self._groups.group_ids
+        names = renamed(groups.group_names, ids, self.annotations)
+        columns = {
+            "cluster": self._numbers,
+            "id": ids,
+            "name": names,
+            "size": groups.members.sizes(),
+        }
+        return beside(columns | more, added_columns(ids, self.annotations))
 
     def __repr__(self) -> str:
-        scale = "from the seed stage" if self.stage == "seed" else f"at t = {self.t}"
+        scale = "by modularity" if self.stage == "seed" else f"at t = {self.t}"
         weak = ", no better than one cluster" if self.description_length > 0 else ""
         entities = counted(self.network.n_entities, "entity")
         return f"<Clusters: {self.n_clusters:,} among {entities}, {scale}, Q = {self.q:z.3f}{weak}>"

@@ -41,12 +41,6 @@ class Dependence(Result):
         The network that was given.
     t, lazy, top
         As they were given to `dependence`.
-
-    Examples
-    --------
-    >>> scores = ol.dependence(ol.read([("a", "b"), ("b", "c"), ("c", "d")]))
-    >>> scores
-    <Dependence at t = 1 among 4 entities>
     """
 
     network: Network
@@ -69,14 +63,6 @@ class Dependence(Result):
         ------
         LimitError
             If it would take more than 10^10 multiplications. The message names a `t` that would do.
-
-        Examples
-        --------
-        >>> scores = ol.dependence(ol.read([("a", "b"), ("b", "c"), ("c", "d")]))
-        >>> scores.to_frame().head(2)
-          source target     score
-        0      a      b  2.666667
-        1      b      a  4.000000
         """
         sources, targets, scores = self.strongest
         ids = self.network.ids
@@ -96,12 +82,6 @@ class Dependence(Result):
         -------
         DataFrame
             id, name and score, strongest first.
-
-        Examples
-        --------
-        >>> scores = ol.dependence(ol.read([("a", "b"), ("b", "c"), ("c", "d")]))
-        >>> scores.of("b")["id"].tolist()
-        ['a', 'c']
         """
         top = self.top if top is None else check_top(top)
         nodes = self._nodes([entity])
@@ -121,12 +101,6 @@ class Dependence(Result):
         -------
         float
             NaN if either entity has no links.
-
-        Examples
-        --------
-        >>> scores = ol.dependence(ol.read([("a", "b"), ("b", "c"), ("c", "d")]))
-        >>> scores.score("b", "a")
-        4.0
         """
         return float(self.scores([(source, target)])["score"].iloc[0])
 
@@ -142,12 +116,6 @@ class Dependence(Result):
         -------
         DataFrame
             source, target and score, in the order given.
-
-        Examples
-        --------
-        >>> scores = ol.dependence(ol.read([("a", "b"), ("b", "c"), ("c", "d")]))
-        >>> scores.scores([("b", "a"), ("a", "d")])["score"].tolist()
-        [4.0, 0.0]
         """
         ends = [self.network.positions(column) for column in _two_columns(pairs)]
         sources, targets = (self._node_at[end] for end in ends)
@@ -178,12 +146,6 @@ class Dependence(Result):
         -------
         float
             0 for entities whose walks end alike.
-
-        Examples
-        --------
-        >>> scores = ol.dependence(ol.read([("a", "b"), ("b", "c"), ("c", "d")]))
-        >>> round(scores.distance("a", "c"), 2)
-        1.63
         """
         nodes = self._nodes([first, second])
         if nodes.min() < 0:

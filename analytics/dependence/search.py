@@ -12,6 +12,7 @@ import numpy as np
 
 from .._util.arrays import Ints
 from .._util.progress import progress
+from ..partitions.chance import description_lengths
 from ..partitions.leiden import Affinity
 from ..partitions.matrix import Matrix, indicator, n_groups, renumbered
 from .tree import MOST_DENSE, Tree, divide
@@ -37,6 +38,7 @@ class Candidate(NamedTuple):
     labels: Ints
     q: float
     tree: Tree | None = None  # of the divisive method's splits
+    length: float = 0.0  # its description length, once that is measured
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,17 +55,13 @@ class PartitionSearch:
 
     def description_length(self, labels: Ints) -> float:
         """The nats that it takes to name this partition, less those that it saves on the links."""
-        from scipy.special import gammaln, rel_entr
+        sizes, n_links = np.bincount(labels), self.walk.weights.nnz / 2
+        inside, expected = self.walk.links.shares(labels)
+        return float(description_lengths(inside, expected, n_links, sizes, np.zeros_like(sizes))[0])
 
-        n, k = self.walk.n, n_groups(labels)
-        inside, expected = np.minimum(self.walk.links.shares(labels), 1)
-        saved = 0.0
-        if k > 1 and inside > expected:
-            saved = rel_entr(inside, expected) + rel_entr(1 - inside, max(1 - expected, 1e-16))
-        assignments = math.lgamma(n + 1) - gammaln(np.bincount(labels) + 1).sum()
-        sizes = math.lgamma(n) - math.lgamma(k) - math.lgamma(n - k + 1)
-        naming = assignments + sizes - math.lgamma(k + 1) if k > 1 else 0.0
-        return float(naming - self.walk.weights.nnz / 2 * saved)
+    def measured(self, found: Candidate) -> Candidate:
+        """The candidate with its description length, rounded so that equals tie."""
+        return found._replace(length=round(self.description_length(found.labels), 6))
 
     def holds_links(self, labels: Ints) -> bool:
         """Whether more of the links' weight lies inside the groups than chance would put there."""
@@ -94,9 +92,10 @@ class PartitionSearch:
     def default(self) -> list[Candidate]:
         """The candidates of the attempt that reaches the least description length."""
         if self.walk.n > MOST_REPEATED:
-            return list(self._tune())
-        runs = [list(replace(self, attempt=attempt)._tune()) for attempt in range(ATTEMPTS)]
-        return min(runs, key=lambda run: min(self.description_length(one.labels) for one in run))
+            return list(map(self.measured, self._tune()))
+        attempts = (replace(self, attempt=attempt)._tune() for attempt in range(ATTEMPTS))
+        runs = [list(map(self.measured, attempt)) for attempt in attempts]
+        return min(runs, key=lambda run: min(one.length for one in run))
 
     def _tune(self) -> Iterator[Candidate]:
         """The seed partitions, then the finest of them joined at each scale and fitted baseline."""

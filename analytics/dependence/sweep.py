@@ -34,13 +34,6 @@ class Sweep(Result):
         One for each scale, in rising order.
     known
         The groups that each scale is compared with, if any.
-
-    Examples
-    --------
-    >>> ring = ol.read([(entity, (entity + 1) % 24) for entity in range(24)])
-    >>> sweep = ol.dependence_sweep(ring, t=[1, 15])
-    >>> [clusters.n_clusters for clusters in sweep.clusterings]
-    [5, 3]
     """
 
     _kind = "clusters"
@@ -51,37 +44,12 @@ class Sweep(Result):
 
     @property
     def best(self) -> Clusters:
-        """The clustering of least description length; of equals, the one with the smallest t.
-
-        Returns
-        -------
-        Clusters
-
-        Examples
-        --------
-        >>> ring = ol.read([(entity, (entity + 1) % 24) for entity in range(24)])
-        >>> sweep = ol.dependence_sweep(ring, t=[1, 15])
-        >>> sweep.best.t
-        15
-        """
-        return min(self.clusterings, key=lambda clusters: round(clusters.description_length, 6))
+        """The clustering of least description length; of equals, the one with the smallest t."""
+        return min(self.clusterings, key=lambda clusters: clusters.description_length)
 
     @property
     def labels(self) -> pd.DataFrame:
-        """Each entity's cluster at each scale.
-
-        Returns
-        -------
-        DataFrame
-            Indexed by id, with a column for each t.
-
-        Examples
-        --------
-        >>> ring = ol.read([(entity, (entity + 1) % 24) for entity in range(24)])
-        >>> sweep = ol.dependence_sweep(ring, t=[1, 15])
-        >>> sweep.labels.nunique().to_dict()
-        {1: 5, 15: 3}
-        """
+        """Each entity's cluster, by id, with a column for each t."""
         return pd.DataFrame({clusters.t: clusters.labels for clusters in self.clusterings})
 
     def at(self, t: int) -> Clusters:
@@ -95,13 +63,6 @@ class Sweep(Result):
         Returns
         -------
         Clusters
-
-        Examples
-        --------
-        >>> ring = ol.read([(entity, (entity + 1) % 24) for entity in range(24)])
-        >>> sweep = ol.dependence_sweep(ring, t=[1, 15])
-        >>> sweep.at(15).n_clusters
-        3
         """
         scales = {clusters.t: clusters for clusters in self.clusterings}
         if t not in scales:
@@ -116,13 +77,6 @@ class Sweep(Result):
         DataFrame
             t, clusters, largest, q, description_length and ari_previous, which compares with the
             row before. With known groups there are also groups, nmi and ari.
-
-        Examples
-        --------
-        >>> ring = ol.read([(entity, (entity + 1) % 24) for entity in range(24)])
-        >>> sweep = ol.dependence_sweep(ring, t=[1, 15])
-        >>> sweep.to_frame()["clusters"].tolist()
-        [5, 3]
         """
         rows, previous = [], None
         for clusters in self.clusterings:

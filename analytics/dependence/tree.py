@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, Rows, inverse
+from .._util.arrays import Floats, Ints, Rows, inverse, take_or_missing
 from .._util.progress import progress
 from ..core.errors import LimitError
 from ..partitions.leiden import Affinity
-from ..partitions.matrix import n_groups
+from ..partitions.matrix import n_groups, renumbered
+from ..partitions.merging import nested_partitions
 from .walk import Walk
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 __all__ = ["MOST_DENSE", "Tree", "divide"]
 
-LEAST_BASELINE = 0.1  # groups that are still apart at this baseline meet only at the root
 SMALL = 150  # the leading eigenvector of a group up to this size comes from the dense solver
 MOST_DENSE = 3_000  # so does that of a group up to this size, if the iterative solver fails
 MOST_NODES = 30_000  # in a network that is divided
@@ -37,26 +37,31 @@ class Tree(NamedTuple):
     gains: Floats  # for each group; NaN at a leaf
 
     @staticmethod
-    def above(labels: Ints, clusters: Affinity, baseline: float, rng: np.random.Generator) -> Tree:
-        """Join the clusters that hold together at half the baseline, then at a quarter, and on."""
-        total = clusters.sizes.sum()
+    def above(labels: Ints, clusters: Affinity, baseline: float) -> Tree:
+        """Join the clusters as the levels above communities are joined, and last into one root."""
+        total, count = clusters.sizes.sum(), n_groups(labels)
 
         def scores(level: Affinity) -> Floats:
             return (level.matrix.to_scipy().diagonal() - baseline * level.sizes**2 / total) / total
 
-        parents, gains = np.full(2 * n_groups(labels), -1), np.full(n_groups(labels), np.nan)
-        level, tops, lowered = clusters, np.arange(n_groups(labels)), baseline
-        while len(tops) > 1:
-            lowered /= 2
-            last = lowered < LEAST_BASELINE
-            joined = np.zeros(len(tops), np.int32) if last else level.leiden(lowered, rng)
+        parents, gains = np.full(2 * count, -1), np.full(count, np.nan)
+        level, tops, places = clusters, np.arange(count), np.arange(count)
+        by_size, cuts = (
+            np.argsort(clusters.sizes),
+            nested_partitions(clusters, clusters.sizes, count),
+        )
+        for cut in [*cuts[::-1], np.zeros(count, np.int32)]:
+            joined = np.empty(len(tops), np.int32)
+            joined[places[by_size]] = cut[by_size]  # a group goes where its largest cluster does
+            joined = renumbered(joined)
             parts, level = np.bincount(joined, scores(level)), level.merged(joined)
             new = np.bincount(joined) > 1
             next_tops = np.empty(len(new), np.int64)
             next_tops[joined] = tops
             next_tops[new] = len(gains) + np.arange(new.sum())
             parents[tops[new[joined]]] = next_tops[joined[new[joined]]]
-            gains, tops = np.concatenate([gains, (parts - scores(level))[new]]), next_tops
+            gains = np.concatenate([gains, (parts - scores(level))[new]])
+            tops, places = next_tops, joined[places]
         return Tree(labels, parents[: len(gains)], gains)
 
     def over(self, entities: Ints, n_entities: int) -> Tree:
@@ -78,8 +83,10 @@ class Tree(NamedTuple):
 
     def take(self, order: Ints) -> Tree:
         """The same tree, with its groups in another order."""
-        place = np.append(inverse(order), np.int32(-1))  # the last entry maps -1 to itself
-        return Tree(place[self.leaves], place[self.parents[order]], self.gains[order])
+        place = inverse(order)
+        return Tree(
+            place[self.leaves], take_or_missing(place, self.parents[order]), self.gains[order]
+        )
 
     def members(self) -> Rows:
         """For each group, all of its members."""

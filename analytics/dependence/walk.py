@@ -70,6 +70,12 @@ class Walk:
             weights = weights[entities][:, entities]
         return Walk(weights, entities, lazy)
 
+    def among(self, nodes: Ints) -> Walk:
+        """The walk on the nodes of some components."""
+        if len(nodes) == self.n:
+            return self
+        return Walk(self.weights[nodes][:, nodes], self.entities[nodes], self.lazy)
+
     @property
     def n(self) -> int:
         return len(self.entities)
@@ -77,7 +83,7 @@ class Walk:
     @cached_property
     def links(self) -> Affinity:
         """The weights, with nodes sized by their strength: its score is modularity."""
-        return Affinity(Matrix.of(self.weights), self.weights.sum(axis=1))
+        return Affinity.of(self.weights)
 
     @cached_property
     def step(self) -> csr_array:

@@ -28,50 +28,25 @@ class Readings(Memberships):
 
     @cached_property
     def order(self) -> Hierarchy:
-        """The hierarchy as arrays of positions. `hierarchy()` gives it as a table.
-
-        Examples
-        --------
-        >>> clubs = ol.read([("Ann", "chess"), ("Ann", "golf"), ("Bo", "golf")], two_mode=True)
-        >>> clubs.order.is_dominated.tolist()
-        [False, True]
-        """
+        """The hierarchy as arrays of positions. `hierarchy()` gives it as a table."""
         from .dominance import Hierarchy  # here, because it imports numba
 
         return Hierarchy.of(self.positive.groups, self.n_groups)
 
     @cached_property
     def leads(self) -> Flags:
-        """For each row of `memberships()`, whether that member leads that group.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Ann", "golf"), ("Bo", "golf")], two_mode=True).leads
-        array([ True,  True, False])
-        """
+        """For each row of `memberships()`, whether that member leads that group."""
         # Whoever dominates an entity is in all of its groups, so it leads all of them or none.
         return ~self.order.is_dominated[self.members.items] & self._is_positive
 
     @cached_property
     def lead_kinds(self) -> pd.Index:
-        """Each group's lead: `single`, `tied` among equals, `shared`, or `none` if it is empty.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "golf"), ("Bo", "golf")], two_mode=True).lead_kinds.tolist()
-        ['tied']
-        """
+        """Each group's lead: `single`, `tied` among equals, `shared`, or `none` if it is empty."""
         return self.order.lead_kinds(self.members.where(self.leads))
 
     @cached_property
     def bridge_scores(self) -> Floats:
-        """Each entity's effective number of separate groups, to nine decimals.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "golf"), ("Bo", "golf")], two_mode=True).bridge_scores
-        array([1., 1.])
-        """
+        """Each entity's effective number of separate groups, to nine decimals."""
         from .bridges import bridge_scores
 
         return bridge_scores(self.positive.members, self.n_entities)
@@ -83,13 +58,6 @@ class Readings(Memberships):
         -------
         pandas.DataFrame
             The columns id, name, size, lead (see `lead_kinds`) and leaders, a list of ids.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Ann", "golf"), ("Bo", "golf")], two_mode=True).leaders()
-              id   name  size    lead leaders
-        0  chess  chess     1  single   [Ann]
-        1   golf   golf     2  single   [Ann]
         """
         sizes = self.positive.members.sizes()
         columns = {"id": self.group_ids, "name": self.group_names, "size": sizes}
@@ -113,13 +81,6 @@ class Readings(Memberships):
             The columns id, name, affiliations (the number of its groups), bridge_score and joins
             (their names). For Cloteaux's rule, large_affiliations counts the large ones, and
             paper_bridge says whether there are two or more.
-
-        Examples
-        --------
-        >>> clubs = [("Ann", "chess"), ("Bo", "chess"), ("Bo", "golf"), ("Cy", "golf")]
-        >>> ol.read(clubs, two_mode=True).bridges()[["name", "bridge_score", "joins"]]
-          name  bridge_score          joins
-        0   Bo           2.0  [chess, golf]
         """
         chosen = np.flatnonzero(self.positive.groups.sizes() >= 2)
         chosen = chosen[np.argsort(-self.bridge_scores[chosen], kind="stable")]
@@ -151,12 +112,6 @@ class Readings(Memberships):
         -------
         pandas.DataFrame
             The columns above, below, above_name and below_name.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Ann", "golf"), ("Bo", "golf")], two_mode=True).hierarchy()
-          above below above_name below_name
-        0   Ann    Bo        Ann         Bo
         """
         above, below = self.order.entity_steps(whole_number("min_groups", min_groups, least=1))
         names = {"above_name": self.names[above], "below_name": self.names[below]}
@@ -174,12 +129,6 @@ class Readings(Memberships):
         -------
         pandas.DataFrame
             The columns id, name, affiliations and nearest: whether nobody lies between the two.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Ann", "golf"), ("Bo", "golf")], two_mode=True).above("Bo")
-            id name  affiliations  nearest
-        0  Ann  Ann             2     True
         """
         chosen, nearest = self.order.entities_above(self.positions([entity])[0])
         return self._entity_rows(chosen).assign(nearest=nearest)
@@ -196,12 +145,6 @@ class Readings(Memberships):
         -------
         pandas.DataFrame
             The columns of `above`.
-
-        Examples
-        --------
-        >>> ol.read([("Ann", "chess"), ("Ann", "golf"), ("Bo", "golf")], two_mode=True).below("Ann")
-           id name  affiliations  nearest
-        0  Bo   Bo             1     True
         """
         chosen, nearest = self.order.entities_below(self.positions([entity])[0])
         return self._entity_rows(chosen).assign(nearest=nearest)

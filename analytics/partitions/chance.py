@@ -5,15 +5,20 @@ from __future__ import annotations
 import numpy as np
 
 from .._util.arrays import Floats, Ints, pair_keys
+from .leiden import Affinity
 from .matrix import Matrix, n_groups, renumbered
 
-__all__ = ["description_lengths", "division_lengths"]
+__all__ = ["description_lengths", "divide_each", "division_lengths"]
 
 LEAST_VARIANCE = 0.01  # of weights, as a share of their mean square, so that rounding is no finding
 
 
 def description_lengths(
-    inside: Floats, expected: Floats, n_links: Floats, sizes: Ints, owners: Ints
+    inside: Floats | float,
+    expected: Floats | float,
+    n_links: Floats | float,
+    sizes: Ints,
+    owners: Ints,
 ) -> Floats:
     """For several partitions, the nats that it takes to name each, less those that it saves.
 
@@ -55,3 +60,14 @@ def division_lengths(weights: Matrix, wholes: Ints, labels: Ints, unit: float = 
     n_links = totals / unit if unit else totals**2 / variance.clip(min=1e-150)
     inside = np.bincount(wholes, kept) / totals
     return description_lengths(inside, expected, n_links / 2, np.bincount(pieces), owners)
+
+
+def divide_each(weights: Matrix, wholes: Ints, resolution: float = 1.0) -> tuple[Ints, Floats]:
+    """Divide unconnected wholes, each as if it were alone: the labels, and `division_lengths`."""
+    strengths = weights.row_sums()
+    # With these sizes, one search of them all maximises each one's own modularity.
+    nodes = Affinity(
+        weights, strengths / np.sqrt(np.bincount(wholes, strengths).clip(1e-300))[wholes]
+    )
+    labels = nodes.improve(nodes.singletons(), resolution)
+    return labels, division_lengths(weights, wholes, labels)

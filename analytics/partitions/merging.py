@@ -8,7 +8,7 @@ import numpy as np
 
 from .._util.arrays import Flags, Floats, Ints
 from .leiden import Affinity
-from .matrix import n_groups, renumbered
+from .matrix import renumbered
 
 __all__ = ["absorbing_slight", "joined_until", "nested_partitions"]
 
@@ -65,7 +65,7 @@ def _partition_after(groups: Affinity, steps: Iterable[Ints]) -> Ints:
 
 
 def _is_slight(counts: Floats) -> Flags:
-    return counts < SLIGHT * counts.mean()
+    return counts < SLIGHT * counts[counts > 0].mean()
 
 
 def _spread_out(falls: Floats, counts: Floats, finest: float) -> list[int]:
@@ -90,17 +90,20 @@ def nested_partitions(groups: Affinity, n_members: Ints, finest: float) -> list[
 
     They are spread between two groups and `finest`, the number on the level below them. A small,
     tight group that hangs by a few links stays apart to the very end, but it is no peer of the
-    others. So such slight groups are not counted, and join their closest.
+    others. So such slight groups are not counted, and join their closest. Only the
+    largest component sets the cuts.
     """
     rounds = list(_rounds(groups))
     if not rounds:
         return []
     steps, heights = zip(*rounds, strict=True)
-    # Entry r describes the partition before round r. Each round leaves a group for each component.
+    components = _partition_after(groups, steps)
+    n_members = n_members * (components == np.bincount(components, n_members).argmax())
+    # Entry r describes the partition before round r.
     falls, members = -np.diff(heights, prepend=np.inf), n_members
     counts, lopsided = np.zeros(len(steps)), np.zeros(len(steps), bool)
     for number, step in enumerate(steps):
-        counts[number] = np.count_nonzero(~_is_slight(members)) - n_groups(steps[-1]) + 1
+        counts[number] = np.count_nonzero(~_is_slight(members))
         lopsided[number] = members.max() > LOPSIDED * members.sum()
         members = np.bincount(step, members)
     chosen = _spread_out(falls, counts, finest)

@@ -12,8 +12,9 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from threadpoolctl import threadpool_limits
 
 import overlace as ol
-from overlace.analytics.dependence import leiden, search
+from overlace.analytics.dependence import search
 from overlace.analytics.dependence import tree as divisive
+from overlace.analytics.partitions import leiden
 from overlace.analytics.partitions.matrix import agreement
 from tests.dense_dependence import TRIANGLES, dense, dense_q, planted, varied
 from tests.support import network, random_network, two_mode
@@ -145,7 +146,7 @@ def test_the_default_reports_its_choice():
     [chosen] = found.candidates.query("chosen").itertuples()
     assert (chosen.stage, chosen.t, chosen.q) == (found.stage, found.t, found.q)
     assert found.description_length == pytest.approx(found.candidates["description_length"].min())
-    assert found.reason.startswith("The seed stage")
+    assert found.reason.startswith("Modularity at resolution")
 
     inside = (groups[net.sources] == groups[net.targets]).mean()
     expected = np.square(np.bincount(groups, net.degrees) / (2 * net.n_links)).sum()
@@ -226,6 +227,22 @@ def test_even_walks_do_not_part_the_sides_of_a_bipartite_network(odd_link):
     )
     assert same(guarded.labels, lazy.labels)
     assert (guarded.n_clusters, plain.n_clusters) == (4, 8)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_unrelated_components_change_no_default_cluster(karate, seed):
+    pairs = list(zip(karate.sources.tolist(), karate.targets.tolist(), strict=True))
+    other = planted(seed, 6, 15, 0.6, 0.03)[0]
+    others = list(zip(100 + other.sources, 100 + other.targets, strict=True))
+    cliques = [
+        (1000 + 5 * n + a, 1000 + 5 * n + b) for n in range(200) for a in range(5) for b in range(a)
+    ]
+    found = ol.dependence_clusters(network([*pairs, *others, *cliques, (50, 51)]), seed=seed)
+    for own in pairs, others, cliques:
+        alone = ol.dependence_clusters(network(own), seed=seed).labels
+        assert same(found.labels[alone.index], alone)
+    assert found.labels.loc[1000:].nunique() == 200
+    assert found.q == pytest.approx(dense_q(found.network, found.labels, found.t, found.baseline))
 
 
 def test_a_bipartite_component_does_not_change_the_others(karate):

@@ -64,7 +64,10 @@ def test_moves_mergers_splits_births_and_ends_are_followed(teams, options):
     pairs += combinations(range(200, 210), 2)  # a team is born
     second = ol.dependence_clusters(network(sorted(set(pairs))), start=first, **options)
     spans = {4: (60, 75), 5: (75, 90), 7: (105, 119)}
-    spans |= {8: (15, 45), 9: (45, 52), 10: (52, 60), 11: (200, 210)}
+    spans |= {3: (52, 60), 8: (45, 52), 9: (200, 210)}
+    merged = second.labels[15]
+    assert merged in (1, 2)  # either half carries the number on
+    spans[merged] = (15, 45)
     expected = {number: list(range(*span)) for number, span in spans.items()}
     assert members(second) == {**expected, 6: [*range(90, 105), 119]}
     assert second.of(119)["cluster"].unique().tolist() == [second.labels[119]] == [6]
@@ -82,6 +85,18 @@ def test_other_options_search_afresh_and_keep_the_numbers(teams, options):
     afresh = ol.dependence_clusters(later, **options)
     assert second.q == afresh.q
     assert np.bincount(second.labels == first.labels[later.ids])[1] > 90
+
+
+def test_ids_and_names_last_while_the_namesake_is_a_member(teams):
+    first = ol.dependence_clusters(network(teams))
+    before = first.to_frame().set_index("cluster")
+    namesake = int(before["name"][2].removeprefix("Cluster around "))
+    pairs = [pair for pair in teams if namesake not in pair] + [
+        (200, member) for member in range(15)
+    ]
+    after = ol.dependence_clusters(network(pairs), start=first).to_frame().set_index("cluster")
+    assert after["id"].equals(before["id"])
+    assert after.index[after["name"] != before["name"]].tolist() == [2]
 
 
 def test_a_start_that_no_longer_suits_is_given_up(teams):

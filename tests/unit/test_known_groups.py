@@ -58,7 +58,7 @@ def test_scores_are_those_of_their_definition(seed):
 def test_known_groups_come_in_any_form(known):
     found = two_mode({"a": [1, 2, 3], "b": [4, 5]})
     found = with_attributes(found, team=list("xxxyy"), name=["Ann", "Bo", "Cy", "Di", "Ed"])
-    assert compare(found, known).iloc[0, 1:].tolist() == [5, 2, 2, 1, 1, 1, 1]
+    assert compare(found, known).iloc[0, 1:].tolist() == [5, 2, 2, 1, 1, 1, 1, 1, 1]
 
 
 def test_entities_without_the_attribute_are_not_judged():
