@@ -117,7 +117,7 @@ def _own_things(members: Rows, things: Things, found: Holdings) -> tuple[pd.Data
     by_chance = np.exp(log_choose(k[:, None], s) - log_choose(n, s)) @ n_things
     n_own = np.bincount(found.groups[own], minlength=members.n_rows)
     telling = poisson_surprise(n_own, by_chance[codes]) > MARGIN
-    own &= telling[found.groups]
+    own &= telling[found.groups] | (found.surprise > np.log(len(things.sizes) + 1) + MARGIN)
 
     groups, rows = np.unique(found.groups[own], return_inverse=True)
     counts = np.zeros((len(groups), len(things.labels.categories)))
