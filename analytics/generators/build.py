@@ -17,7 +17,6 @@ from ..core.network import Network
 __all__ = [
     "MOST_DRAWN",
     "check_links",
-    "distinct",
     "entity_count",
     "link_fields",
     "n_pairs",
@@ -66,12 +65,6 @@ def pairs_at(numbers: Ints) -> tuple[Ints, Ints]:
     higher = (np.sqrt(2.0 * numbers + 0.25) + 0.5).astype(np.int64)
     higher -= (higher * (higher - 1) >> 1) > numbers  # the root can only have been rounded up
     return numbers - (higher * (higher - 1) >> 1), higher
-
-
-def distinct(keys: Ints) -> Ints:
-    """The keys without repeats, ascending. Sorting in place is far quicker than `np.unique`."""
-    keys.sort()
-    return keys[np.diff(keys, prepend=-1) != 0]
 
 
 def link_fields(keys: Ints) -> dict[str, Any]:

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from .._util.arrays import Flags, Floats, Ints, link_keys, offsets_of, pair_keys
+from .._util.arrays import Flags, Floats, Ints, distinct, link_keys, offsets_of, pair_keys
 from .._util.checks import generator, whole_number
 from ..core.errors import InputError, option
-from .build import check_links, distinct, n_pairs
+from .build import check_links, n_pairs
 from .kernels import (
     BLOCK,
     Distribution,

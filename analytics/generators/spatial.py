@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from .._util.arrays import Ints, link_keys, pair_keys
+from .._util.arrays import Ints, distinct, link_keys, pair_keys
 from .._util.checks import generator, number, whole_number
 from ..core.errors import InputError
 from ..core.ids import Id
 from ..core.network import Network, one_mode
-from .build import check_links, distinct, entity_count, numbered_network
+from .build import check_links, entity_count, numbered_network
 
 __all__ = ["greedy_route", "greedy_routes", "kleinberg_grid", "router_hierarchy"]
 

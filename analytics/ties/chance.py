@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from .._util.arrays import Floats, Ints, Rows, pair_keys
 from ..partitions.matrix import indicator
@@ -12,6 +13,7 @@ from .kinds import Links, Things
 
 __all__ = [
     "Holdings",
+    "cores",
     "links_among",
     "log_choose",
     "partition_beats_chance",
@@ -142,6 +144,23 @@ def surplus(members: Rows, kinds: dict[str, Links], things: Things) -> Floats:
     discount = np.bincount(members.owners(), prominence, members.n_rows)
     naming = log_choose(things.n_entities, members.sizes()) - discount
     return _surprise(members, kinds, things) - naming
+
+
+def cores(members: Rows, things: Things) -> Rows:
+    """Each group's members who share more within it, beyond chance, than its average member."""
+    found, owners = (
+        Holdings.of(members, things.held, things.sizes, things.degrees),
+        members.owners(),
+    )
+    held = things.held.take(members.items)
+    places = pd.Index(pair_keys(found.groups, found.things)).get_indexer(
+        pair_keys(owners[held.owners()], held.items)
+    )
+    shares = np.append(found.surprise / found.counts, 0)  # the 0 is for things held alone
+    scores = np.bincount(held.owners(), shares[places], len(owners)).round(9)
+    return members.where(
+        scores * members.sizes()[owners] > np.bincount(owners, scores)[owners] + 1e-6
+    )
 
 
 def partition_beats_chance(labels: Ints, kinds: dict[str, Links], things: Things) -> bool:

@@ -13,7 +13,7 @@ from ..comparison.groups import overlaps
 from ..core.network import Network
 from ..core.two_mode import AnyNetwork
 from ..partitions.matrix import indicator
-from .chance import partition_beats_chance, surplus
+from .chance import cores, partition_beats_chance, surplus
 from .kinds import NEAREST, Links, kinds_of, ranked
 from .reasons import in_words
 from .sharing import Sharing, sampled_projection
@@ -21,6 +21,7 @@ from .worths import Worths, checked, learnt, summed, thing_worths
 
 __all__ = ["Ties", "ties_of"]
 
+CORES = 3  # that are tried for a group, each within the last
 NEAR_COPY = 0.5  # Jaccard similarity
 
 
@@ -115,30 +116,40 @@ class Ties:
         """The groups that a search of `links` found, less those that chance would give.
 
         Any thing makes a clique of its holders, so the links overstate the case for a group. It is
-        judged again on the things themselves, and that surplus is its evidence.
+        judged again on the things themselves, and that surplus is its evidence. A group that has none
+        may be such a clique around a true bloc, so its cores are tried.
         """
         if not self._has_things:
             return members, evidence
+        things, twins = self.sharing.things, self._twins
         members = self._with_twins(members)
-        evidence = surplus(members, self.kinds, self.sharing.things)
-        kept = (evidence > 0) & (members.sizes() > 2)
-        members, evidence = members.take(np.flatnonzero(kept)), evidence[kept]
-        ranks, kept = inverse(np.argsort(-evidence, kind="stable")), np.ones(len(evidence), bool)
-        for pairs in overlaps(members, members):
-            first, second, _, _ = pairs.take(pairs.jaccard > NEAR_COPY)
-            kept[first[ranks[second] < ranks[first]]] = False
-        return members.take(np.flatnonzero(kept)), evidence[kept]
+        left_out = self._in_crowd & ~marked(members.items, things.n_entities)
+        members = Rows.joined(
+            [members, twins.take(np.unique(twins.owners()[left_out[twins.items]]))]
+        )
+        members = members.take(np.flatnonzero(members.sizes() > 2))
+        evidence = surplus(members, self.kinds, things)
+        rescued = self._best_cores(members.take(np.flatnonzero(evidence <= 0)))
+        members = Rows.joined([members.take(np.flatnonzero(evidence > 0)), rescued[0]])
+        return _without_near_copies(members, np.concatenate([evidence[evidence > 0], rescued[1]]))
+
+    def _best_cores(self, groups: Rows) -> tuple[Rows, Floats]:
+        """Of each group's core, that core's core and so on, the one with most surplus, if any."""
+        things, tries, inner = self.sharing.things, [], groups
+        for _ in range(CORES):
+            tries.append(inner := self._with_twins(cores(inner, things)))
+        scores = np.array([surplus(one, self.kinds, things) * (one.sizes() > 2) for one in tries])
+        sound = np.flatnonzero(scores.max(axis=0) > 0)
+        best = scores.argmax(axis=0)[sound] * groups.n_rows + sound
+        return Rows.joined(tries).take(best), scores.ravel()[best]
 
     def _with_twins(self, members: Rows) -> Rows:
-        """The groups, with each set of twins wholly in or out, and each tied crowd as a group."""
+        """The groups, with each set of twins wholly in or out. Of a crowd, a few are enough."""
         twins, n = self._twins, self.network.n_entities
-        sizes = twins.sizes()
         table = (members.to_scipy(n) @ twins.to_scipy(n).T).tocoo()
-        enough = 2 * table.data >= sizes[table.col].clip(max=NEAREST)
-        crowds = np.setdiff1d(twins.owners()[self._in_crowd[twins.items]], table.col[enough])
-        groups = np.concatenate([table.row[enough], members.n_rows + np.arange(len(crowds))])
-        whole = twins.take(np.concatenate([table.col[enough], crowds]))
-        return Rows.from_pairs(groups[whole.owners()], whole.items, members.n_rows + len(crowds))
+        enough = 2 * table.data >= twins.sizes()[table.col].clip(max=NEAREST)
+        whole = twins.take(table.col[enough])
+        return Rows.from_pairs(table.row[enough][whole.owners()], whole.items, members.n_rows)
 
     def settled(self, labels: Ints) -> Ints:
         """A partition of `broad`, with twins together where most of them are."""
@@ -185,3 +196,11 @@ class Ties:
             "reason": in_words(by_label, things.labels.categories),
         }
         return pd.DataFrame(columns)
+
+
+def _without_near_copies(members: Rows, evidence: Floats) -> tuple[Rows, Floats]:
+    ranks, kept = inverse(np.argsort(-evidence, kind="stable")), np.ones(len(evidence), bool)
+    for pairs in overlaps(members, members):
+        first, second, _, _ = pairs.take(pairs.jaccard > NEAR_COPY)
+        kept[first[ranks[second] < ranks[first]]] = False
+    return members.take(np.flatnonzero(kept)), evidence[kept]

@@ -12,6 +12,7 @@ from .._util.arrays import (
     Ints,
     Rows,
     Words,
+    distinct,
     hash_words,
     link_keys,
     offsets_of,
@@ -19,7 +20,6 @@ from .._util.arrays import (
     unpack_pairs,
 )
 from ..comparison.groups import fingerprints
-from ..generators.build import distinct
 from .kinds import NEAREST, Links, Things, ranked
 
 __all__ = ["Sharing", "sampled_projection"]

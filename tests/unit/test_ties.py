@@ -313,3 +313,12 @@ def test_next_to_nothing_gives_empty_tables(net):
     assert found.n_groups == len(found.pairs()) == len(found.reasons()) == 0
     assert list(found.reasons()) == ["group", "reason", "members", "expected"]
     assert list(found.hubs()) == ["thing", "name", "label", "holders"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_bloc_is_found_inside_the_boards_that_it_sits_on(seed):
+    rng = np.random.default_rng(seed)
+    boards = {board: rng.choice(600, 9, replace=False).tolist() for board in range(120)}
+    bloc = range(600, 605)
+    boards |= {board: [*boards[board], *bloc] for board in range(6)}
+    assert member_sets(ol.communities(two_mode(boards))) == {frozenset(bloc)}
