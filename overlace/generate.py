@@ -1,4 +1,4 @@
-"""Random networks, to compare a real one with. A seed makes each repeatable.
+"""Random networks, to compare a real one with. Entities are numbered from 0.
 
 >>> ol.generate.erdos_renyi(1000, m=5000, seed=1)
 <Network: 1,000 entities, 5,000 links>
@@ -10,8 +10,7 @@ from .analytics.generators.classic import (
     preferential_attachment,
     watts_strogatz,
 )
-from .analytics.generators.embedding import Embedding, fit_vectors
-from .analytics.generators.inner_products import dirichlet, inner_product
+from .analytics.generators.inner_products import Embedding, dirichlet, fit_vectors, inner_product
 from .analytics.generators.kernels import KernelNetwork, grow, kernel
 from .analytics.generators.rewiring import curveball, rewired
 from .analytics.generators.spatial import (

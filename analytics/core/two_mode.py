@@ -181,12 +181,6 @@ class TwoModeNetwork(Readings):
             0 to 1. precision is the mean, over these groups, of the best Jaccard similarity with a
             known one; recall is the same the other way round; and match is their mean. exact is the
             number of groups in both lists, as a share of those in either.
-
-        Examples
-        --------
-        >>> clubs = ol.read([(person, "ab"[person // 8]) for person in range(16)], two_mode=True)
-        >>> clubs.compare([range(8), range(8, 12)])["match"].tolist()
-        [0.75]
         """
         return compare(self.positive, known, *others)
 

@@ -59,7 +59,6 @@ def erdos_renyi(
     Returns
     -------
     Network
-        Entities are numbered from 0.
 
     Examples
     --------
@@ -108,12 +107,6 @@ def watts_strogatz(n: int, degree: int = 4, p: float = 0.1, *, seed: int | None 
     Returns
     -------
     Network
-        Entities are numbered from 0.
-
-    Examples
-    --------
-    >>> ol.generate.watts_strogatz(100, degree=6, p=0.05, seed=1)
-    <Network: 100 entities, 300 links>
     """
     n = entity_count(n)
     degree = whole_number("degree", degree, most=max(n - 1, 0))
@@ -168,12 +161,6 @@ def preferential_attachment(n: int, links: int = 2, *, seed: int | None = None) 
     Returns
     -------
     Network
-        Entities are numbered from 0.
-
-    Examples
-    --------
-    >>> ol.generate.preferential_attachment(100, links=3, seed=1)
-    <Network: 100 entities, 294 links>
     """
     n, links = entity_count(n), whole_number("links", links, least=1)
     whole_number("n", n, least=links + 1)
@@ -221,12 +208,6 @@ def forest_fire(
     Returns
     -------
     Network
-        Entities are numbered from 0.
-
-    Examples
-    --------
-    >>> ol.generate.forest_fire(100, forward=0, backward=0, seed=1)
-    <Network: 100 entities, 99 links>
     """
     forward = number("forward", forward, least=0, most=1)
     backward = number("backward", backward, least=0, most=1)

@@ -319,12 +319,6 @@ def grow(network: KernelNetwork, n: int, *, seed: int | None = None) -> KernelNe
     Returns
     -------
     KernelNetwork
-
-    Examples
-    --------
-    >>> small = ol.generate.inner_product(100, mean_degree=5, seed=1)
-    >>> ol.generate.grow(small, 1000, seed=1).n_entities
-    1000
     """
     if not isinstance(network, KernelNetwork):
         raise InputError("Only a network straight from kernel() or inner_product() can grow.")

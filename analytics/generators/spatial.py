@@ -49,12 +49,6 @@ def kleinberg_grid(
     Returns
     -------
     Network
-        Entities are numbered from 0.
-
-    Examples
-    --------
-    >>> ol.generate.kleinberg_grid(10, long_links=0)
-    <Network: 100 entities, 180 links>
     """
     side, r = whole_number("side", side, least=2), number("r", r, least=0)
     n = side * side
@@ -193,12 +187,6 @@ def router_hierarchy(
     Returns
     -------
     Network
-        Entities are numbered from 0.
-
-    Examples
-    --------
-    >>> list(ol.generate.router_hierarchy(1000, seed=1).attributes)
-    ['x', 'y', 'tier']
     """
     from scipy.spatial import KDTree
 

@@ -17,7 +17,7 @@ from .._util.progress import progress
 from ..core.network import Network
 from ..core.two_mode import AnyNetwork, TwoModeNetwork
 from ..generators.classic import attach_newcomers, burn_forest, erdos_renyi, small_world
-from ..generators.embedding import fit_vectors
+from ..generators.inner_products import fit_vectors
 from ..generators.rewiring import curveball, rewired
 
 __all__ = [

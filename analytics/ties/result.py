@@ -22,7 +22,6 @@ from .worths import Worths, checked, learnt, summed, thing_worths
 __all__ = ["Ties", "ties_of"]
 
 CORES = 3  # that are tried for a group, each within the last
-NEAR_COPY = 0.5  # Jaccard similarity
 
 
 def ties_of(
@@ -116,7 +115,7 @@ class Ties:
         """The groups that a search of `links` found, less those that chance would give.
 
         Any thing makes a clique of its holders, so the links overstate the case for a group. It is
-        judged again on the things themselves, and that surplus is its evidence. A group that has none
+        judged again on the things themselves, and that surplus is its evidence. A group with none
         may be such a clique around a true bloc, so its cores are tried.
         """
         if not self._has_things:
@@ -131,7 +130,7 @@ class Ties:
         evidence = surplus(members, self.kinds, things)
         rescued = self._best_cores(members.take(np.flatnonzero(evidence <= 0)))
         members = Rows.joined([members.take(np.flatnonzero(evidence > 0)), rescued[0]])
-        return _without_near_copies(members, np.concatenate([evidence[evidence > 0], rescued[1]]))
+        return _without_riders(members, np.concatenate([evidence[evidence > 0], rescued[1]]))
 
     def _best_cores(self, groups: Rows) -> tuple[Rows, Floats]:
         """Of each group's core, that core's core and so on, the one with most surplus, if any."""
@@ -198,9 +197,10 @@ class Ties:
         return pd.DataFrame(columns)
 
 
-def _without_near_copies(members: Rows, evidence: Floats) -> tuple[Rows, Floats]:
+def _without_riders(members: Rows, evidence: Floats) -> tuple[Rows, Floats]:
+    """Without the groups that hold most of a stronger one, to which they owe their evidence."""
     ranks, kept = inverse(np.argsort(-evidence, kind="stable")), np.ones(len(evidence), bool)
     for pairs in overlaps(members, members):
-        first, second, _, _ = pairs.take(pairs.jaccard > NEAR_COPY)
+        first, second, _, _ = pairs.take(2 * pairs.shared > members.sizes()[pairs.second])
         kept[first[ranks[second] < ranks[first]]] = False
     return members.take(np.flatnonzero(kept)), evidence[kept]
