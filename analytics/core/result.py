@@ -14,18 +14,20 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
-__all__ = ["Result", "counted"]
+__all__ = ["Result", "counted", "plural"]
 
 # Found by name when they are called, so that this package imports no code that draws.
 PLOTTING_BACKEND = "overlace.plotting:draw"
 EXPLORING_BACKEND = "overlace.report:explore"
 
 
+def plural(noun: str) -> str:
+    return f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+
+
 def counted(number: int, noun: str) -> str:
     """A count in words: '1 link', '2,742 links', '3 entities'."""
-    if number == 1:
-        return f"1 {noun}"
-    return f"{number:,} {noun[:-1]}ies" if noun.endswith("y") else f"{number:,} {noun}s"
+    return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
 class InteractivePage(Protocol):

@@ -15,7 +15,7 @@ from ..analytics._util.arrays import Floats, Ints, marked
 from ..analytics._util.checks import whole_number
 from ..analytics._util.progress import log
 from ..analytics.communities import Communities
-from ..analytics.core.result import counted
+from ..analytics.core.result import counted, plural
 from .disclosure import checked_show, label_lines, notes_on, shown_on_labels
 from .drawing.colours import BRIDGE, MAP_COLOURS, ROUTE, Looks, attribute_looks, top_colours
 from .drawing.labels import Circles, LabelRoom, Spot
@@ -29,7 +29,7 @@ __all__ = ["draw"]
 
 WIDTH, HEIGHT = 720.0, 560.0
 BORDER = np.array([26.0, 22.0])  # around the discs, for labels
-MOST_SPACING = 30.0  # points between the entities of a small network
+MOST_SPACING = 42.0  # points between the entities of a small network
 MOST_LINKS = 1_200  # up to this many are drawn one by one
 MOST_DOTS = 20_000
 MOST_SHARED = 400  # lines from entities to their other communities
@@ -72,7 +72,7 @@ def draw(
     found = levels[-1]  # a network without communities may still have regions
     if found.n_groups <= limit:
         del levels[1:-1]  # the map is clearer without them
-    title = counted(2, found.role).removeprefix("2 ").capitalize()
+    title = plural(found.role).capitalize()
     width, height = drawing_room(WIDTH, HEIGHT, title, "")
     tiers = _tiers(levels, limit, width / height, plain=colour is not None)
     drawn = np.flatnonzero(np.isin(found.main_positions, tiers[-1].placed))
@@ -199,10 +199,12 @@ def _draw_discs(sheet: Sheet, tier: Tier, depth: int, strength: float) -> None:
 
 def _draw_links(sheet: Sheet, tiers: list[Tier], points: Floats) -> None:
     """Every link of a small network, or else the routes of the two highest tiers."""
-    network = tiers[0].level.ties.links.positive
+    network, homes = tiers[0].level.ties.links.positive, tiers[0].level.main_positions
     if network.n_links <= MOST_LINKS:
-        ends = points[network.sources], points[network.targets]
-        sheet.segments(*ends, to_rgba("#666666", 0.4), 0.4, z=2)
+        across = homes[network.sources] != homes[network.targets]
+        for own, strength in [(~across, 0.4), (across, 0.8 if across.sum() < 100 else 0.4)]:
+            ends = points[network.sources[own]], points[network.targets[own]]
+            sheet.segments(*ends, to_rgba("#666666", strength), strength, z=2)
         return
     for depth, tier in enumerate(tiers[:2]):
         widest = min(3 if depth else 12, tier.links.max(initial=0) / 3)

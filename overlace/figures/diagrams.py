@@ -15,7 +15,7 @@ from ..analytics._util.checks import whole_number
 from ..analytics.core.errors import InputError, LimitError
 from ..analytics.core.ids import Id
 from ..analytics.core.names import renamed
-from ..analytics.core.result import counted
+from ..analytics.core.result import counted, plural
 from ..analytics.core.two_mode import TwoModeNetwork
 from ..analytics.lattice import Lattice, lattice
 from ..analytics.lattice.names import labels_at
@@ -65,9 +65,10 @@ def draw_lattice(
         for concept, given in enumerate(_given_names(focus.lattice, shown))
     ]
     large = f", in colour if they have {focus.least:,} or more members" if colours else ""
+    nouns = plural(focus.noun)
     caption = (
-        f"{note} {focus.nouns.title()} are shaded{large}. Each name is written once: a concept "
-        f"also has the entities of all concepts below it, and the {focus.nouns} of all above it."
+        f"{note} {nouns.title()} are shaded{large}. Each name is written once: a concept "
+        f"also has the entities of all concepts below it, and the {nouns} of all above it."
     )
     lower, upper = shown.covers
     return draw_order(boxes, (upper, lower), "Concept lattice", caption, keys)

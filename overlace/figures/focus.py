@@ -19,7 +19,7 @@ from ..analytics.core.computed_groups import ComputedGroups
 from ..analytics.core.errors import InputError
 from ..analytics.core.ids import Id
 from ..analytics.core.network import Network
-from ..analytics.core.result import counted
+from ..analytics.core.result import counted, plural
 from ..analytics.core.two_mode import LARGE, TwoModeNetwork
 from ..analytics.lattice import Lattice
 from .drawing.colours import BRIDGE, GROUP_COLOURS, spread_colours
@@ -132,10 +132,10 @@ def top_brokers(found: Communities, drawn: Ints) -> BridgeMarks:
     scores = found.brokerage.scores
     flags = _highest(scores, drawn[scores[drawn] > 0], len(drawn))
     order, ranks = found.brokerage.ranked()
-    ranks = np.unique(ranks[flags[order]]).tolist() or [0]
-    span = f"ranks {ranks[0]:,} to {ranks[-1]:,}" if ranks[1:] else f"rank {ranks[0]:,}"
-    between = counted(2, found.role).removeprefix("2 ")
-    return BridgeMarks(flags, Key(f"bridges between {between}: {span} by brokerage", BRIDGE, "D"))
+    first, last = ranks[flags[order]][[0, -1]] if flags.any() else (0, 0)
+    span = f"ranks {first:,} to {last:,}" if first < last else f"rank {first:,}"
+    text = f"bridges between {plural(found.role)}: {span} by brokerage"
+    return BridgeMarks(flags, Key(text, BRIDGE, "D"))
 
 
 @dataclass(frozen=True)
@@ -179,10 +179,6 @@ class Focus:
             return self.groups.role
         return "affiliation" if isinstance(self.groups, Affiliations) else "group"
 
-    @property
-    def nouns(self) -> str:
-        return counted(2, self.noun).removeprefix("2 ")
-
     @cached_property
     def sizes(self) -> Ints:
         return self.groups.members.sizes()
@@ -221,7 +217,7 @@ class Focus:
             return top_brokers(self._communities, drawn)
         large = self.large if shown is None else shown[self.sizes[shown] >= self.least]
         which = "two of these" if len(large) < len(self.large) else "two"
-        text = f"the paper's bridge: in {which} {self.nouns} of {self.least:,} or more"
+        text = f"the paper's bridge: in {which} {plural(self.noun)} of {self.least:,} or more"
         return BridgeMarks(self._in_two(large), Key(text, BRIDGE, "D"))
 
     @property

@@ -13,7 +13,7 @@ from ..analytics._util.arrays import Flags, Floats, Ints
 from ..analytics._util.checks import whole_number
 from ..analytics.core.ids import Id
 from ..analytics.core.network import Network
-from ..analytics.core.result import counted
+from ..analytics.core.result import counted, plural
 from .disclosure import short_names
 from .drawing.colours import BRIDGE, KEY_ROOM, PLAIN, Looks, attribute_looks, kind_looks
 from .drawing.scene import Hull, Label, Scene
@@ -123,7 +123,7 @@ def draw_affiliations(
         if colour is None:
             scene.colours[at] = BRIDGE
         keys = [bridge_key if colour is None else bridge_key._replace(colour="white"), *keys]
-    title = f"Large {focus.nouns} and their bridges" if len(at) else f"Large {focus.nouns}"
+    title = f"Large {plural(focus.noun)}" + (" and the top bridges" if len(at) else "")
     return scene.draw(title, caption, keys)
 
 

@@ -94,7 +94,7 @@ class LabelRoom:
         """Whether a box of this size at each of these spots would overlap one that is claimed."""
         (x, y), (across, down) = self.middles.T, (size + self.sizes).T / 2
         within = (np.abs(spots[..., :1] - x) < across) & (np.abs(spots[..., 1:] - y) < down)
-        return np.any(within, axis=-1)  # type: ignore[return-value]
+        return np.any(within, axis=-1)
 
 
 def _without(circles: Circles, centre: Floats, radius: float) -> Circles:
