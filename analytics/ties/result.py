@@ -35,7 +35,7 @@ def ties_of(
     unwanted = [kind for kind, worth in given.items() if not worth]
     sharing = Sharing.of(things.take(np.flatnonzero(~things.labels.isin(unwanted))), threads)
     kinds = {kind: links for kind, links in kinds.items() if kind not in unwanted}
-    found = learnt(kinds, sharing, given) if len(names) > max(len(given), 1) else given
+    found = learnt(kinds, sharing, given, network.ids) if len(names) > max(len(given), 1) else given
     table = pd.Series({kind: found[kind] for kind in names if kind in found}, dtype=np.float64)
     table = table.sort_values(ascending=False, kind="stable").rename("worth").rename_axis("kind")
     return Ties(network, table, given, kinds, sharing)

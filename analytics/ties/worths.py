@@ -7,9 +7,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints, Rows, hash_words, link_keys, pair_keys, unpack_pairs
+from .._util.arrays import Floats, Ints, Rows, hash_words, pair_keys, row_sums, unpack_pairs
 from .._util.checks import number
 from ..core.errors import InputError
+from ..core.names import id_words
 from ..core.network import Network
 from ..partitions.leiden import Affinity
 from .kinds import Links, Things
@@ -74,7 +75,9 @@ def _share_inside(labels: Ints, holders: Rows) -> Floats:
     )
 
 
-def learnt(kinds: dict[str, Links], sharing: Sharing, given: dict[str, float]) -> dict[str, float]:
+def learnt(
+    kinds: dict[str, Links], sharing: Sharing, given: dict[str, float], ids: pd.Index
+) -> dict[str, float]:
     """Each kind's log(density inside groups / density between), against what degrees predict.
 
     That is the weight of a layer in Pamfil, Howison, Lambiotte and Porter (2019). Groups fit the
@@ -82,12 +85,15 @@ def learnt(kinds: dict[str, Links], sharing: Sharing, given: dict[str, float]) -
     and things, finds groups in the rest with the worths so far, and counts only what it hid.
     """
     things, rng = sharing.things, np.random.default_rng(0)
-    nobody = pd.DataFrame(index=pd.RangeIndex(things.n_entities))
+    # The thirds go by ids, not positions, so a network that changes a little keeps its thirds.
+    nobody, words = pd.DataFrame(index=ids), id_words(ids)
     link_rounds = {
-        kind: hash_words(link_keys(links.sources, links.targets)) % ROUNDS
+        kind: hash_words(words[links.sources] + words[links.targets]) % ROUNDS
         for kind, links in kinds.items()
     }
-    thing_rounds = np.arange(len(things.sizes)) % ROUNDS
+    thing_rounds = (
+        hash_words(row_sums(things.holders.offsets, words[things.holders.items])) % ROUNDS
+    )
     worths = {**dict.fromkeys([*kinds, *things.labels.categories], 1.0), **given}
     tallies = {kind: np.zeros(3) for kind in worths}  # ties hidden, inside, and expected inside
     for turn in range(ROUNDS):
