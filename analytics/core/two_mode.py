@@ -178,9 +178,10 @@ class TwoModeNetwork(Readings):
         -------
         pandas.DataFrame
             A row for each set of known groups: known, entities, groups, found and four scores from
-            0 to 1. precision is the mean, over these groups, of the best Jaccard similarity with a
-            known one; recall is the same the other way round; and match is their mean. exact is the
-            number of groups in both lists, as a share of those in either.
+            0 to 1. found_match is the mean, over these groups, of the best Jaccard similarity with
+            a known one; known_match is the same the other way round; and match is their mean. exact
+            is the number of groups in both lists, as a share of those in either. precision and
+            recall repeat the first two.
         """
         return compare(self.positive, known, *others)
 
@@ -204,7 +205,9 @@ class TwoModeNetwork(Readings):
         return enrichment(self.positive, known, max_q=max_q)
 
     def names_by(self, known: Known) -> pd.Series:
-        """Name each group for the most significant known set that holds a third of it or more.
+        """Name each group for the most significant known set that fits it.
+
+        The set must hold half of the members of whom anything is known, and a third of all.
 
         Parameters
         ----------
