@@ -4,11 +4,10 @@ A saved query's file is Cypher under a header of comments:
 
     // The question that it answers?
     // Any remarks.
-    // needs: affiliations
     // extra: conductance
     // $text: a required parameter, and what it means
     // $min_size = 6: an optional one, with its default as JSON
-    {{ entity() }}
+    {{ entity(needs="affiliations") }}
     MATCH (e)-[:AT_CONCEPT]->(c) ...
 
 The `extra` columns are in every answer, but the command and the guide do not show them unasked.

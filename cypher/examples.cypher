@@ -120,11 +120,8 @@ OPTIONAL CALL (*) {
 {% for name in typed if name != "network" %}
   UNWIND CASE typed.{{ name }} WHEN '' THEN {{ examples(name) if name in named else values(name) }} ELSE {{ "found_" ~ name if name in named else "[typed." ~ name ~ "]" }} END AS {{ name }}
 {% endfor %}
-{% if min_size is not none %}
-  UNWIND [{{ min_size }}] + range({{ min_size - 1 }}, 2, -1) AS min_size
-{% endif %}
-  WITH {network: n.name{% for name in typed if name != "network" %}, {{ name }}: {{ name }}{{ ".id" if name in named }}{% endfor %}{{ ", min_size: min_size" if min_size is not none }}} AS asked,
-    'In ' + n.name{% for name in typed if name != "network" %} + ', {{ name | replace("_", " ") }} “' + toString({{ name }}{{ ".name" if name in named }}) + '”'{% endfor %}{{ " + ', min size ' + min_size" if min_size is not none }} AS subject
+  WITH {network: n.name{% for name in typed if name != "network" %}, {{ name }}: {{ name }}{{ ".id" if name in named }}{% endfor %}} AS asked,
+    'In ' + n.name{% for name in typed if name != "network" %} + ', {{ name | replace("_", " ") }} “' + toString({{ name }}{{ ".name" if name in named }}) + '”'{% endfor %} AS subject
   CALL (asked) {
     {{ body | indent(4) }}
     RETURN collect({{ "{" }}{% for column in columns %}{{ column }}: {{ column }}{{ ", " if not loop.last }}{% endfor %}}) AS rows
@@ -141,6 +138,6 @@ RETURN CASE
     + CASE typed.{{ name }} WHEN '' THEN ', each {{ name | replace("_", " ") }} tried' ELSE ', {{ name | replace("_", " ") }} “' + {{ "found_" ~ name ~ "[0].name" if name in named else "typed." ~ name }} + '”' END{% endfor %} + ': {{ no_rows }}.'
   WHEN size(rows) > {{ most }} THEN subject + '. Only the first {{ most }} rows are shown.'
   ELSE subject
-END AS about{% for column in columns %}, 
+END AS about{% for column in columns %},
   [x IN [rows[i].{{ column }}] | CASE WHEN x IS :: FLOAT AND abs(x) >= 0.1 THEN round(x, 3) ELSE x END][0] AS {{ column }}{% endfor %}
 {% if "path" in columns %}, CASE WHEN rows IS NOT NULL AND i = 0 THEN n END AS network{% endif %}

@@ -1,7 +1,10 @@
 {# The look-ups that saved queries share. A query calls one by name between double braces. #}
 
-{# The network, as `n`. #}
-{% macro network() %}
+{# The network, as `n`, and what it must offer. #}
+{% macro network(needs=none) %}
+{% if needs %}
+// needs: {{ needs }}
+{% endif %}
 MATCH (n:OverlaceNetwork {name: $network})
 {%- endmacro %}
 
@@ -12,16 +15,15 @@ WITH * ORDER BY {{ x }}.id = ${{ parameter }} DESC, {{ x }}.id LIMIT 1
 {%- endmacro %}
 
 {# The network and the entity, as `n` and `e`. #}
-{% macro entity() %}
-{{ network() }}
+{% macro entity(needs=none) %}
+{{ network(needs) }}
 {{ named("e", "NetworkEntity", "entity") }}
 {%- endmacro %}
 
 {# The network and a group of any of these labels, as `n` and `g`. Each label is asked by itself,
    so that its indexes serve. An id goes before a name, and an earlier label before a later one. #}
 {% macro group(labels=GROUPS, needs="groups|communities|clusters|graphlets|timeline") %}
-// needs: {{ needs }}
-{{ network() }}
+{{ network(needs) }}
 WITH n, [g IN
 {% for label in labels %}
   {{ " " if loop.first else "+" }} COLLECT { MATCH (g:{{ label }}) WHERE g.id = $group OR g.name = $group RETURN g ORDER BY g.id }

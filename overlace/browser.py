@@ -44,7 +44,8 @@ SELDOM = {
     ),
 }
 # Cypher for the list of all that the network `n` offers to a saved query's `needs`.
-OFFERS = """[(n)<-[:ANALYSIS_OF]-(a) | a.kind]
+OFFERS = """[(n)<-[:ANALYSIS_OF]-(a)
+        WHERE a.kind <> 'communities' OR a.communities > 0 OR a.levels > 1 | a.kind]
     + CASE WHEN n.two_mode THEN 'groups' ELSE 'links' END
     + [(n)<-[:ANALYSIS_OF]-({kind: 'affiliations'}) | 'groups']
     + [mark IN ['"PULLED_FROM"', '"overlace_node"']
@@ -108,10 +109,7 @@ def self_contained(query: SavedQuery, typed: Mapping[str, str] | None = None) ->
     body = re.sub(r"^//.*\n", "", query.text, flags=re.M).strip()
     if "network" not in query.parameters:
         return "\n".join([*remarks, _with_literals(body, query.defaults)])
-    fixed = query.defaults | {"limit": ROWS + 1}
-    # Smaller sizes are tried in turn if the default would leave a small network without rows.
-    min_size = fixed.pop("min_size") if query.name in ("paper_bridges", "self_contained") else None
-    body = _with_literals(body, fixed)
+    body = _with_literals(body, query.defaults | {"limit": ROWS + 1})
     body = re.sub(r"CALL \((?=\))", "CALL (asked", re.sub(r"CALL \((?!\))", "CALL (asked, ", body))
     before, _, last_clause = re.sub(r"\$(\w+)", r"asked.\1", body).rpartition("\nRETURN ")
     shown = [name for name in _columns(last_clause) if name not in query.extras]
@@ -126,7 +124,6 @@ def self_contained(query: SavedQuery, typed: Mapping[str, str] | None = None) ->
         kinds=KINDS,
         needs=_literal(_needs(query)),
         offers=OFFERS,
-        min_size=min_size,
         body=f"{before}\nWITH {last_clause}",
         columns=sorted(shown, key=lambda name: name == "id"),  # ids last, as Browser is narrow
         promising=promising,

@@ -1,6 +1,5 @@
 // Who is above this entity, being in all of its affiliations and in more?
-// needs: affiliations
-{{ entity() }}
+{{ entity(needs="affiliations") }}
 MATCH (e)-[:AT_CONCEPT]->(own) WHERE own.run IN n.runs
 MATCH (own)<-[:DOMINATES*]-(c)
 WITH DISTINCT own, c

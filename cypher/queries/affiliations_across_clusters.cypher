@@ -1,6 +1,5 @@
 // Which affiliations have members in more than one cluster, and how many in each?
-// needs: affiliations clusters
-{{ network() }}
+{{ network(needs="affiliations clusters") }}
 MATCH (g:AffiliationGroup) WHERE g.run IN n.runs
 CALL (n, g) {
   MATCH (g)<-[:IN_AFFILIATION]-(:NetworkEntity)-[:IN_CLUSTER]->(c:DependenceCluster) WHERE c.run IN n.runs

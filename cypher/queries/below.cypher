@@ -1,6 +1,5 @@
 // Who is below this entity, being in some of its affiliations and in no other?
-// needs: affiliations
-{{ entity() }}
+{{ entity(needs="affiliations") }}
 MATCH (e)-[:AT_CONCEPT]->(own) WHERE own.run IN n.runs
 MATCH (own)-[:DOMINATES*]->(c)
 WITH DISTINCT own, c

@@ -2,11 +2,10 @@
 // Brokerage counts links, so a bridge need be no member. first and second are the communities that it joins most.
 // On request, or where no brokerage is stored, bridge_score ranks: of its own groups, disjoint ones count 1 each and near-copies 1 together.
 // Equal scores share a rank and go by id, where ids that are all digits ascend as numbers do.
-// needs: affiliations|communities
 // extra: first second first_links second_links share bridge_score joins affiliations large_affiliations paper_bridge
 // $among = "communities": or "affiliations"
 // $min_size = 6: the least size of a large affiliation, for large_affiliations and paper_bridge
-{{ network() }}
+{{ network(needs="affiliations|communities") }}
 MATCH (a:OverlaceAnalysis)-[:ANALYSIS_OF]->(n)
 WHERE a.kind = 'affiliations' OR (a.kind = 'communities' AND $among = 'communities' AND a.communities > 0)
 WITH n, a ORDER BY a.kind DESC LIMIT 1

@@ -1,6 +1,5 @@
 // How do the clusters nest, and how much group dependence does each split gain?
-// needs: clusters
-{{ network() }}
+{{ network(needs="clusters") }}
 MATCH (c:DependenceCluster) WHERE c.run IN n.runs
 WITH c ORDER BY c.depth, c.size DESC, c.cluster LIMIT toInteger($limit)
 OPTIONAL MATCH (c)-[:SUBCLUSTER_OF]->(parent:DependenceCluster)

@@ -1,6 +1,5 @@
 // How does the network divide, largest cluster first?
-// needs: clusters
-{{ network() }}
+{{ network(needs="clusters") }}
 MATCH (c:DependenceCluster {leaf: true}) WHERE c.run IN n.runs
 WITH c ORDER BY c.size DESC, c.cluster LIMIT toInteger($limit)
 RETURN c.cluster AS cluster, c.id AS id, c.name AS name, c.size AS size,

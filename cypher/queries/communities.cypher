@@ -1,8 +1,7 @@
 // Which communities are there, strongest first?
 // density is the share of the members' pairs that are linked, and inside the share of their link weight that stays among them.
-// needs: communities
 // extra: evidence leaders
-{{ network() }}
+{{ network(needs="communities") }}
 MATCH (g:OverlappingCommunity) WHERE g.run IN n.runs
 WITH g ORDER BY g.rank, g.id LIMIT toInteger($limit)
 WITH g, {{ leading() }} AS most_linked

@@ -1,6 +1,5 @@
 // Who shares most affiliations with this entity?
-// needs: groups
-{{ entity() }}
+{{ entity(needs="groups") }}
 MATCH (e)-[:IN_AFFILIATION]->(g)<-[:IN_AFFILIATION]-(x) WHERE g.run IN n.runs
 WITH x, count(*) AS shared_groups
 RETURN x.id AS id, x.name AS name, shared_groups

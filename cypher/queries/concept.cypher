@@ -1,8 +1,7 @@
 // What are this concept's full extent and intent?
 // A concept has the entities of all concepts below it, and the groups of all above it.
-// needs: affiliations
 // $concept: a concept's id or name
-{{ network() }}
+{{ network(needs="affiliations") }}
 MATCH (c:FormalConcept) USING INDEX c:FormalConcept(run) WHERE (c.id = $concept OR c.name = $concept) AND c.run IN n.runs
 WITH n, c ORDER BY c.id = $concept DESC, c.id LIMIT 1
 RETURN c.id AS id, c.name AS name, c.extent_size AS extent_size, c.intent_size AS intent_size,

@@ -1,7 +1,6 @@
 // Which concepts are stored, largest first?
-// needs: affiliations
 // $min_support = 0: the fewest entities that a concept may have
-{{ network() }}
+{{ network(needs="affiliations") }}
 MATCH (c:FormalConcept) USING INDEX c:FormalConcept(run) WHERE c.run IN n.runs AND c.extent_size >= $min_support
 RETURN c.id AS id, c.name AS name, c.level AS level, c.extent_size AS extent_size, c.intent_size AS intent_size
 ORDER BY extent_size DESC, id LIMIT toInteger($limit)

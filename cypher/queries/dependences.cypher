@@ -1,6 +1,5 @@
 // On whom does this entity depend most? A score of 1 is independence.
-// needs: clusters
-{{ entity() }}
+{{ entity(needs="clusters") }}
 MATCH (e)-[d:DEPENDENCE]->(other:NetworkEntity)-[:IN_CLUSTER]->(c:DependenceCluster)
 WHERE d.run IN n.runs AND c.run IN n.runs
 RETURN other.id AS id, other.name AS name, d.score AS score,

@@ -1,6 +1,5 @@
 // Which of the strongest dependences reach from one cluster into another?
-// needs: clusters
-{{ network() }}
+{{ network(needs="clusters") }}
 MATCH (home:DependenceCluster) WHERE home.run IN n.runs
 MATCH (home)<-[:IN_CLUSTER]-(a:NetworkEntity)-[d:DEPENDENCE]->(b:NetworkEntity)-[:IN_CLUSTER]->(away:DependenceCluster)
 WHERE d.run = home.run AND away.run = home.run AND away <> home

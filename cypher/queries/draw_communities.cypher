@@ -1,7 +1,6 @@
 // What do the strongest communities look like, with their most linked and their shared members?
-// needs: communities
 // $top = 20: the number of communities
-{{ network() }}
+{{ network(needs="communities") }}
 WITH COLLECT { MATCH (g:OverlappingCommunity) WHERE g.run IN n.runs RETURN g ORDER BY g.rank, g.id LIMIT toInteger($top) } AS top
 UNWIND top AS g
 MATCH path = (e)-[m:IN_COMMUNITY]->(g)

@@ -1,6 +1,5 @@
 // What do this entity's affiliations look like?
-// needs: groups
-{{ entity() }}
+{{ entity(needs="groups") }}
 MATCH (e)-[:IN_AFFILIATION]->(g) WHERE g.run IN n.runs
 MATCH path = (x)-[:IN_AFFILIATION]->(g)
 RETURN path

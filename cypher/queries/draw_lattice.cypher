@@ -1,7 +1,6 @@
 // What does the lattice look like below this affiliation?
 // The concept that has no entity is left out.
-// needs: affiliations
-{{ network() }}
+{{ network(needs="affiliations") }}
 {{ named("g", "AffiliationGroup", "group") }}
 MATCH (g)-[:DEFINES]->(top) WHERE top.run IN n.runs
 CALL (g, top) {

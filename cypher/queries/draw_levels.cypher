@@ -1,6 +1,5 @@
 // What does the nesting of regions, communities and parts look like?
-// needs: communities
-{{ network() }}
+{{ network(needs="communities") }}
 {{ level_groups() }}
 MATCH path = (g)-[:PART_OF]->(parent)
 RETURN path

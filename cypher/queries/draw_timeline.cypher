@@ -1,6 +1,5 @@
 // How do the groups flow from period to period?
-// needs: timeline
-{{ network() }}
+{{ network(needs="timeline") }}
 MATCH (g:TimelineGroup) WHERE g.run IN n.runs
 MATCH path = (g)-[:BECAME]->(later)
 RETURN path

@@ -1,6 +1,5 @@
 // Which Graphlets explain the weight of the link between these two?
-// needs: graphlets
-{{ entity() }}
+{{ entity(needs="graphlets") }}
 {{ named("o", "NetworkEntity", "other") }}
 MATCH (e)-[:IN_GRAPHLET]->(g:Graphlet)<-[:IN_GRAPHLET]-(o) WHERE g.run IN n.runs
 WITH e, o, collect(g) AS groups, sum(g.weight) AS fitted

@@ -1,9 +1,8 @@
 // How alike are each group's members in an attribute?
 // The share is among the members that have a value.
-// needs: groups|communities
 // $attribute: a property of the entities, or of the nodes that they were pulled from
 // $among = "affiliations": or "communities"
-{{ network() }}
+{{ network(needs="groups|communities") }}
 CALL (n) {
   MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN n.runs AND $among = 'affiliations' RETURN g
   UNION ALL

@@ -1,8 +1,7 @@
 // In which groups is this node of your own graph?
-// needs: nodes groups|communities
 // $property: a property of your node
 // $value: its value
-{{ network() }}
+{{ network(needs="nodes groups|communities") }}
 MATCH (e:NetworkEntity) USING INDEX e:NetworkEntity(run) WHERE e.run IN n.runs
 {{ own_node() }}
 WITH n, e, own WHERE toStringOrNull(own[$property]) = toString($value)

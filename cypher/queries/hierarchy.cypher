@@ -1,7 +1,6 @@
 // Who is directly above whom?
 // One entity is above another if it is in all of the other's affiliations, and in more.
-// needs: affiliations
-{{ network() }}
+{{ network(needs="affiliations") }}
 MATCH (upper:FormalConcept) USING INDEX upper:FormalConcept(run) WHERE upper.run IN n.runs
 MATCH (a:NetworkEntity)-[:AT_CONCEPT]->(upper)-[:DOMINATES]->(lower)<-[:AT_CONCEPT]-(b:NetworkEntity)
 RETURN a.name AS above, b.name AS below, upper.intent_size AS above_affiliations, lower.intent_size AS below_affiliations

@@ -1,6 +1,5 @@
 // Who is interchangeable, being in exactly the same affiliations?
-// needs: affiliations
-{{ network() }}
+{{ network(needs="affiliations") }}
 MATCH (c:FormalConcept) USING INDEX c:FormalConcept(run) WHERE c.run IN n.runs AND c.intent_size > 0
 WITH c, COUNT { ()-[:AT_CONCEPT]->(c) } AS size WHERE size > 1
 WITH c, size ORDER BY size DESC, c.intent_size DESC, c.id LIMIT toInteger($limit)

@@ -1,8 +1,7 @@
 // What is the smallest concept that holds these two entities?
 // It is worked out from the memberships, so it need not be stored.
 // If they share no group it holds everyone, and the extent is not listed.
-// needs: groups
-{{ entity() }}
+{{ entity(needs="groups") }}
 {{ named("other", "NetworkEntity", "other") }}
 WITH n, COLLECT {
   MATCH (e)-[:IN_AFFILIATION]->(g) WHERE g.run IN n.runs AND (other)-[:IN_AFFILIATION]->(g)

@@ -1,6 +1,5 @@
 // Who leads each affiliation, and is the lead single, tied between equals or shared?
-// needs: groups
-{{ network() }}
+{{ network(needs="groups") }}
 MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN n.runs
 WITH g ORDER BY g.size DESC, g.conductance, g.id LIMIT toInteger($limit)
 RETURN g.id AS id, g.name AS name, g.size AS size, g.lead AS lead, {{ leading() }} AS leaders

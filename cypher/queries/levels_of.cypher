@@ -1,7 +1,6 @@
 // Where is this entity, from the top level down?
 // An entity that is in no community has its nearest one, with member false.
-// needs: communities
-{{ entity() }}
+{{ entity(needs="communities") }}
 CALL (n, e) {
   MATCH (e)-[:IN_COMMUNITY|IN_LEVEL_GROUP]->(g) WHERE g.run IN n.runs RETURN g, true AS member
   UNION

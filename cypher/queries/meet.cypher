@@ -1,8 +1,7 @@
 // What is the largest concept inside both of these affiliations?
 // It is worked out from the memberships, so it need not be stored.
 // If they share no member it is in every group, and the intent is not listed.
-// needs: groups
-{{ network() }}
+{{ network(needs="groups") }}
 {{ named("g", "AffiliationGroup", "group") }}
 {{ named("h", "AffiliationGroup", "other_group") }}
 WITH g.run AS run, COLLECT {

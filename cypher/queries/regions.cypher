@@ -1,8 +1,7 @@
 // Which regions does the network fall into?
 // A small network has no level above its communities, and then they are listed.
-// needs: communities
 // $level = 0: 0 is the top; the communities and their parts lie further down
-{{ network() }}
+{{ network(needs="communities") }}
 {{ level_groups() }}
 WITH g WHERE coalesce(g.level, 0) = $level
 WITH g ORDER BY g.rank, g.id LIMIT toInteger($limit)

@@ -1,7 +1,6 @@
 // Which groups were born, changed, merged, split or ended, and when?
 // An end is listed under the group's last period, and any other event under the later of its two.
-// needs: timeline
-{{ network() }}
+{{ network(needs="timeline") }}
 MATCH (g:TimelineGroup) WHERE g.run IN n.runs
 MATCH (a:OverlaceAnalysis {kind: 'timeline'})-[:ANALYSIS_OF]->(n)
 CALL (g, a) {

@@ -39,7 +39,7 @@ def test_networks(cases):
             name,
             name.startswith("two"),
             cases[name].groups.n_entities,
-            ["affiliations", "communities"][: 2 - name.startswith("two")],
+            ["affiliations", "communities"],
         ]
         for name in sorted(cases)
     ]

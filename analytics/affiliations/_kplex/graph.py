@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._util.arrays import Ints, Rows, Words, inverse, offsets_of, pair_keys
+from ..._util.arrays import Ints, Rows, Words, inverse, offsets_of, pair_keys, unpack_pairs
 from ...core.network import Network
 
 HUB_DEGREE = 512  # a hub has more links than this
@@ -52,8 +52,7 @@ def _kinds(neighbours: Rows, first_hub: int) -> tuple[Ints, Rows, Rows]:
 
 def ranked(network: Network, text_ranks: Ints) -> tuple[Graph, Ints]:
     """The graph, and the position in `network` of each of its entities."""
-    keys = np.sort(network.degrees << 32 | text_ranks)
-    degrees, texts = keys >> 32, keys.astype(np.int32)
+    degrees, texts = unpack_pairs(np.sort(pair_keys(network.degrees, text_ranks)))
     positions = inverse(text_ranks)[texts]
     ranks = inverse(positions)
     sources, targets = ranks[network.sources], ranks[network.targets]
