@@ -118,7 +118,7 @@ def find_format(path: Path, data: bytes, chosen: str | None = None) -> str:
     """The chosen format; or else the one that the opening shows, or else the extension."""
     if chosen and chosen not in _LAYOUTS:
         return chosen
-    opening = data[:4096].removeprefix(b"\xef\xbb\xbf")
+    opening = data[:4096].removeprefix(b"\xef\xbb\xbf").replace(b"\xc2\xa0", b" ")
     if opening.startswith((b"\xff\xfe", b"\xfe\xff")):
         opening = opening.decode("utf-16", "ignore").encode()
     name = plain_name(path)

@@ -190,7 +190,18 @@ class Draft:
         else:
             name = self._attribute("type", wanted)
         links, columns = self.links.drop(columns=name), {**self.columns, "type": name}
-        return replace(self, links=links, types=narrow_type(self.links[name]), columns=columns)
+        types = narrow_type(self.links[name])
+        draft = replace(self, links=links, types=types, columns=columns)
+        if types.dtype != "str":
+            return draft
+        # `Call`, `call` and `call.` are one kind, under its most common spelling.
+        spellings = types.value_counts().sort_index().sort_values(kind="stable").index.to_series()
+        plain = spellings.str.normalize("NFKC").str.lower().str.strip(" .")
+        usual = spellings.groupby(plain).transform("last")
+        if (odd := usual[usual != spellings]).empty:
+            return draft
+        warning = f"The kind {quote(odd.index[0])} is taken for {quote(odd.iloc[0])}."
+        return replace(draft, types=types.map(usual)).with_warnings(warning)
 
     def with_distances(self, wanted: ColumnChoice) -> Draft:
         """Weigh links by an attribute in which less means closer: 1 at 0, and 1/2 at the median."""

@@ -13,6 +13,7 @@ import pandas as pd
 
 from ..analytics._util.arrays import Ints
 from ..analytics.core.entities import beside
+from ..analytics.core.errors import InputError
 from ..analytics.core.links import LinkRules
 from ..analytics.core.two_mode import AnyNetwork
 from .draft import Draft, ReadOptions
@@ -84,8 +85,10 @@ def _positions(ends: pd.Series, ids: pd.Index) -> Ints:
 def network_of_rows(draft: Draft, rows: pd.DataFrame, format: str, rules: LinkRules) -> AnyNetwork:
     """The network of a draft whose links have these plain values, as `weight`, `time`, `type`."""
     rows = rows.set_axis(pd.RangeIndex(1, len(rows) + 1, name="row"))
-    kinds = "type" if "type" in rows else False
-    return with_link_data(draft, rows, ReadOptions()).with_kinds(kinds).build(format, rules)
+    if "type" in rows and draft.groups is not None:
+        raise InputError("Only links between entities have kinds. Leave out the column `type`.")
+    draft = replace(draft, types=rows.pop("type") if "type" in rows and len(rows) else None)
+    return with_link_data(draft, rows, ReadOptions()).build(format, rules)
 
 
 def split_marked_groups(draft: Draft, options: ReadOptions) -> Draft:

@@ -159,7 +159,7 @@ def _content(thing: Any, kind: str, results: Any, *, hierarchy: bool) -> Any:
     groups = thing
     if not isinstance(thing, TwoModeNetwork):
         role = "What gives a hierarchy" if hierarchy else f"For a .{kind} file, it"
-        groups = _names_only(groups_of(getattr(thing, "best", thing), role))  # `best` of a sweep
+        groups = _names_only(groups_of(thing, role))
     if not hierarchy:
         return groups
     return shapes.hierarchy_graph(groups) if kind == "graphml" else groups.hierarchy()

@@ -74,7 +74,10 @@ def _read_tagged(text: str, options: ReadOptions, parser: str, tags: dict[str, s
 
     reader = getattr(rispy, parser)
     every_tag = {tag: tag for tag in (*reader.DEFAULT_MAPPING, *" ".join(tags.values()).split())}
-    lines = "\n".join(line for line in text.replace("\xa0", " ").split("\n") if line.strip())
+    text = re.sub(
+        "(?m)^(..  )[\u2013\u2014]", r"\1-", text.replace("\xa0", " ")
+    )  # as Word retypes it
+    lines = "\n".join(line for line in text.split("\n") if line.strip())
     lists = tags["authors"].split()
     try:
         records = reader(mapping=every_tag, list_tags=lists, skip_unknown_tags=True).parse(lines)

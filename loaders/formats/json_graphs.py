@@ -115,9 +115,12 @@ def _key_field(nodes: list[Record], ends: list[Any]) -> str | None:
     for name in ("id", "key"):
         if any(name in node for node in nodes):
             return name
-    if all(type(end) is int for end in ends):
+    field = "name" if any("name" in node for node in nodes) else "label"
+    names = {str(node.get(field)) for node in nodes}
+    texts = {end for end in ends if isinstance(end, str)}
+    if all(text.isdecimal() for text in texts) and not texts & names:
         return "index" if all("index" in node for node in nodes) else None
-    return "name" if any("name" in node for node in nodes) else "label"
+    return field
 
 
 def _read_node_link(

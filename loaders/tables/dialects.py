@@ -109,8 +109,9 @@ def _browser(table: InputTable, options: ReadOptions) -> Tidied:
 
 def _apoc(table: InputTable, options: ReadOptions) -> Tidied:
     """With `useTypes`, a heading ends in its type, as `_id:id` and `age:long` do."""
-    columns = [it.rename(re.sub(r":[a-z]+(\[\])?$", "", str(it.name))) for it in table.columns]
-    return replace(table, columns=columns), options
+    names = [re.sub(r":[a-z]+(\[\])?$", "", str(heading)) for heading in table.headings]
+    names = [name.lower() if name.startswith("_") else name for name in names]
+    return replace(table, columns=list(map(pd.Series.rename, table.columns, names))), options
 
 
 def _neo4j_admin(table: InputTable, options: ReadOptions) -> Tidied:

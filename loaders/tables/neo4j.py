@@ -276,21 +276,21 @@ def _without_dates(kind: pa.DataType) -> pa.DataType:
 
 
 def _read_apoc_table(table: InputTable, options: ReadOptions) -> Draft:
-    """APOC's CSV has the columns of nodes and then those of relationships, and rows of either."""
+    """APOC's CSV has rows of nodes and rows of relationships, which fill different columns."""
 
-    def part(columns: Sequence[pd.Series], own: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def part(*own: str) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The rows that fill the first of APOC's `own` columns: those, and the properties."""
-        keys = pd.DataFrame({it.name: it for it in columns if it.name in own}).reindex(columns=own)
+        keys = pd.DataFrame({it.name: it for it in table.columns if it.name in (*own, "_id")})
+        keys = keys.reindex(columns=own)
         rows = ~is_blank(keys[own[0]])
         keys = keys[rows].convert_dtypes().astype("str").reset_index(drop=True)
-        rest = replace(table, columns=[column[rows] for column in columns]).without(own)
-        return keys, rest.attributes(()).reindex(keys.index)
+        filled = [it[rows] for it in table.without(own).columns if not is_blank(it[rows]).all()]
+        return keys, replace(table, columns=filled).attributes(()).reindex(keys.index)
 
-    cut = [*table.headings, "_start"].index("_start")
-    keys, properties = part(table.columns[:cut], ["_id", "_labels"])
+    keys, properties = part("_id", "_labels")
     labels = [":".join(sorted(it.split(":")[1:])) or None for it in keys["_labels"].fillna("")]
     nodes = beside({_LABELS: pd.array(labels, "str")}, properties).set_axis(keys["_id"].array)
-    steps, properties = part(table.columns[cut:], ["_start", "_end", "_type"])
+    steps, properties = part("_start", "_end", "_type")
     nodes, steps = nodes[~nodes.index.duplicated()], steps.set_axis(_STEP_COLUMNS, axis=1)
     return _property_graph(nodes, steps, properties, options, as_text=table.from_file)
 

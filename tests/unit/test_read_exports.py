@@ -28,6 +28,8 @@ NEO4J = {
     ',,,,"0","1","KNOWS","2"\n',
     "typed.csv": "_id:id,_labels:label,age:long,name,_start:id,_end:id,_type:label,weight:double\n"
     '0,:Person,3,Ann,,,,\n1,:Person,,"Lee, J",,,,\n2,:Person,,Cy,,,,\n,,,,0,1,KNOWS,2\n',
+    "turned.csv": "weight,_TYPE,_END,_START,name,age,_LABELS,_ID\n,,,,Ann,3,:Person,0\n"
+    ',,,,"Lee, J",,:Person,1\n,,,,Cy,,:Person,2\n2,KNOWS,1,0,,,,\n',
     "only-links.json": json.dumps(CY) + "\n" + json.dumps(LINK | {"start": ANN, "end": LEE}),
     "browser.csv": 'a,r,b\n"(:Person {name: Ann,age: 3})",[:KNOWS {weight: 2}],'
     '"(:Person {name: Lee, J})"\n(:Person {name: Cy}),null,null\n',
@@ -120,7 +122,8 @@ def test_two_labels_are_two_modes_and_no_secret_is_a_key():
 REFERENCES = {
     "a.bib": '@article{p, title={Ti{D}es}, author={Zo{\\"e} Lee and Kim, Bo and others},\n'
     "year=2001}\n@book{q, Title={Dunes}, Author={Lee, Zoë}, year={2002}}",
-    "a.ris": "TY  - JOUR\nTI  - TiDes\nAU  - Lee, Zoë\nAU  - Kim, Bo\nPY  - 2001/01/01/\nER  -\n\n"
+    "a.ris": "TY  - JOUR\nTI  - TiDes\nAU  - Lee, Zoë\n"
+    "AU  \u2013 Kim, Bo\nPY  - 2001/01/01/\nER  -\n\n"
     "TY  - BOOK\nT1  - Dunes\nA1  - Lee, Zoë\nY1  - 2002\nER  - \n",
     "savedrecs.txt": "FN Web of Science\nVR 1.0\nPT J\nAU Lee, Z\n   Kim, B\nAF Lee, Zoë\n"
     "   Kim, Bo\nTI TiDes\nPY 2001\nER\n\nPT B\nAF Lee, Zoë\nTI Dunes\nPY 2002\nER\n\nEF",

@@ -17,7 +17,7 @@ SAMPLES = {
     'label="c"/></nodes><edges><edge source="0" target="1" weight="2"/><edge source="1" '
     'target="2"/></edges></graph></gexf>',
     "positions.json": '{"nodes": [{"name": "a"}, {"name": "b"}, {"name": "c"}], "links": '
-    '[{"source": 0, "target": 1, "value": 2}, {"source": 1, "target": 2}]}',
+    '[{"source": 0, "target": 1, "value": 2}, {"source": "1", "target": 2.0}]}',
     "cytoscape.json": '{"elements": {"nodes": [{"data": {"id": "a"}}, {"data": {"id": "b"}}, '
     '{"data": {"id": "c"}}], "edges": [{"data": {"source": "a", "target": "b", "weight": 2}}, '
     '{"data": {"source": "c", "target": "b"}}]}}',

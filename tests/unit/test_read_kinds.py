@@ -97,6 +97,17 @@ def test_kinds_come_back(way, timed, tmp_path):
         assert by_kind(back.between(2, 4)) == by_kind(network.between(2, 4))
 
 
+def test_spellings_of_one_kind(caplog):
+    rows = [("a", "b", "call"), ("b", "c", "call"), ("a", "b", "Call."), ("a", "b", "pay")]
+    assert ol.read(rows, type=3).kinds.sum().to_dict() == {"call": 3, "pay": 1}
+    assert "'Call.' is taken for 'call'" in caplog.text
+
+
+def test_pajeks_relations_are_kinds(tmp_path):
+    (path := tmp_path / "a.net").write_text('*Vertices 2\n*Arcs :1 "x"\n1 2 3\n*Arcs :2 "y"\n1 2 4')
+    assert by_kind(ol.read(path)) == {("1", "2", "x"): 3, ("1", "2", "y"): 4}
+
+
 def test_too_many_kinds(caplog):
     rows = pd.DataFrame({"source": "a", "target": "b", "type": [f"k{n}" for n in range(101)]})
     assert ol.read(rows).kinds.empty
