@@ -42,10 +42,6 @@ def unpack(jars: list[Jar], library: Path, folder: Path) -> None:
                 path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
         publish_guide(folder, None)
         done.touch()
-    # With autoComplete, Browser adds every relationship among the nodes of a drawing.
-    defaults = {"neo4j.grass": browser.style_rules(), "neo4j.settings": {"autoComplete": False}}
-    script = (FOLDER / "guide.js").read_text(encoding="utf-8")
-    (pages / SCRIPT).write_text(f"{script}\nfillIn({json.dumps(defaults)});\n", encoding="utf-8")
 
 
 def publish_guide(
@@ -57,9 +53,15 @@ def publish_guide(
     """
     record, wanted = folder / "offers.json", json.dumps(offers and sorted(map(sorted, offers)))
     if refresh or not record.exists() or record.read_text() != wanted:
-        pending = folder / f"{secrets.token_hex(8)}.html"
-        pending.write_text(browser.guide(offers), encoding="utf-8")
-        pending.replace(folder / "browser" / GUIDE)
+        # The two go together: a guide under an older script would ignore what is typed.
+        script = (FOLDER / "guide.js").read_text(encoding="utf-8")
+        # With autoComplete, Browser adds every relationship among the nodes of a drawing.
+        defaults = {"neo4j.grass": browser.style_rules(), "neo4j.settings": {"autoComplete": False}}
+        pages = {SCRIPT: f"{script}fillIn({json.dumps(defaults)});", GUIDE: browser.guide(offers)}
+        for name, text in pages.items():
+            pending = folder / secrets.token_hex(8)
+            pending.write_text(text, encoding="utf-8")
+            pending.replace(folder / "browser" / name)
         record.write_text(wanted)
 
 

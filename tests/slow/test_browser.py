@@ -285,7 +285,8 @@ def test_browse_serves_a_current_guide_that_holds_nothing_stored(local, browser,
     monkeypatch.setenv("OVERLACE_HOME", str(local.home))
     monkeypatch.delenv("NEO4J_URI", raising=False)
     monkeypatch.setattr("webbrowser.open", (opened := []).append)
-    (local.web_folder / "browser" / "overlace.html").write_text("an older guide")
+    for name in ("overlace.html", "overlace.js"):
+        (local.web_folder / "browser" / name).write_text("// an older one")
     told = cli("browse", "--json")
     assert (opened, told["password"]) == ([told["url"]], local.address().password)
     cli("browse", "--no-open")
@@ -294,6 +295,7 @@ def test_browse_serves_a_current_guide_that_holds_nothing_stored(local, browser,
     with build_opener(ProxyHandler({})).open(address) as reply:
         guide = reply.read().decode()
     assert saved_queries()["bridges"].question in guide
+    assert "data-gap" in (local.web_folder / "browser" / "overlace.js").read_text()
     assert not re.search(rf"secret-|karate|{told['password']}", guide)
 
 
