@@ -17,7 +17,7 @@ from ..store.encode import stored_names
 from ..store.read import Reader, positions_of
 from ..store.schema import CLUSTER, ENTITY
 from ..store.tables import Nodes, Part, Relationships
-from .groups import SHOWN, Top, group_links
+from .groups import SHOWN, Top, group_links, reason_columns
 from .record import Kind, Results, options_of
 from .sections import Family, Section, Table
 
@@ -41,6 +41,7 @@ def _encode(result: Clusters) -> Part:
     properties = tree[["cluster", "id", "name", "size", "depth", "gain"]].assign(
         name=stored_names(tree["name"]), leaf=np.arange(len(tree)) < result.n_clusters
     )
+    properties = properties.join(reason_columns(result.reasons(), tree["id"]))
     children = np.flatnonzero(parents >= 0)
     sources, targets, scores = result.dependence.strongest
     relationships = [
@@ -62,8 +63,8 @@ def _encode(result: Clusters) -> Part:
 
 def _restore(reader: Reader, network: Network) -> Clusters:
     details = reader.part.details
-    groups = reader.nodes(CLUSTER, ["cluster", "id", "gain"]).sort_values("cluster")
-    ids = pd.Index(groups["id"])
+    groups = reader.nodes(CLUSTER, ["cluster", "id", "name", "gain"]).sort_values("cluster")
+    ids = pd.Index(groups["id"], dtype="str")
 
     def targets(type_: str, start_ids: pd.Index) -> Ints:
         starts, ends = reader.relationships(type_)
@@ -80,6 +81,8 @@ def _restore(reader: Reader, network: Network) -> Clusters:
         nesting=Tree(leaves, targets("SUBCLUSTER_OF", ids), groups["gain"].to_numpy(float)),
         candidates=pd.DataFrame(details["candidates"]),
         numbers=groups["cluster"].to_numpy(),
+        ids=ids,
+        names=pd.Index(groups["name"], dtype="str"),
         annotations=reader.annotations(CLUSTER),
         **{name: details[name] for name in MEASURES},
     )
@@ -135,5 +138,6 @@ KIND = Kind(
     queries=["clusters", "cluster_tree"],
     views={Clusters: {"clusters": "networks:draw_clusters"}, Sweep: {"sweep": "sweep:draw"}},
     whole_of=_storable,
+    carry_on=lambda result, earlier: result.continuing(earlier),
     continues=True,
 )

@@ -45,10 +45,11 @@ MEANING = (
 )
 TERMS = {
     "inside": "The share of its members' link weight that stays inside it.",
-    "density": "The share of its pairs of members that are linked, from 0 to 1.",
+    "density": "The share of its pairs of members that are tied, from 0 to 1.",
     "evidence": "How much harder the links would be to describe without this group. The higher it "
     "is, the less likely the group is an accident.",
 }
+TIES = "Here a link is any tie: one of any kind, or something rare that two entities share."
 MOST_LINKED = "The member with most link weight inside it."
 BRIDGES = (
     "A bridge is linked to groups that few others join, whether or not it is a member of them. Its "
@@ -89,7 +90,7 @@ def _properties(level: Communities) -> pd.DataFrame:
         size=level.members.sizes(),
         lead=level.lead_kinds.array,
     )
-    return measures.join(reason_columns(level))
+    return measures.join(reason_columns(level.reasons(), level.group_ids))
 
 
 def _main_communities(found: Communities) -> Relationships:
@@ -288,10 +289,15 @@ def _sections(results: Results) -> list[Section]:
     else:
         data["strongest_communities"], shown = _strongest(found)
         highlights += shown
+        if found.n_groups:
+            first = Top.of_ranks(found.ranks, NAMED)
+            sizes = (counted(size, "member") for size in found.members.sizes()[first.positions])
+            said.append(first.sentence("The strongest:", _links_to(found, first.positions), sizes))
     if len(found.worths):
         data |= {"worths": found.worths.to_dict(), "hubs": found.hubs().head(SHOWN)}
-    family = Family("community", found, MEANING, properties_of(found, TERMS), TERMS, MOST_LINKED)
-    section = Section("Communities", said, MEANING, highlights=highlights, data=data)
+    meaning = MEANING if found.ties.links is found.network else f"{MEANING} {TIES}"
+    family = Family("community", found, meaning, properties_of(found, TERMS), TERMS, MOST_LINKED)
+    section = Section("Communities", said, meaning, highlights=highlights, data=data)
     if any(level.n_groups for level in found.levels):
         section = section._replace(family=family)
     if len(found.levels) > 1:
@@ -308,9 +314,16 @@ def _links_to(level: Communities, positions: Ints) -> list[Link]:
     return [Link(noun, at, level.group_names[at]) for at in positions.tolist()]
 
 
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
 def _about_regions(top: Communities) -> list[Sentence]:
     counts = [counted(one["groups"], one["role"]) for one in map(_level_counts, top.levels)]
-    said: list[Sentence] = [f"From the top down, its levels have {', then '.join(counts)}."]
+    for level in range(top.community_level - 1):  # as in "5, 18 and 98 regions"
+        counts[level] = counts[level].split()[0]
+    regions, others = counts[: top.community_level], counts[top.community_level :]
+    said: list[Sentence] = [f"From the top down, it has {'; '.join([_listed(regions), *others])}."]
     sizes = top.members.sizes() * (np.arange(top.n_groups) != top.rest)
     largest = Top.of(sizes, NAMED)
     shares = (share_in_words(size / top.n_entities) for size in sizes[largest.positions])
@@ -393,7 +406,7 @@ def _strongest(found: Communities) -> tuple[pd.DataFrame, list[Table | str]]:
     table = pd.DataFrame({"rank": found.ranks[rows], "id": found.group_ids[rows]})
     table = table.assign(community=found.group_names[rows], size=found.members.sizes()[rows])
     table = table.join(measures).assign(leaders=list(map(first_few, most_linked)))
-    if "reasons" in (reasons := reason_columns(found)):
+    if "reasons" in (reasons := reason_columns(found.reasons(), found.group_ids)):
         table["reasons"] = [(texts or [])[:NAMED] for texts in reasons["reasons"].take(rows)]
     remarks = []
     if explained := explaining_attribute(found):

@@ -140,12 +140,11 @@ def properties_of(groups: ComputedGroups, terms: Mapping[str, str]) -> pd.DataFr
     return beside(measures, added_columns(groups.group_ids, groups.annotations))
 
 
-def reason_columns(groups: Any) -> pd.DataFrame:
-    """Each group's `reasons()` as three lists, or None. No columns if no group has any."""
-    table = groups.reasons()
+def reason_columns(table: pd.DataFrame, ids: pd.Index | pd.Series) -> pd.DataFrame:
+    """A table of `reasons()` as three lists, or None, for each of the ids. No columns if empty."""
     columns = {"reason": "reasons", "members": "reason_members", "expected": "reason_expected"}
     lists = table.groupby("group", sort=False)[list(columns)].agg(list).rename(columns=columns)
-    lists = lists.reindex(groups.group_ids).reset_index(drop=True).astype(object)
+    lists = lists.reindex(ids).reset_index(drop=True).astype(object)
     return lists.where(lists.notna(), None) if len(table) else lists[[]]
 
 

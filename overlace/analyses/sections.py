@@ -68,8 +68,3 @@ class Section(NamedTuple):
     printed: bool = True
     highlights: Sequence[Table | str] = ()  # short tables of plain values, and remarks on them
     data: Mapping[str, Any] = {}  # what --json gives
-
-    def pieces(self) -> list[str | Link]:
-        """The findings as one paragraph."""
-        sentences = [[said] if isinstance(said, str) else said for said in self.findings]
-        return [piece for sentence in sentences for piece in [*sentence, " "]][:-1]

@@ -17,7 +17,7 @@ from .output import Output
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
-__all__ = ["comparison", "findings_of", "known_groups", "outcome", "told"]
+__all__ = ["agreement", "comparison", "findings_of", "known_groups", "outcome", "told"]
 
 
 def findings_of(name: str, results: Mapping[str, Any], level: int | None = None) -> Output:
@@ -110,4 +110,12 @@ def comparison(db: ol.Database, written: ol.WriteSummary, compare: str | None) -
     }
     table = pd.concat([found.compare(known).assign(kind=kind) for kind, found in groups.items()])
     table = table[["kind", *table.columns[:-1]]].reset_index(drop=True)
-    return Output({"comparison": table}, ["\nAgreement with known groups", table])
+    return agreement(table)
+
+
+def agreement(table: DataFrame, remark: str = "") -> Output:
+    """A table of `compare`. Only --json repeats two of its columns under their released names."""
+    from ..analytics.comparison.scores import RELEASED_NAMES
+
+    shown = table.drop(columns=list(RELEASED_NAMES))
+    return Output({"comparison": table}, [f"\nAgreement with known groups{remark}", shown])

@@ -16,7 +16,7 @@ import overlace as ol
 
 from ..analytics._util.progress import log
 from .app import Json, Threads, chosen, command, key_values
-from .findings import comparison, findings_of, known_groups, told
+from .findings import agreement, comparison, findings_of, known_groups, told
 from .options.sources import Input, Saving
 from .output import Output, show
 
@@ -244,7 +244,7 @@ def _sweep(network: Any, known: Any, figure: Path | None, parameters: dict[str, 
 
 
 def _clusters_compared(found: ol.Clusters, known: Series | ol.TwoModeNetwork) -> Output:
-    table, heading = found.compare(known), "\nAgreement with known groups"
+    table, remark = found.compare(known), ""
     if not isinstance(known, ol.TwoModeNetwork):
         scale: dict[str, Any] = {
             "t": found.t,
@@ -252,8 +252,8 @@ def _clusters_compared(found: ol.Clusters, known: Series | ol.TwoModeNetwork) ->
             "lazy": found.options.lazy or 0,
         }
         table["q"] = ol.group_dependence(found.network, known, **scale)
-        heading += " (q is their group dependence)"
-    return Output({"comparison": table}, [heading, table])
+        remark = " (q is their group dependence)"
+    return agreement(table, remark)
 
 
 @command()
