@@ -83,16 +83,27 @@ def communities(
 
 def _with_levels(found: Communities, start: Communities | None, threads: int | None) -> Communities:
     """The communities with regions above them, which go on from those of `start`, and parts."""
+    from .._util.jit import in_threads
+
     ties, middle = found.ties, found.layers[0]._replace(main=found.main_positions)
     broad = ties.broad.positive
     weights = found.weights if ties.broad is ties.links else Matrix.of(broad.to_scipy())
-    is_member = marked(found.members.items, found.n_entities)
-    earlier = [] if start is None else _earlier_regions(start, found, weights)
-    regions = find_regions(broad, found.main_positions, is_member, earlier, threads)
-    regions = [ties.settled(labels) for labels in regions]
-    above = [level_of(weights, labels, REST) for labels in regions if ties.beats_chance(labels)]
-    below = [level.ranked() for level in parts_below(ties, found.weights, middle)]
-    layers = (*(level.ranked(by_size=True) for level in above), middle, *below)
+
+    def regions() -> list[Level]:
+        is_member = marked(found.members.items, found.n_entities)
+        earlier = [] if start is None else _earlier_regions(start, found, weights)
+        cuts = find_regions(
+            weights, broad.components, found.main_positions, is_member, earlier, threads
+        )
+        settled = filter(ties.beats_chance, map(ties.settled, cuts))
+        levels = in_threads(lambda labels: level_of(weights, labels, REST), settled, threads)
+        return [level.ranked(by_size=True) for level in levels]
+
+    def parts() -> list[Level]:
+        return [level.ranked() for level in parts_below(ties, found.weights, middle)]
+
+    above, below = in_threads(lambda find: find(), [regions, parts], threads)
+    layers = (*above, middle, *below)
     return replace(found, layers=layers, level=len(above), community_level=len(above))
 
 

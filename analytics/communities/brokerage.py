@@ -1,7 +1,8 @@
 """Brokerage: how much of the traffic between groups can pass through an entity.
 
-Let k_c be the number of an entity's neighbours whose main group is c, and n_c the size of c. The
-entity offers k_c k_d paths from c to d, and its brokerage is the sum over pairs of groups of
+Let k_c be the number of an entity's neighbours in or beside group c, each counted for its main
+group, and n_c the size of c. The entity offers k_c k_d paths from c to d, and its brokerage is the
+sum over pairs of groups of
 
     (n_c n_d)^(1/4) * h * (its share of all entities' paths from c to d)
 
@@ -65,10 +66,11 @@ def _neighbouring_groups(weights: Matrix, members: Rows, main: Ints) -> tuple[Ro
     """Each entity's groups, those that it has most links to first, and the counts of links."""
     from scipy.sparse import csr_array
 
-    labels, own = main[weights.columns], np.repeat(main, np.diff(weights.offsets))
+    n_own = np.bincount(members.items, minlength=len(main))
+    near = np.where(weights.to_scipy() @ n_own > 0, main, -1)  # the others are in no group's reach
+    labels, own = near[weights.columns], np.repeat(main, np.diff(weights.offsets))
     # A link to a fellow member leads nowhere else, even if the fellow's main group is another.
-    in_several = np.bincount(members.items, minlength=len(main)) > 1
-    doubtful = np.flatnonzero((labels != own) & in_several[weights.columns])
+    doubtful = np.flatnonzero((labels != own) & (n_own > 1)[weights.columns])
     asked = pd.Index(pair_keys(own[doubtful], weights.columns[doubtful]))
     fellows = doubtful[asked.isin(pair_keys(members.owners(), members.items))]
     labels[fellows] = own[fellows]

@@ -39,21 +39,25 @@ def tempered(weights: Matrix) -> Matrix:
 
 
 def find_regions(
-    network: Network, main: Ints, is_member: Flags, earlier: Sequence[Ints], threads: int | None
+    weights: Matrix,
+    components: Ints,
+    main: Ints,
+    is_member: Flags,
+    earlier: Sequence[Ints],
+    threads: int | None,
 ) -> list[Ints]:
     """Each entity's region on each level, coarse to fine, or -1 if it has no link.
 
     `main` is each entity's main community. `earlier` has the levels of an earlier result, if any.
     """
-    weights, components, linked = network.to_scipy(), network.components, network.degrees > 0
+    linked = np.diff(weights.offsets) > 0
     sizes = np.bincount(components[linked], minlength=1)
     too_many = np.sort(sizes)[:-MOST_ON_TOP].max(initial=0)  # equals are all in, or all out
     matter = (sizes >= LEAST_COMPONENT_SHARE * sizes.max()) & (sizes > too_many)
     chains, n_below = [], 0
     for number in np.flatnonzero(matter):
         entities = np.flatnonzero(components == number)
-        own = weights if len(entities) == len(main) else weights[entities][:, entities]
-        component = Component(Matrix.of(own))
+        component = Component(weights.among(entities))
         before = [labels[entities] for labels in earlier]
         chain = component.regions(main[entities], is_member[entities], before, threads)
         chains.append((entities, chain))

@@ -115,11 +115,11 @@ def _distinct(groups: Rows, others: Rows | None = None) -> Ints:
 
 def cut_to_count(ties: Ties, main: Ints, count: int) -> Level:
     """The groups of `main` joined until `count` are left, or no two are linked."""
-    weights, placed = ties.broad.positive.to_scipy(), np.flatnonzero(main >= 0)
-    links = Affinity.of(tempered(Matrix.of(weights[placed][:, placed])).to_scipy())
+    weights, placed = Matrix.of(ties.broad.positive.to_scipy()), np.flatnonzero(main >= 0)
+    links = Affinity.of(tempered(weights.among(placed)).to_scipy())
     groups, labels = renumbered(main[placed]), np.full(len(main), -1)
     labels[placed] = joined_until(links.merged(groups), count)[groups]
-    return level_of(Matrix.of(weights), labels)
+    return level_of(weights, labels)
 
 
 def cut_to_size(weights: Matrix, tree: Sequence[tuple[Rows, Rows]], most: int) -> Level:

@@ -80,6 +80,10 @@ class Matrix(NamedTuple):
     def n_rows(self) -> int:
         return len(self.offsets) - 1
 
+    def among(self, nodes: Ints) -> Matrix:
+        """The rows and columns of some nodes, which ascend."""
+        return self if len(nodes) == self.n_rows else Matrix.of(self.to_scipy()[nodes][:, nodes])
+
     def row_sums(self) -> Floats:
         return self.to_scipy() @ np.ones(self.n_rows)
 

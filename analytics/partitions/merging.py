@@ -76,7 +76,9 @@ def _spread_out(falls: Floats, counts: Floats, finest: float) -> list[int]:
     while allowed.any() and len(chosen) < MOST_LEVELS:
         chosen.append(int(np.flatnonzero(allowed)[np.argmax(falls[allowed])]))
         count = counts[chosen[-1]]
-        allowed = free = free & ((counts >= count * ratio) | (counts * ratio <= count))
+        free &= (counts >= count * ratio) | (counts * ratio <= count)
+        # On the way down, a group opens into about a dozen at most, if four levels can do that.
+        allowed = free & (counts <= counts[chosen].max() * max(MOST_ON_TOP, 1.5 * ratio))
     return chosen
 
 
