@@ -7,6 +7,7 @@ closeness falls most, and single entities then move to the region that suits the
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -139,14 +140,13 @@ class Component:
         """
         # A leaf belongs with its one neighbour, however the links came about.
         mostly_leaves = np.mean(np.diff(self.links.matrix.offsets) == 1) > 1 / 2
-        kept: list[Ints] = []
-        above = np.zeros(len(below), np.int32)
-        for labels, finer in zip(partitions, [*partitions[1:], below], strict=False):
+        kept, downward = [below], [np.zeros(len(below), np.int32), *partitions]
+        for above, labels in reversed(list(pairwise(downward))):
             real = mostly_leaves or division_lengths(self.links.matrix, above, labels).min() < 0
-            needed = n_groups(finer) > MOST_ON_TOP * n_groups(above)
-            if real and (needed or self.bundling(finer, labels, above).min() < -MARGIN):
-                kept.append(above := labels)
-        return kept
+            needed = n_groups(kept[0]) > MOST_ON_TOP * n_groups(above)
+            if real and (needed or self.bundling(kept[0], labels, above).min() < -MARGIN):
+                kept.insert(0, labels)
+        return kept[:-1]
 
     def bundling(self, finer: Ints, labels: Ints, above: Ints) -> Floats:
         """In each group `above`, the description length of `labels` as bundles of finer groups."""
