@@ -194,7 +194,7 @@ def _tables(thing: Any, path: Path) -> Iterator[tuple[Path, pd.DataFrame]]:
         needed = any(len(it.columns) or could_be_misread(it.index) for it in tables)
         wanted = [needed or not linked.all()] * 2
     else:  # the table of groups lists ids, so it lacks only the members' names
-        tables[0] = tables[0][thing.groups.sizes() > 0]
+        tables[0] = tables[0][marked(graph.sources, len(tables[0]))]
         wanted = ["name" in tables[0], False]
     for name, table, is_wanted in zip(("nodes", "groups"), tables, wanted, strict=False):
         file = companion_path(path, name)

@@ -18,7 +18,7 @@ from ..draft import ReadOptions
 from .cells import is_blank, refuse_cells
 from .ends import AFTER_INITIALS, pieces
 from .header import InputTable
-from .headings import find_heading, heading_key
+from .headings import find_heading, heading_key, named_ends
 
 __all__ = ["CYTOSCAPES_OWN", "dialect_of", "in_plain_form"]
 
@@ -60,15 +60,14 @@ def _biogrid(table: InputTable, options: ReadOptions) -> Tidied:
 def _scopus(table: InputTable, options: ReadOptions) -> Tidied:
     """A paper's authors are listed twice, by id and by name. Of two names, the later sorted."""
     ids, names = _column(table, "authorsid"), _column(table, "authors")
-    assert ids is not None and names is not None
+    if ids is None or names is None or heading_key(options.source) != "authorsid":
+        return table, options
     pairs: list[tuple[str, str]] = []
     for id_cell, name_cell in zip(ids.fillna(""), names.fillna(""), strict=True):
         keys = pieces(id_cell, ";")
         lists = (pieces(name_cell, pattern) for pattern in (";", AFTER_INITIALS, ","))
         pairs += zip(keys, next((it for it in lists if len(it) == len(keys)), []), strict=False)
-    if heading_key(options.source) == "authorsid":
-        table = replace(table.without([names.name]), names=dict(sorted(pairs)))
-    return table, options
+    return replace(table.without([names.name]), names=dict(sorted(pairs))), options
 
 
 def _pubmed(table: InputTable, options: ReadOptions) -> Tidied:
@@ -149,26 +148,27 @@ def _neo4j_admin(table: InputTable, options: ReadOptions) -> Tidied:
 
 
 class Dialect(NamedTuple):
+    """Headings are given as patterns, each of which must match a whole one, in any case."""
+
     name: str
-    signs: Sequence[str]  # patterns, each of which must match a whole heading, in any case
-    ends: Sequence[str] = ()  # the patterns of the two ends, or of the one that lists members
+    ends: Sequence[str] = ()  # the headings of the two ends, or the one that lists members
+    signs: Sequence[str] = ()  # the other headings that it must have
     tidy: Callable[[InputTable, ReadOptions], Tidied] | None = None
+    proves_header: bool = True  # False if its headings could also be names in a row of data
 
 
-_SYMBOLS = [f"official.symbol.interactor.{side}" for side in "ab"]
-_SCOPUS_IDS = r"author\W*s\W*id"
 DIALECTS = [
-    Dialect("APOC", ["_id(:id)?", "_labels(:label)?"], tidy=_apoc),
-    Dialect("neo4j-admin", [r"[^:]*:(start.|end.)?id\b.*"], tidy=_neo4j_admin),
-    Dialect("Neo4j Browser", [r"\w+\.(?-i:id|name|title)"], tidy=_browser),
-    Dialect("Cytoscape", ["shared name", "interaction"], tidy=_cytoscape),
-    Dialect("BioGRID", _SYMBOLS, _SYMBOLS, _biogrid),
-    Dialect("CORUM", [r"subunits\W?gene.name\W?"], [r"subunits\W?gene.name\W?"]),
-    Dialect("CORUM", [r"subunits\W?uniprot.ids?\W?"], [r"subunits\W?uniprot.ids?\W?"]),
-    Dialect("Scopus", [_SCOPUS_IDS, "authors"], [_SCOPUS_IDS], _scopus),
-    Dialect("PubMed", ["pmid", "authors"], ["authors"], _pubmed),
-    Dialect("Web of Science", ["ti", "af"], ["af"]),
-    Dialect("Web of Science", ["ti", "au"], ["au"]),
+    Dialect("APOC", signs=["_id(:id)?", "_labels(:label)?"], tidy=_apoc),
+    Dialect("neo4j-admin", signs=[r"[^:]*:(start.|end.)?id\b.*"], tidy=_neo4j_admin),
+    Dialect("Neo4j", signs=[r"\w+\.(?-i:id|name|title)"], tidy=_browser, proves_header=False),
+    Dialect("Cytoscape", signs=["shared name", "interaction"], tidy=_cytoscape),
+    Dialect("BioGRID", [f"official.symbol.interactor.{side}" for side in "ab"], tidy=_biogrid),
+    Dialect("CORUM", [r"subunits.?gene.name.?"]),
+    Dialect("CORUM", [r"subunits.?uniprot.ids?\W?"]),
+    Dialect("Scopus", [r"author\W?s\W?.id"], tidy=_scopus),
+    Dialect("PubMed", ["authors"], ["pmid", "publication year"], _pubmed),
+    Dialect("Web of Science", ["af"], ["ti"]),
+    Dialect("Web of Science", ["au"], ["ti"]),
 ]
 
 
@@ -178,7 +178,10 @@ def _matching(headings: Sequence[Any], pattern: str) -> str | None:
 
 def dialect_of(headings: Sequence[Any]) -> Dialect | None:
     """The first dialect whose signs are all among the headings."""
-    return next((it for it in DIALECTS if all(_matching(headings, s) for s in it.signs)), None)
+    for dialect in DIALECTS:
+        if all(_matching(headings, pattern) for pattern in (*dialect.ends, *dialect.signs)):
+            return None if dialect.ends and named_ends(headings) else dialect
+    return None
 
 
 def in_plain_form(table: InputTable, options: ReadOptions) -> Tidied:
@@ -191,5 +194,5 @@ def in_plain_form(table: InputTable, options: ReadOptions) -> Tidied:
         table = replace(table, members=ends[0])
     if options.source is None and options.target is None and ends:
         options = replace(options, source=ends[0], target=ends[1] if len(ends) > 1 else None)
-    table = replace(table, notes=(*table.notes, f"a table of {dialect.name}"))
+    table = replace(table, notes=(*table.notes, f"read as {dialect.name} writes it"))
     return dialect.tidy(table, options) if dialect.tidy else (table, options)

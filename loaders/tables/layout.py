@@ -44,7 +44,9 @@ def read_grid(grid: Grid, options: ReadOptions) -> Draft:
             return False
         if names:
             return names <= {*map(heading_key, row), *numbered_columns(row)}
-        return names_ends(row, grid) or is_above_elements(row, grid) or _is_dialects(row)
+        if (dialect := dialect_of(row)) and dialect.proves_header:
+            return True
+        return names_ends(row, grid) or is_above_elements(row, grid)
 
     grid = without_titles(grid, is_header)
     headed: bool | None = is_header(grid.row(0))
@@ -69,12 +71,6 @@ def read_grid(grid: Grid, options: ReadOptions) -> Draft:
         if (alone := np.diff(grid.offsets) == 1).any():
             refuse_cells(grid.column(0), alone, problem)
     return read_table(InputTable.of_grid(grid, headed=headed), options)
-
-
-def _is_dialects(row: list[str]) -> bool:
-    """Whether a row heads a dialect's table. Browser's `a.name` could also be an address."""
-    dialect = dialect_of(row)
-    return dialect is not None and dialect.name != "Neo4j Browser"
 
 
 def is_contact_list(grid: Grid) -> bool:

@@ -162,7 +162,7 @@ def test_a_repeated_bibtex_key(read):
 
 
 def test_pubmed(read):
-    network = read('PMID,Title,Authors\n7,Up,"Lee A, Kim BC; Sea Group."\n8,Down,Kim BC.\n')
+    network = read('PMID,Authors,Publication Year\n7,"Lee A, Kim BC; Sea Group.",\n8,Kim BC.,\n')
     assert list(links(network)) == [
         ("Kim BC", "7"),
         ("Lee A", "7"),

@@ -64,6 +64,7 @@ def test_one_network_in_many_layouts(read, text, options):
         ('paper,authors\np,"a,b"\nq,"b,c,d"\n', {"split": ","}),
         ("ComplexID\tComplexName\tsubunits(Gene name)\np\tP\ta;b\nq\tP\tb;c;d;None\n", {}),
         ('PT\tAU\tAF\tTI\tUT\nJ\tx\ta; b\t"One" more\tp\nJ\ty\tb; c; d\tTwo\tq\n', {}),
+        ("complex_id\tsubunits_gene_name\np\ta;b\nq\tb;c;d\n", {}),
         ("person,club1,club2\na,p,\nb,p,q\nc,q,\nd,,q\n", {}),
         ("x,y\np,a\np,b\nq,b\nq,c\nq,d\n", {"two_mode": True, "swap": True, "header": True}),
         ("p a b\nq b c d\n", {"format": "adjlist", "two_mode": True, "swap": True}),

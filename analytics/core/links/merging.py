@@ -177,7 +177,7 @@ def _apply_rules(
     report = replace(report, repeats_merged=int(counts.sum()) - len(both_ways))
     if rules is None:
         return rows, rows, report
-    weights = np.bincount(links, rows.weights_or_ones() * counts)
+    weights = np.bincount(links, rows.weights_or_ones() * counts).astype(np.float64)
     kept, report = _choose_links(weights, both_ways, rules, report)
     return rows.take(kept[links]), rows.take(kept[links] & counts), report
 
