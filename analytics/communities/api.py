@@ -7,15 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._util.arrays import Ints, Rows, marked
+from .._util.arrays import Rows, marked
 from .._util.checks import number
 from .._util.progress import progress
+from ..comparison.links import relinked
 from ..comparison.successors import same_entities
 from ..core.errors import InputError
 from ..core.two_mode import AnyNetwork
 from ..partitions.matrix import Matrix
 from ..ties import ties_of
-from .level_regions import REST, find_regions
+from .level_regions import REST, Earlier, find_regions
 from .levels import Level, level_of, parts_below
 from .result import Communities
 from .search import Start, find_communities
@@ -91,7 +92,7 @@ def _with_levels(found: Communities, start: Communities | None, threads: int | N
 
     def regions() -> list[Level]:
         is_member = marked(found.members.items, found.n_entities)
-        earlier = [] if start is None else _earlier_regions(start, found, weights)
+        earlier = _earlier_regions(start, found, weights)
         cuts = find_regions(
             weights, broad.components, found.main_positions, is_member, earlier, threads
         )
@@ -107,10 +108,12 @@ def _with_levels(found: Communities, start: Communities | None, threads: int | N
     return replace(found, layers=layers, level=len(above), community_level=len(above))
 
 
-def _earlier_regions(start: Communities, found: Communities, weights: Matrix) -> list[Ints]:
+def _earlier_regions(start: Communities | None, found: Communities, weights: Matrix) -> Earlier:
     """Each entity's earlier region on each level. A newcomer has that of its neighbours."""
     from .level_links import main_groups
 
+    if start is None or not start.community_level:
+        return Earlier([], np.ones(found.n_entities, bool))
     places, levels = same_entities(start, found)[1], []
     for level in start.layers[: start.community_level]:
         members = Rows(level.members.offsets, places[level.members.items])
@@ -118,4 +121,6 @@ def _earlier_regions(start: Communities, found: Communities, weights: Matrix) ->
             (members.items < found.n_entities) & (members.owners() != level.rest)
         )
         levels.append(main_groups(weights, members, np.ones(len(members.items))))
-    return levels
+    return Earlier(
+        levels, relinked(start.ties.broad.positive, found.ties.broad.positive, places)[0]
+    )

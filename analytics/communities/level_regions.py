@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,13 +26,20 @@ from ..partitions.merging import (
     nested_partitions,
 )
 
-__all__ = ["REST", "are_arbitrary", "find_regions", "tempered"]
+__all__ = ["REST", "Earlier", "are_arbitrary", "find_regions", "tempered"]
 
 MARGIN = 3.0  # nats: among a few groups, chance passes this about one time in twenty
 COARSE = 0.7  # the resolution at which a few large groups are sought
 REST = 0  # the label of the components that are too small to matter
 LEAST_COMPONENT_SHARE = 0.1  # of the largest component's entities, for another to matter
-INERTIA = 0.03  # earlier regions stay unless new ones raise modularity by more than this share
+INERTIA = 0.05  # earlier regions stay unless new ones raise modularity by more than this share
+
+
+class Earlier(NamedTuple):
+    """The regions of an earlier result, by the entities' present positions."""
+
+    levels: Sequence[Ints]  # labels; -1 in the rest
+    touched: Flags  # whose links have changed
 
 
 def tempered(weights: Matrix) -> Matrix:
@@ -44,12 +52,12 @@ def find_regions(
     components: Ints,
     main: Ints,
     is_member: Flags,
-    earlier: Sequence[Ints],
+    earlier: Earlier,
     threads: int | None,
 ) -> list[Ints]:
     """Each entity's region on each level, coarse to fine, or -1 if it has no link.
 
-    `main` is each entity's main community. `earlier` has the levels of an earlier result, if any.
+    `main` is each entity's main community.
     """
     linked = np.diff(weights.offsets) > 0
     sizes = np.bincount(components[linked], minlength=1)
@@ -59,7 +67,7 @@ def find_regions(
     for number in np.flatnonzero(matter):
         entities = np.flatnonzero(components == number)
         component = Component(weights.among(entities))
-        before = [labels[entities] for labels in earlier]
+        before = Earlier([labels[entities] for labels in earlier.levels], earlier.touched[entities])
         chain = component.regions(main[entities], is_member[entities], before, threads)
         chains.append((entities, chain))
         n_below += len(np.unique(main[entities]))
@@ -90,7 +98,7 @@ class Component:
         self.links = Affinity(matrix, matrix.row_sums())
 
     def regions(
-        self, main: Ints, is_member: Flags, earlier: Sequence[Ints], threads: int | None
+        self, main: Ints, is_member: Flags, earlier: Earlier, threads: int | None
     ) -> list[Ints]:
         """Partitions of a connected component, coarse to fine. There are none if it is random."""
         from .._util.jit import in_threads
@@ -102,20 +110,23 @@ class Component:
         # The communities would number this many, if they held everyone.
         finest = len(np.unique(main)) / is_member.mean() if is_member.any() else len(main) / 3
         cuts = [cut[atoms] for cut in nested_partitions(groups, np.bincount(atoms), finest)]
-        found, below = list(in_threads(self.links.settle, cuts, threads)), renumbered(main)
+        found, below = (
+            list(map(renumbered, in_threads(self.links.settle, cuts, threads))),
+            renumbered(main),
+        )
         if is_member.mean() <= 1 / 2:
             found, below = self._with_large_groups(found, atoms), self.links.singletons()
         found = self._beyond_chance(found, below)
-        earlier = [renumbered(labels) for labels in earlier if 0 <= labels.min() < labels.max()]
-        if not found or not earlier or abs(len(found) - len(earlier)) > 1:
+        before = [renumbered(one) for one in earlier.levels if 0 <= one.min() < one.max()]
+        if not found or not before or abs(len(found) - len(before)) > 1:
             return found
         # The last joins of a tree turn on small differences, which a refresh should not follow.
-        kept = [self.links.settle(labels) for labels in earlier]
-        for labels in kept:
-            rival = self.links.settle(joined_until(groups, n_groups(labels))[atoms])
-            if self.links.score(labels, 1) < (1 - INERTIA) * self.links.score(rival, 1):
-                return found
-        return kept
+        kept = [
+            renumbered(np.where(earlier.touched, self.links.settle(one), one)) for one in before
+        ]
+        rivals = [self.links.settle(joined_until(groups, n_groups(one))[atoms]) for one in kept]
+        old, new = (sum(self.links.score(one, 1) for one in side) for side in (kept, rivals))
+        return kept if old >= (1 - INERTIA) * new else found
 
     def _with_large_groups(self, partitions: list[Ints], atoms: Ints) -> list[Ints]:
         """The partitions, with a search's few large groups among them if those explain links best.
@@ -124,7 +135,8 @@ class Component:
         """
         whole, penalty = np.zeros_like(atoms), COARSE / self.links.sizes.sum()
         large = self.links.improve(self.links.improve(atoms, penalty), penalty)
-        large = self.links.settle(absorbing_slight(self.links, np.ones(len(atoms)), large))
+        large = absorbing_slight(self.links, np.ones(len(atoms)), large)
+        large = renumbered(self.links.settle(large))
         lengths = [division_lengths(self.links.matrix, whole, p)[0] for p in (large, *partitions)]
         count = n_groups(large)
         if np.argmin(lengths) or not 1 < count <= MOST_ON_TOP:

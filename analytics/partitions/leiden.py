@@ -100,12 +100,12 @@ class Affinity(NamedTuple):
         return (within - across) / math.log(within / across)
 
     def settle(self, labels: Ints) -> Ints:
-        """Move single nodes among these groups, at the baseline that fits them."""
+        """Move single nodes among these groups, at the baseline that fits them. Some may empty."""
         from .kernels import move_nodes
 
         penalty, moved = (self.fitted_baseline(labels) or 1) / self.sizes.sum(), labels.copy()
         move_nodes(self.matrix, self.sizes, penalty, moved, self.singletons())
-        return renumbered(np.where(moved < n_groups(labels), moved, labels))
+        return np.where(moved < n_groups(labels), moved, labels)
 
     def move(self, labels: Ints, penalty: float, rng: np.random.Generator | None = None) -> Ints:
         """Move single nodes. `penalty` is the baseline over the sum of the sizes."""
