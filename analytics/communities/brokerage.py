@@ -54,12 +54,9 @@ def brokerage(weights: Matrix, members: Rows, main: Ints) -> Brokerage:
     first, second = np.full((2, len(main)), -1)
     tally = _Tally(np.zeros(len(sizes)), scores, largest, first, second, share)
     _add_terms(groups, groups.owners(), counts, by_group, sizes, tally)
-    return Brokerage(
-        scores.round(DIGITS),
-        *(take_or_missing(groups.items, places) for places in (first, second)),
-        *(take_or_missing(counts, places).clip(min=0) for places in (first, second)),
-        share,
-    )
+    ends = take_or_missing(groups.items, first), take_or_missing(groups.items, second)
+    links = take_or_missing(counts, first).clip(min=0), take_or_missing(counts, second).clip(min=0)
+    return Brokerage(scores.round(DIGITS), *ends, *links, share)
 
 
 def _neighbouring_groups(weights: Matrix, members: Rows, main: Ints) -> tuple[Rows, Ints]:

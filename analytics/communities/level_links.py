@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, Rows
+from .._util.arrays import Flags, Floats, Ints, Rows
 from .._util.jit import inner, kernel
 from ..partitions.kernels import entries
 from ..partitions.matrix import Matrix
@@ -81,7 +81,7 @@ def main_groups(weights: Matrix, members: Rows, strengths: Floats) -> Ints:
 
 
 @kernel
-def _spread(weights: Matrix, main: Ints, queue: Ints, reached: Ints, sums: Floats) -> None:
+def _spread(weights: Matrix, main: Ints, queue: Ints, reached: Flags, sums: Floats) -> None:
     """Breadth first from the placed entities, which lead `queue`. `sums` is 0 between entities."""
     first = stop = 0
     while stop < len(queue) and reached[queue[stop]]:

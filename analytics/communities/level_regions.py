@@ -82,7 +82,7 @@ def find_regions(
     return levels
 
 
-def are_arbitrary(network: Network, finer: Ints, labels: Ints, above: Ints | int) -> bool:
+def are_arbitrary(network: Network, finer: Ints, labels: Ints, above: Ints) -> bool:
     """Whether regions bundle the groups below them at random. All three are labels by entity."""
     wholes = renumbered(pair_keys(network.components, above + 1))
     finer = renumbered(np.where(finer < 0, -1 - np.arange(len(finer)), finer))
@@ -110,10 +110,8 @@ class Component:
         # The communities would number this many, if they held everyone.
         finest = len(np.unique(main)) / is_member.mean() if is_member.any() else len(main) / 3
         cuts = [cut[atoms] for cut in nested_partitions(groups, np.bincount(atoms), finest)]
-        found, below = (
-            list(map(renumbered, in_threads(self.links.settle, cuts, threads))),
-            renumbered(main),
-        )
+        found = [renumbered(labels) for labels in in_threads(self.links.settle, cuts, threads)]
+        below = renumbered(main)
         if is_member.mean() <= 1 / 2:
             found, below = self._with_large_groups(found, atoms), self.links.singletons()
         found = self._beyond_chance(found, below)
@@ -121,9 +119,8 @@ class Component:
         if not found or not before or abs(len(found) - len(before)) > 1:
             return found
         # The last joins of a tree turn on small differences, which a refresh should not follow.
-        kept = [
-            renumbered(np.where(earlier.touched, self.links.settle(one), one)) for one in before
-        ]
+        moved = (np.where(earlier.touched, self.links.settle(one), one) for one in before)
+        kept = [renumbered(labels) for labels in moved]
         rivals = [self.links.settle(joined_until(groups, n_groups(one))[atoms]) for one in kept]
         old, new = (sum(self.links.score(one, 1) for one in side) for side in (kept, rivals))
         return kept if old >= (1 - INERTIA) * new else found

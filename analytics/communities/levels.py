@@ -38,7 +38,8 @@ class Level(NamedTuple):
         """Strongest or largest first, and the rest last. Ties go by members, not by given order."""
         is_rest = np.arange(self.members.n_rows) == self.rest
         values = self.members.sizes() if by_size else self.evidence
-        order = np.lexsort([fingerprints(self.members), -values, is_rest])
+        firsts = self.members.items[self.members.offsets[:-1]]
+        order = np.lexsort([fingerprints(self.members), firsts, -values, is_rest])
         return Level(
             self.members.take(order),
             self.evidence[order],

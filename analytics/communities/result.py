@@ -74,8 +74,8 @@ class Communities(ComputedGroups):
 
     Examples
     --------
-    >>> ol.communities(ol.read("karate.gml")).levels[0].role
-    'region'
+    >>> ol.communities(ol.read("karate.gml")).role
+    'community'
     """
 
     _kind = "communities"
@@ -154,7 +154,9 @@ class Communities(ComputedGroups):
         """Whether other cuts would do as well: these regions bundle the groups below at random."""
         if self.role != "region":
             return False
-        above = self.levels[self.level - 1].main_positions if self.level else 0
+        above = (
+            self.levels[self.level - 1].main_positions if self.level else self.ties.broad.components
+        )
         finer = self.levels[self.level + 1].main_positions
         return are_arbitrary(self.ties.broad.positive, finer, self.main_positions, above)
 
@@ -361,7 +363,8 @@ class Communities(ComputedGroups):
         """
         places = same_entities(earlier, self)[1]
         used = {id_ for level in earlier.levels for id_ in level.group_ids}
-        layers, taken = [], []
+        layers: list[Level] = []
+        taken: list[str] = []
         for level, before in zip(self.levels, _predecessors(earlier, self), strict=True):
             new = level._as_groups(level.is_new)
             old = level._as_groups(False) if before is None else before._as_groups(before.is_new)

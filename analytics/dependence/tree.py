@@ -45,13 +45,13 @@ class Tree(NamedTuple):
             return (level.matrix.to_scipy().diagonal() - baseline * level.sizes**2 / total) / total
 
         parents, gains = np.full(2 * count, -1), np.full(count, np.nan)
-        level, tops, places = clusters, np.arange(count), np.arange(count)
+        level, tops, places = clusters, np.arange(count), clusters.singletons()
         by_size, cuts = (
             np.argsort(clusters.sizes),
             nested_partitions(clusters, clusters.sizes, count),
         )
         for cut in [*cuts[::-1], np.zeros(count, np.int32)]:
-            joined = np.empty(len(tops), np.int32)
+            joined: Ints = np.empty(len(tops), np.int32)
             joined[places[by_size]] = cut[by_size]  # a group goes where its largest cluster does
             joined = renumbered(joined)
             parts, level = np.bincount(joined, scores(level)), level.merged(joined)

@@ -48,9 +48,9 @@ def division_lengths(weights: Matrix, wholes: Ints, labels: Ints, unit: float = 
     pieces = renumbered(pair_keys(wholes, labels))
     owners = np.empty(n_groups(pieces), np.int32)
     owners[pieces] = wholes
-    strengths, kept, squares = sums = np.zeros((3, len(wholes)))
+    strengths, kept, squared = sums = np.zeros((3, len(wholes)))
     sums_within(weights, wholes, pieces, sums)
-    totals, squares = np.bincount(wholes, strengths).clip(min=1e-150), np.bincount(wholes, squares)
+    totals, squares = np.bincount(wholes, strengths).clip(min=1e-150), np.bincount(wholes, squared)
     shares, n = strengths / totals[wholes], np.bincount(wholes)
     with_itself = np.bincount(wholes, shares**2)
     expected = (np.bincount(owners, np.bincount(pieces, shares) ** 2) - with_itself) / (

@@ -64,14 +64,15 @@ def _partition_after(groups: Affinity, steps: Iterable[Ints]) -> Ints:
     return labels
 
 
-def _is_slight(counts: Floats) -> Flags:
+def _is_slight(counts: Floats | Ints) -> Flags:
     return counts < SLIGHT * counts[counts > 0].mean()
 
 
 def _spread_out(falls: Floats, counts: Floats, finest: float) -> list[int]:
     """The places of the steepest falls whose counts are well apart. The first can be the top."""
     ratio = max(LEAST_RATIO, (finest / 2) ** (1 / (MOST_LEVELS + 1)))
-    free, chosen = (counts >= 2) & (counts * ratio <= finest), []
+    free = (counts >= 2) & (counts * ratio <= finest)
+    chosen: list[int] = []
     allowed = free & (counts <= MOST_ON_TOP)
     while allowed.any() and len(chosen) < MOST_LEVELS:
         chosen.append(int(np.flatnonzero(allowed)[np.argmax(falls[allowed])]))
@@ -87,7 +88,7 @@ def joined_until(groups: Affinity, count: int) -> Ints:
     return _partition_after(groups, (step for step, _ in _rounds(groups, count)))
 
 
-def nested_partitions(groups: Affinity, n_members: Ints, finest: float) -> list[Ints]:
+def nested_partitions(groups: Affinity, n_members: Floats | Ints, finest: float) -> list[Ints]:
     """Up to four partitions of the groups, coarse to fine, where closeness falls most.
 
     They are spread between two groups and `finest`, the number on the level below them. A small,
@@ -116,7 +117,7 @@ def nested_partitions(groups: Affinity, n_members: Ints, finest: float) -> list[
     return [absorbing_slight(groups, n_members, labels) for labels in cuts]
 
 
-def absorbing_slight(groups: Affinity, n_members: Ints, labels: Ints) -> Ints:
+def absorbing_slight(groups: Affinity, n_members: Floats | Ints, labels: Ints) -> Ints:
     """A partition of the groups, after each part with very few members has joined its closest."""
     slight = np.flatnonzero(_is_slight(np.bincount(labels, n_members)))
     return _joining(_closest(groups.merged(labels))[0], slight)[labels]
