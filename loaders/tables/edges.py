@@ -116,7 +116,7 @@ def _link_roles(
 
 def _is_absent(column: pd.Series) -> pd.Series:
     if column.dtype == object:  # among a graph's plain values, NaN is a wrong value, not none
-        return column.map(lambda cell: cell is None or cell is pd.NA).astype(bool)
+        return pd.Series([it is None or it is pd.NA for it in column.tolist()], column.index, bool)
     return column.isna() | column.isin(["", "-"]) if column.dtype == "str" else column.isna()
 
 
