@@ -21,6 +21,7 @@ __all__ = ["ID_COLUMN", "LABEL_KEY", "OWN_GRAPH", "SIDE_KEY", "read_xml"]
 # names for Gephi to show, and a key that only a two-mode network has.
 OWN_GRAPH, LABEL_KEY, SIDE_KEY = "overlace", "shown", "side"
 ID_COLUMN = "overlace_id"  # repeats the ids, since Cytoscape replaces them with numbers
+_SIDE_PREFIX = "^(?:entity|group):"  # of the ids in a two-mode network
 _RENAMED = re.compile(r"((?:group_|node_|edge_)+)\.[0-9]+")  # the id of a key with such a prefix
 
 Tag = dict[str, str]
@@ -212,25 +213,24 @@ def _drop_cytoscapes_columns(graph: GraphRecords) -> None:
             graph.directed = False  # it calls every graph directed
 
 
-def _restore_ids(graph: GraphRecords, stand_in: str | None) -> bool:
+def _restore_ids(graph: GraphRecords, *, from_cytoscape: bool) -> bool:
     """Put back the ids of a file of ours that another program saved. Say whether there were any.
 
     They are in `ID_COLUMN`; or else Cytoscape holds them as `name`, beside our labels.
     """
     nodes = graph.nodes
-    column = ID_COLUMN if nodes and all(ID_COLUMN in node for node in nodes) else None
-    if column is None and stand_in and all(stand_in in it and "label" in it for it in nodes):
-        column = stand_in
-    if column is None or len({str(node[column]) for node in nodes}) < len(nodes):
+    column = ID_COLUMN if all(ID_COLUMN in node for node in nodes) else "name"
+    if column == "name" and not (
+        from_cytoscape and all({"name", "label"} <= {*it} for it in nodes)
+    ):
+        return False
+    if not nodes or len({str(node[column]) for node in nodes}) < len(nodes):
         return False
     ids = {key: node.pop(column) for key, node in zip(graph.keys, nodes, strict=True)}
-    for node, key in zip(nodes, ids.values(), strict=False):
-        if stand_in and node.get("name") == key:
+    for node, key in zip(nodes if from_cytoscape else (), ids.values(), strict=False):
+        if node.get("name") == key:
             del node["name"]
-        if stand_in and node.get("label") in (
-            node.get("name", key),
-            re.sub("^(entity|group):", "", str(key)),
-        ):
+        if node.get("label") in (node.get("name", key), re.sub(_SIDE_PREFIX, "", str(key))):
             node.pop("label", None)
     graph.keys, graph.sources, graph.targets = (
         [ids.get(key, key) for key in keys] for keys in (graph.keys, graph.sources, graph.targets)
@@ -253,18 +253,15 @@ def read_xml(data: bytes, options: ReadOptions) -> Draft:
     from_cytoscape = bool(graph.nodes) and all("SUID" in node for node in graph.nodes)
     if from_cytoscape:
         _drop_cytoscapes_columns(graph)
-    own = _restore_ids(graph, "name" if from_cytoscape else None) or (
-        reader.own and not from_cytoscape
-    )
-    if not own:
+    untouched = reader.own and not from_cytoscape
+    if not (_restore_ids(graph, from_cytoscape=from_cytoscape) or untouched):
         return labels_as_ids(graph.by_key(options)).with_warnings(*sorted(reader.warnings))
     if options.two_mode is None:
-        sided = [str(key).startswith(("entity:", "group:")) for key in graph.keys]
-        two_mode = SIDE_KEY in reader.keys or (from_cytoscape and all(sided))
-        options = replace(options, two_mode=two_mode or (not reader.own and all(sided)))
+        sided = all(re.match(_SIDE_PREFIX, str(key)) for key in graph.keys)
+        options = replace(options, two_mode=SIDE_KEY in reader.keys or (sided and not untouched))
     draft = graph.by_key(options)
     if draft.groups is None:
         return draft
-    entities = draft.entities.set_axis(draft.entities.index.str.removeprefix("entity:"))
-    groups = draft.groups.set_axis(draft.groups.index.str.removeprefix("group:"))
-    return replace(draft, entities=entities, groups=groups)
+    return draft.on_each_side(
+        lambda it: it.set_axis(it.index.str.replace(_SIDE_PREFIX, "", regex=True))
+    )

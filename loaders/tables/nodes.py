@@ -146,11 +146,8 @@ def join_nodes(nodes: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
     for table, index in ((nodes, old), (described, new)):
         places = index.get_indexer(ids)
         for name, column in table.items():
-            exact = (
-                column.astype(object)
-                if column.dtype.kind in "iub" and (places < 0).any()
-                else column
-            )
+            becomes_float = column.dtype.kind in "iub" and (places < 0).any()
+            exact = column.astype(object) if becomes_float else column
             columns[name] = exact.array.take(places, allow_fill=True)
     return pd.DataFrame(columns, index=ids)
 
