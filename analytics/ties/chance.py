@@ -33,7 +33,7 @@ def log_choose(n: Ints | int, k: Ints) -> Floats:
     return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
 
 
-def poisson_surprise(counts: Ints | Floats, expected: Floats) -> Floats:
+def poisson_surprise(counts: Ints | Floats, expected: Ints | Floats) -> Floats:
     """The log-likelihood ratio of counts against their expectation; 0 unless they are above it."""
     from scipy.special import kl_div
 

@@ -66,7 +66,7 @@ class Things:
             nothing = np.zeros(0, np.int32)
             given = TwoModeNetwork.from_positions(network.ids, [], nothing, nothing)
         table = given.group_attributes.reindex(columns=["name", "label"]).astype("str")
-        if given is network:
+        if isinstance(network, TwoModeNetwork):
             table = pd.DataFrame({"name": given.group_names, "label": PLAIN_LABEL})
         table = table.fillna({"label": PLAIN_LABEL}).assign(thing=given.group_ids)
         members = given.positive.members

@@ -62,7 +62,7 @@ def reason_names(groups: Memberships, network: AnyNetwork) -> pd.Series:
     )
 
 
-def _table(groups: Ints, members: Ints, expected: Floats, surprise: Floats) -> pd.DataFrame:
+def _table(groups: Ints, members: Ints, expected: Ints | Floats, surprise: Floats) -> pd.DataFrame:
     columns = {"group": groups, "members": members, "expected": expected, "surprise": surprise}
     return pd.DataFrame(columns).astype({"group": int, "members": int, "expected": float})
 

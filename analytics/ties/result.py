@@ -31,10 +31,13 @@ def ties_of(
     kinds, things = kinds_of(network, "communities")
     names = [*kinds, *things.labels.categories]
     given = checked(worths, names)
-    kinds = {kind: links._replace(weights=ranked(links.weights)) for kind, links in kinds.items()}
     unwanted = [kind for kind, worth in given.items() if not worth]
     sharing = Sharing.of(things.take(np.flatnonzero(~things.labels.isin(unwanted))), threads)
-    kinds = {kind: links for kind, links in kinds.items() if kind not in unwanted}
+    kinds = {
+        kind: links._replace(weights=ranked(links.weights))
+        for kind, links in kinds.items()
+        if kind not in unwanted and (given or len(names) > 1)  # a plain network is used as it is
+    }
     found = learnt(kinds, sharing, given, network.ids) if len(names) > max(len(given), 1) else given
     table = pd.Series({kind: found[kind] for kind in names if kind in found}, dtype=np.float64)
     table = table.sort_values(ascending=False, kind="stable").rename("worth").rename_axis("kind")

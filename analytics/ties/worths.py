@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from .sharing import Sharing
 
 __all__ = ["Worths", "checked", "learnt", "summed", "thing_worths"]
 
-Worths = Mapping[str, float] | pd.Series
+Worths: TypeAlias = Mapping[str, float] | pd.Series
 
 ROUNDS = 3
 LEAST_WORTH = 0.05  # a kind that says nothing of the whole may still hold one ring together
