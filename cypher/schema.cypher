@@ -15,6 +15,10 @@ CREATE INDEX overlace_cluster_run IF NOT EXISTS FOR (n:DependenceCluster) ON (n.
 CREATE INDEX overlace_graphlet_run IF NOT EXISTS FOR (n:Graphlet) ON (n.run);
 CREATE INDEX overlace_timeline_run IF NOT EXISTS FOR (n:TimelineGroup) ON (n.run);
 
+// A network's history and archive, which belong to no run.
+CREATE INDEX overlace_change_network IF NOT EXISTS FOR (n:OverlaceChange) ON (n.network);
+CREATE INDEX overlace_archive_network IF NOT EXISTS FOR (n:OverlaceArchive) ON (n.network);
+
 // Where a question about one entity or group starts.
 CREATE INDEX overlace_entity_id IF NOT EXISTS FOR (n:NetworkEntity) ON (n.id);
 CREATE INDEX overlace_entity_name IF NOT EXISTS FOR (n:NetworkEntity) ON (n.name);

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import builtins
-import time
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -14,26 +14,28 @@ import neo4j
 import pandas as pd
 
 from .analyses import KINDS, kind_named, missing
-from .analyses.running import Analyses, Computed, Requests, requests_for
+from .analyses.running import Computed, Requests, requests_for
 from .analytics._util.checks import one_of
 from .analytics._util.progress import log, progress
-from .analytics.core.errors import InputError, StoreError
+from .analytics.core.errors import InputError, StoreError, option
+from .analytics.core.ids import Id
 from .analytics.core.result import Result
 from .analytics.core.two_mode import AnyNetwork
-from .dropping import drop
 from .endpoint import Endpoint
 from .pipeline import Job
 from .server import LocalServer
+from .store.archive import find_restoration
 from .store.catalog import Catalog, StoredNetwork, find_network, read_catalog, read_one_consistently
 from .store.connection import Connection
 from .store.encode import shape_of
-from .store.pull.identity import read_attribute
+from .store.own_nodes import read_attribute
 from .store.pull.network import pull_network
-from .store.pull.source import Copy, Pull, Source, guessed_keys, read_pull
+from .store.pull.source import Copy, Pull, Source, read_pull
 from .store.query import answer, identified, saved_query, with_defaults
 from .store.read import read_network
-from .store.schema import NETWORK
+from .store.schema import ARCHIVE, CHANGE, NETWORK
 from .store.write.leftovers import count_leftovers
+from .store.write.transaction import Change, writer_of
 from .summary import WriteSummary
 
 __all__ = ["Database", "connect"]
@@ -62,10 +64,6 @@ def connect(
     database : str, optional
         By default NEO4J_DATABASE, or else the user's home database.
 
-    Returns
-    -------
-    Database
-
     Examples
     --------
     >>> with ol.connect() as db:
@@ -78,9 +76,8 @@ def connect(
 class Database:
     """The networks and analyses in one Neo4j database. `ol.connect` makes one.
 
-    Every write is all or nothing, and stops rather than lose what analysts have added to the
-    stored nodes or changed on them, unless it is given `force`. `name in db` tells whether a
-    network is stored.
+    Every write is all or nothing. What analysts have added to the stored nodes goes on with their
+    successors, or else into the `archive`. `name in db` tells whether a network is stored.
 
     Attributes
     ----------
@@ -120,36 +117,20 @@ class Database:
         replace : bool
             Replace other data of that name. Its analyses are dropped.
         force : bool
-            Go ahead even if annotations are lost.
-
-        Returns
-        -------
-        WriteSummary
-
-        Examples
-        --------
-        >>> net = ol.read("karate.gml")
-        >>> with ol.connect() as db:
-        ...     _ = db.save(net, "club")
-        ...     list(db.save(ol.communities(net)).parts)
-        ['communities']
+            Go ahead even if hand-made relationships of Overlace's own types cannot be found.
         """
-        began = time.perf_counter()
         if not (isinstance(thing, Result) and thing._kind):
             return self._store(thing, name, {}, replace, force)
-        record = kind_named(thing._kind)
-        whole = record.whole_of(thing)
-        ready, network = Computed.of(record.name, whole, began), whole.network
-        name = name or network.name or self._name_of(network)
-        job = Job(self.endpoint, name, {}, Analyses([ready]), replace, force, began=began)
-        return job.load(network) if replace or name not in self else job.analyse_stored(network)
+        whole = kind_named(thing._kind).whole_of(thing)
+        ready = [Computed(thing._kind, whole, 0)]
+        name = name or whole.network.name or self._name_of(whole.network)
+        return Job(self.endpoint, name, {}, ready, replace, force).load(whole.network)
 
     def suggest(self, *, server: str | None = None, limit: int | None = 10) -> pd.DataFrame:
-        """Suggest pulls for your own graph: links among one label, and memberships through others.
+        """Suggest a pull for each label of your own graph whose nodes are linked or share nodes.
 
-        People come first, and then the pulls with most rows that can make groups overlap. Only the
-        server's stored counts and samples of 2,000 are read, so its cost does not grow with the
-        graph. Names are suggested from property keys; no property's value is fetched.
+        People come first, and then the labels with most relationships. Only the server's stored
+        counts and samples of 2,000 are read; no property's value is fetched.
 
         Parameters
         ----------
@@ -161,18 +142,8 @@ class Database:
         Returns
         -------
         pandas.DataFrame
-            A row for each pull, best first: a free `name`, a `description`, its `entities`,
-            `groups` and `rows`, whether those are `estimated`, the `query` and the `options` for
-            `pull`, and a `command` for a shell that analyses it.
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.driver.execute_query("CREATE (:Person {id: 1})-[:KNOWS]->(:Person {id: 2})")
-        ...     best = db.suggest().iloc[0]
-        ...     _ = db.pull(best["query"], best["name"], **best["options"])
-        >>> best["query"]
-        'MATCH (a:Person)-[:KNOWS]->(b:Person) RETURN a AS source, b AS target'
+            A free `name`, a `description`, its `entities`, the relationships that it reads
+            (`rows`), the `query` and `options` for `pull`, and a `command` for a shell.
         """
         from .store.pull.suggest import suggest_pulls
 
@@ -191,35 +162,10 @@ class Database:
     ) -> WriteSummary:
         """Store the network that a read query returns, and keep the query for `refresh`.
 
-        Parameters
-        ----------
-        query : str
-            Cypher that returns the columns `source` and `target`, or `entity` and `group`, with
-            `weight` and `time` if wanted.
-        name : str
-            The name to store the network under.
-        parameters : dict, optional
-            The query's parameters.
-        replace, force : bool
-            As for `save`.
-        **options
-            Those of `ol.Pull`: key, label, group_key, group_label, attach, write_back, server,
-            weight, mirrored, min_weight, mutual, start, end, project and largest_component.
-
-        Returns
-        -------
-        WriteSummary
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.driver.execute_query("CREATE (:Person {id: 1})-[:KNOWS]->(:Person {id: 2})")
-        ...     query = "MATCH (a)-[:KNOWS]->(b) RETURN a AS source, b AS target"
-        ...     db.pull(query, "friends").network
-        <Network: 2 entities, 1 link>
+        This is `save(ol.Pull(query, parameters, **options), name)`.
         """
-        for option in options.keys() - Pull.__dataclass_fields__.keys():
-            raise InputError(f"A pull has no option {option!r}; see help(ol.Pull).")
+        for unknown in options.keys() - Pull.__dataclass_fields__.keys():
+            raise InputError(f"A pull has no option {unknown!r}; see help(ol.Pull).")
         pull = Pull(query, dict(parameters or {}), **options)
         return self._store(pull, name, {}, replace, force)
 
@@ -249,15 +195,10 @@ class Database:
         replace, force : bool
             As for `save`.
         preview : callable, optional
-            Is called with the network and the results, by kind, if those are ready while the local
-            server is still being fetched or started.
+            Is called with the network and the results, by kind, before they are written.
         **options
             The method's own. For the main job those of `ol.affiliations` and `ol.communities`,
             and `lattice`, which is the `kind` of `ol.lattice`.
-
-        Returns
-        -------
-        WriteSummary
 
         Examples
         --------
@@ -270,7 +211,9 @@ class Database:
         if isinstance(network, str):
             self.stored(network)
             if name in (None, network):
-                return Job(self.endpoint, network, requests, force=force).analyse_stored()
+                return Job(
+                    self.endpoint, network, requests, force=force, preview=preview
+                ).analyse_stored()
             network = Copy(network)
         return self._store(network, name, requests, replace, force, preview)
 
@@ -287,7 +230,8 @@ class Database:
     ) -> WriteSummary:
         """Pull a network again and repeat its analyses, as one write of what differs.
 
-        Communities and clusters start from the stored ones, so they change only where links did.
+        Communities and clusters start from the stored ones, so they change only where links did,
+        and keep their ids.
 
         Parameters
         ----------
@@ -296,12 +240,12 @@ class Database:
         key, group_key, query, attach, write_back : optional
             New values for these options of its `Pull`, which are kept from then on.
         force : bool
-            Go ahead even if annotations are lost.
+            As for `save`.
 
         Returns
         -------
         WriteSummary
-            Its `changes` say what has changed.
+            Its `changes` say what has changed, and are added to the history.
 
         Examples
         --------
@@ -315,7 +259,7 @@ class Database:
         given = {"key": key, "group_key": group_key, "query": query}
         given |= {"attach": attach, "write_back": write_back}
         self.stored(name)
-        changed = {option: value for option, value in given.items() if value is not None}
+        changed = {key: value for key, value in given.items() if value is not None}
         written = Job(self.endpoint, name, force=force).refresh(changed)
         self._warn_of_guessed_keys(name)
         return written
@@ -328,17 +272,6 @@ class Database:
         source : str, Pull or Copy
             A stored network's name; it comes with the names and properties that analysts have
             given its nodes. A `Pull` or a `Copy` is made now, and nothing is stored.
-
-        Returns
-        -------
-        Network or TwoModeNetwork
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.save("karate.gml", "club")
-        ...     db.network("club")
-        <Network: 34 entities, 78 links>
         """
         if isinstance(source, Pull):
             return pull_network(self.endpoint.graph(source.server), source).reshaped(source).network
@@ -347,27 +280,7 @@ class Database:
         return self._read(source, partial(read_network, annotated=True))
 
     def attribute(self, name: str, key: str) -> pd.Series:
-        """Read a property of each entity: its own, or that of the node that it was pulled from.
-
-        Parameters
-        ----------
-        name : str
-            A stored network.
-        key : str
-            The property.
-
-        Returns
-        -------
-        pandas.Series
-            The values by id.
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.save("karate.gml", "club")
-        ...     db.attribute("club", "gt").nunique()
-        2
-        """
+        """A property of each entity of a stored network, by id: its own, or else your node's."""
 
         def read(connection: Connection, stored: StoredNetwork) -> pd.Series:
             pull = read_pull(stored)[0]
@@ -378,27 +291,10 @@ class Database:
         return self._read(name, read)
 
     def results(self, name: str, *kinds: str) -> dict[str, Result]:
-        """Read a network and analyses of it, all from one moment.
+        """Read a network and some `kinds` of analysis, by default all, as they were at one moment.
 
-        Parameters
-        ----------
-        name : str
-            A stored network.
-        *kinds : str
-            The kinds of analysis; by default all that are stored.
-
-        Returns
-        -------
-        dict
-            The network under "network", and each result under its kind. They have the names and
-            properties that analysts have given their nodes.
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.analyze(ol.read("karate.gml"), "club")
-        ...     list(db.results("club"))
-        ['network', 'affiliations', 'communities']
+        The network is under "network", and each result under its kind. They have the names and
+        properties that analysts have given their nodes.
         """
         from .analyses.network import read_results
 
@@ -423,13 +319,6 @@ class Database:
         -------
         Result
             Such as `Affiliations`, `Communities` or `Clusters`.
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.analyze(ol.read("karate.gml"), "club")
-        ...     db.result("club", "lattice")
-        <Lattice: 60 concepts, 123 covers>
         """
         records = map(kind_named, [kind] if kind in KINDS else KINDS)
         record = next((one for one in records if kind in (one.name, *one.pieces)), None)
@@ -446,52 +335,18 @@ class Database:
     def query(
         self, query: str, parameters: Mapping[str, Any] | None = None, /, **more: Any
     ) -> pd.DataFrame:
-        """Answer a saved query, or Cypher that only reads.
+        """Answer a saved query, given by its name, or Cypher that only reads.
 
-        Parameters
-        ----------
-        query : str
-            A saved query's name, or Cypher.
-        parameters : dict, optional
-            Its parameters.
-        **more
-            More parameters.
-
-        Returns
-        -------
-        pandas.DataFrame
-            A node is a dict of its properties, and a path a list of its nodes and relationships.
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.analyze(ol.read("karate.gml"), "club")
-        ...     db.query("affiliations", network="club", limit=1)["size"].tolist()
-        [6]
+        Its parameters may come as a dict, as keywords, or both. In the table, a node is a dict of
+        its properties, and a path a list of its nodes and relationships.
         """
         saved_query(query)  # a misspelt name needs no server
         return answer(self.endpoint.connection, query, {**(parameters or {}), **more}, missing)
 
     def query_text(self, query: str, parameters: Mapping[str, Any] | None = None) -> str:
-        """Give a saved query as text to paste into Neo4j Browser.
+        """Give a saved query as text to paste into Neo4j Browser, with its `:param` lines.
 
-        Parameters
-        ----------
-        query : str
-            A saved query's name.
-        parameters : dict, optional
-            Its parameters. Names become ids, and one that is left out becomes a placeholder.
-
-        Returns
-        -------
-        str
-            A `:param` line for each parameter, and the Cypher.
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     print(db.query_text("above").splitlines()[1])
-        :param entity => "<entity>";
+        Names among the parameters become ids, and one that is left out becomes a placeholder.
         """
         from .browser import pasteable
 
@@ -503,29 +358,54 @@ class Database:
             values = identified(self.endpoint.connection, stored, saved, values)
         return pasteable(saved.text, {key: values.get(key, f"<{key}>") for key in saved.parameters})
 
-    def changes(self, name: str) -> pd.DataFrame:
-        """Read what the last refresh or replacement of a network changed.
+    def changes(self, name: str, since: str | date | None = None) -> pd.DataFrame:
+        """Read the history: what each refresh or replacement of a network changed.
 
         Parameters
         ----------
         name : str
             A stored network.
+        since : str, date or datetime, optional
+            Leave out earlier events. A time without a zone is in UTC.
 
         Returns
         -------
         pandas.DataFrame
-            The saved query `changes`: kind, event, the names before and after, who joined and who
-            left, and the change in a sentence. It has no rows if nothing changed.
+            The `date`, and the columns of `WriteSummary.changes`. The newest write comes first.
 
         Examples
         --------
         >>> with ol.connect() as db:
         ...     _ = db.save([("Ann", "Bo")], "pair")
         ...     _ = db.save([("Ann", "Bo"), ("Bo", "Cy")], "pair", replace=True)
-        ...     db.changes("pair")["change"].tolist()
+        ...     db.changes("pair", since="2026-01-01")["change"].tolist()
         ['Cy joined']
         """
-        return self.query("changes", network=name)
+        if since is None:
+            return self.query("changes", network=name)
+        first = pd.to_datetime(str(since), format="ISO8601", utc=True, errors="coerce")
+        if pd.isna(first):
+            raise InputError(f"{option('since', since)} is not a date such as 2027-01-31.")
+        return self.query("changes", network=name, since=first.isoformat())
+
+    def archive(self, name: str) -> pd.DataFrame:
+        """List the annotations of a stored network that have no node any more, newest first.
+
+        Each row has the `date`, what the node `was`, its `id` and `name`, the `reason`, its
+        `annotations`, the ids of the groups that it `became`, and its last `members`.
+        """
+        return self.query("archive", network=name)
+
+    def restore(self, name: str, archived: Id, to: Id) -> None:
+        """Move the annotations of an archived node onto an entity or a group of a stored network.
+
+        Both are given by id or by name. Of several archived under one id, the newest is taken.
+        """
+        self.stored(name)
+        with writer_of(self.endpoint.connection, name) as writer:
+            returns = find_restoration(writer.connection, self.stored(name), archived, to)
+            for line in writer.write(Change(returns=returns))[1].differing:
+                log.warning("%s.", line)
 
     def report(self, name: str, path: str | Path, *, show: Sequence[str] = ()) -> Path:
         """Write one HTML page, which works offline, about a network and all its analyses.
@@ -538,17 +418,6 @@ class Database:
             The .html file.
         show : list of str
             The attributes and notes to put in it. It holds no others.
-
-        Returns
-        -------
-        Path
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.save("karate.gml", "club")
-        ...     db.report("club", "club.html").name
-        'club.html'
         """
         from .report import explore_stored, page_path
 
@@ -586,13 +455,6 @@ class Database:
         -------
         list of Path
             The files that were written.
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.analyze(ol.read("karate.gml"), "club")
-        ...     [path.name for path in db.export("club", "club.graphml")]
-        ['club.graphml']
         """
         from .exporting import export_source
 
@@ -605,21 +467,10 @@ class Database:
         )
 
     def list(self) -> pd.DataFrame:
-        """List the stored networks.
+        """List the stored networks, with their sizes, their analyses and any query.
 
-        Returns
-        -------
-        pandas.DataFrame
-            A row for each, by name, with its sizes, its analyses and any query. `left_over` counts
-            nodes that an unfinished write or a deletion by hand has left, which `drop` removes.
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.save("karate.gml", "club")
-        ...     db.list()[["name", "entities", "links"]]
-           name  entities  links
-        0  club        34     78
+        `left_over` counts nodes that an unfinished write or a deletion by hand has left, which
+        `drop` removes.
         """
         catalog = self._catalog()
         rows = {
@@ -631,24 +482,7 @@ class Database:
         return table.astype(dict.fromkeys(COUNTS, "Int64"))
 
     def stored(self, name: str) -> StoredNetwork:
-        """Read the record of one stored network.
-
-        Parameters
-        ----------
-        name : str
-            A stored network. A misspelt name gets suggestions.
-
-        Returns
-        -------
-        StoredNetwork
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.save("karate.gml", "club")
-        ...     db.stored("club").two_mode
-        False
-        """
+        """Read the record of one stored network. A misspelt name gets suggestions."""
         if self.endpoint.is_new:
             raise StoreError(f"There is no stored network {name!r}; nothing is stored yet.")
         connection = self.endpoint.connection
@@ -659,13 +493,12 @@ class Database:
         name: str,
         analysis: str | None = None,
         *,
+        archive: bool = False,
+        history: bool = False,
         leftovers: bool = False,
         force: bool = False,
     ) -> None:
-        """Delete a network with its analyses, or one analysis. Your own graph is left as it was.
-
-        If a large network is all that the local server holds, and no other program is connected,
-        the server is restarted with an empty database, which is much quicker.
+        """Delete a network with all that belongs to it, or some of that. Your own graph stays.
 
         Parameters
         ----------
@@ -673,34 +506,27 @@ class Database:
             A name that `list` shows.
         analysis : str, optional
             Drop only this kind.
-        leftovers : bool
-            Drop only the nodes that `list` counts as left over.
+        archive, history, leftovers : bool
+            Drop only the archive, the history, or the nodes that `list` counts as left over.
         force : bool
-            Go ahead even if annotations are lost.
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.save("karate.gml", "club")
-        ...     db.drop("club")
-        ...     "club" in db
-        False
+            Go ahead even if annotations are lost, as those in the archive always are.
         """
-        if analysis is not None:
-            kind_named(analysis)
-        if analysis or name not in self._leftovers(self._catalog()):
+        chosen = {ARCHIVE: archive, CHANGE: history}
+        dropped = [kind_named(analysis).name] if analysis is not None else []
+        dropped += [label for label in chosen if chosen[label]]
+        if dropped or name not in self._leftovers(self._catalog()):
+            if analysis and analysis not in self.stored(name).parts:
+                raise StoreError(f"{name!r} has no analysis of the kind {analysis}.")
             self.stored(name)
-        drop(self.endpoint, name, analysis, leftovers, force)
+        with writer_of(self.endpoint.connection, name) as writer:
+            all_runs = leftovers or not dropped
+            if not (dropped or (leftovers and writer.stored)):
+                dropped = [NETWORK, ARCHIVE, CHANGE]
+            writer.write(Change(dropped=dropped, force=force, leftovers=writer.leftovers(all_runs)))
         self.endpoint.publish_guide()
 
     def close(self) -> None:
-        """Close the connection. The local server keeps running.
-
-        Examples
-        --------
-        >>> db = ol.connect()
-        >>> db.close()
-        """
+        """Close the connection. The local server keeps running."""
         self.endpoint.close()
 
     def __contains__(self, name: object) -> bool:
@@ -771,7 +597,7 @@ class Database:
         return names[0]
 
     def _warn_of_guessed_keys(self, name: str) -> None:
-        for key in guessed_keys(self.stored(name)):
+        for key in read_pull(self.stored(name))[1].get("guessed_keys", ()):
             log.warning(
                 f"The ids of {name!r} are the values of the property {key!r}, which Overlace 0.1.0 "
                 "may have picked unasked. Reports and exports show ids, so make sure that it is "

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import secrets
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -11,7 +10,6 @@ from functools import cached_property, partial
 
 import neo4j
 
-from . import __version__
 from .analytics._util.progress import log
 from .analytics.core.errors import InputError, ServerError
 from .browser import OFFERS
@@ -39,8 +37,6 @@ class Endpoint:
         target = target or os.environ.get("NEO4J_URI") or LocalServer()
         self.local = target if isinstance(target, LocalServer) else None
         self._user, self._password = user, password
-        # How a server lists the connections of this endpoint, as against any others.
-        self.client_name = f"overlace/{__version__} ({secrets.token_hex(4)})"
         self._drivers: list[neo4j.Driver] = []  # those that we opened, and so must close
         self._warming: Future[None] | None = None
         if isinstance(target, LocalServer):
@@ -61,7 +57,7 @@ class Endpoint:
             raise
 
     def _open(self, uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
-        self._drivers.append(open_driver(uri, auth, self.client_name))
+        self._drivers.append(open_driver(uri, auth))
         return self._drivers[-1]
 
     @cached_property
@@ -132,13 +128,6 @@ class Endpoint:
         if imported:
             indexes.prepare(self.connection)
         return imported
-
-    def reset(self, is_dispensable: Callable[[], bool]) -> bool:
-        """As `LocalServer.reset`. Any other server is left alone, and so is a changed login."""
-        if not self.local or self._user or self._password or not self.local.reset(is_dispensable):
-            return False
-        self.connection.forget_commits()
-        return True
 
     def publish_guide(self, refresh: bool = False) -> None:
         """Have the local server's Browser guide show the questions that can now be answered."""

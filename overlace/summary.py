@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,8 +11,15 @@ import pandas as pd
 
 from .analytics.core.result import Result, counted
 from .analytics.core.two_mode import AnyNetwork
+from .change.history import SHOWN, describe_changes
 
 __all__ = ["WriteSummary"]
+
+HEADINGS = {
+    "archived": "Annotations that went into the archive",
+    "restored": "Annotations that came back from the archive",
+    "differing": "Annotations that the new data differs from",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -32,9 +40,13 @@ class WriteSummary(Result):
     dropped : list of str
         The kinds of analysis that went with a replaced network.
     changes : pandas.DataFrame or None
-        After a refresh or a replacement, a row for each change. `kind` is "entities", "bridges" or
-        a kind of group, and the other columns are those of `ol.changes`, with `joined_names`,
-        `left_names`, and a bridge's `before_score` and `after_score`.
+        After a refresh or a replacement, a row for each change, with those to what analysts have
+        annotated (`watched`) first. `kind` is "entities", "bridges" or a kind of group, and
+        `change` is a sentence. The rest are the columns of `ol.changes`, the counts `n_joined` and
+        `n_left`, and a bridge's `before_score` and `after_score`.
+    archived, restored, differing : list of str
+        The annotations that went into the archive, those that came back from it, and those for
+        which the new data has another value.
     n_nodes, n_relationships : int
         The size of those parts.
     n_changed : int
@@ -56,8 +68,11 @@ class WriteSummary(Result):
     network: AnyNetwork
     parts: Mapping[str, Mapping[str, Any]]
     results: Mapping[str, Any]
-    dropped: Sequence[str]
-    changes: pd.DataFrame | None
+    dropped: Sequence[str] = ()
+    changes: pd.DataFrame | None = None
+    archived: Sequence[str]
+    restored: Sequence[str]
+    differing: Sequence[str]
     n_nodes: int
     n_relationships: int
     n_changed: int
@@ -69,37 +84,30 @@ class WriteSummary(Result):
         return next(iter(self.results.values()), self.network)
 
     def to_dict(self) -> dict[str, Any]:
-        """Give the counts, the time and `parts` as plain values.
-
-        Returns
-        -------
-        dict
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     db.save("karate.gml", "club").to_dict()["stored"]
-        {'network': {'two_mode': False, 'entities': 34, 'links': 78}}
-        """
+        """The counts, the time, `parts`, `changes` and what became of annotations."""
         counts = {"nodes": self.n_nodes, "relationships": self.n_relationships}
         counts |= {"changed": self.n_changed}
         told = {"dropped": list(self.dropped), "seconds": round(self.seconds, 2)}
+        told |= {key: list(getattr(self, key)) for key in HEADINGS}
+        if self.changes is not None:
+            told["changes"] = self.changes.to_dict("records")
         return {"name": self.name, **counts, **told, "stored": dict(self.parts)}
 
+    def describe_changes(self) -> list[str]:
+        """Lines that tell what has changed, and what became of annotations."""
+        lines = [] if self.changes is None else list(describe_changes(self.changes))
+        for key, heading in HEADINGS.items():
+            if notes := getattr(self, key):
+                lines += [f"{heading}: {len(notes):,}.", *(f"  {note}" for note in notes[:SHOWN])]
+        name = shlex.quote(self.name)
+        if self.changes is not None and len(self.changes):
+            lines.append(f"All changes: overlace changes {name}")
+        if self.archived:
+            lines.append(f"The archive: overlace archive {name}")
+        return lines
+
     def to_frame(self) -> pd.DataFrame:
-        """List each count and parameter of each part.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns are part, property and value.
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     db.save("karate.gml", "club").to_frame()["property"].tolist()
-        ['two_mode', 'entities', 'links']
-        """
+        """Each count and parameter of each part, in the columns part, property and value."""
         rows = [(kind, *item) for kind, values in self.parts.items() for item in values.items()]
         return pd.DataFrame(rows, columns=["part", "property", "value"])
 
@@ -117,6 +125,8 @@ class WriteSummary(Result):
             text = f"Updated {what}: {self.n_changed:,} changes to {sizes} in {seconds}."
         if self.dropped:
             text += f" Dropped with the old network: {', '.join(self.dropped)}."
+        if self.archived:
+            text += f" {counted(len(self.archived), 'annotation')} archived."
         return text
 
     def __repr__(self) -> str:

@@ -1,20 +1,25 @@
-"""What changed between two results: their groups, and who bridges them."""
+"""What changed between two results: their groups, which of those touch, and who bridges them."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .._util.arrays import Ints, Rows
 from .._util.checks import one_of
-from ..core.memberships import Memberships
+from ..core.entities import Entities
 from ..core.result import Result
-from ..core.two_mode import TwoModeNetwork
+from ..core.two_mode import AnyNetwork, TwoModeNetwork
 from .groups import groups_of
 from .successors import SAME, Succession, same_entities, successors
 
-__all__ = ["bridge_changes", "changes", "group_changes"]
+__all__ = ["bridge_changes", "change_table", "changes", "everyone", "group_changes", "new_contacts"]
 
 LEAST_SHIFT = 0.5  # of a bridge score: half a separate group
+MOST_GROUPS_IN_CONTACT = 20  # a thing that more groups share, such as a city, joins none of them
 
 
 def changes(before: Result, after: Result, *, of: str = "groups") -> pd.DataFrame:
@@ -27,16 +32,19 @@ def changes(before: Result, after: Result, *, of: str = "groups") -> pd.DataFram
     ----------
     before, after : Communities, Affiliations, Clusters or TwoModeNetwork
         Two results of the same kind.
-    of : {"groups", "bridges"}
-        Whether to list the groups that changed, or the entities that rose or fell as a bridge.
+    of : {"groups", "contacts", "bridges"}
+        Whether to list the groups that changed, the pairs of groups that had no link or shared
+        thing between them and now have one, or the entities that rose or fell as a bridge.
 
     Returns
     -------
     DataFrame
         For groups: `event` (merged, split, born, ended or changed), the ids `before` and `after`,
-        the lists of entities that `joined` and `left`, `before_name` and `after_name`. A merger or
-        a split has a row for each part. For bridges: `event` (rose or fell), `id`, `name`, and the
-        bridge score `before` and `after`, where it moved by 0.5 or more; largest move first.
+        the lists of entities that `joined` and `left`, and the names of those four. A merger or a
+        split has a row for each part. For contacts, the event is touched, `before` and `after` are
+        the two groups, `joined` is through whom, and `by` is "link" or the label of a thing. For
+        bridges: `event` (rose or fell), `id`, `name`, and the bridge score `before` and `after`,
+        where it moved by 0.5 or more; largest move first.
 
     Examples
     --------
@@ -48,45 +56,116 @@ def changes(before: Result, after: Result, *, of: str = "groups") -> pd.DataFram
     0  changed   [Di]   []
     """
     earlier, later = groups_of(before, "before"), groups_of(after, "after")
-    if one_of("of", of, ["groups", "bridges"]) == "bridges":
-        return bridge_changes(earlier, later)
-    return group_changes(earlier, later, successors(earlier, later))
+    of = one_of("of", of, ["groups", "contacts", "bridges"])
+    networks = [
+        getattr(side, "network", groups) for side, groups in ((before, earlier), (after, later))
+    ]
+    places = same_entities(*networks)[1]
+    succession, entities = successors(earlier, later, places), everyone(earlier, later, places)
+    old, new = (pd.Series(side.group_names, side.group_ids) for side in (earlier, later))
+    if of == "contacts":
+        return new_contacts(succession, new, entities, networks, places)
+    if of == "bridges":
+        return bridge_changes(succession, entities)
+    return group_changes(succession, old, new, entities)
 
 
-def group_changes(before: Memberships, after: Memberships, succession: Succession) -> pd.DataFrame:
-    """The table of `changes`, from the `successors` of these two."""
+def everyone(before: Entities, after: Entities, places: Ints) -> pd.Series:
+    """The names of the entities of `same_entities`, by id."""
+    gone = places >= after.n_entities
+    sides = [pd.Series(after.names, after.ids), pd.Series(before.names, before.ids)[gone]]
+    return pd.concat(sides) if gone.any() else sides[0]
+
+
+def change_table(
+    events: Any,
+    groups: Sequence[tuple[pd.Series, Ints]],
+    moves: Sequence[Rows],
+    entities: pd.Series,
+) -> pd.DataFrame:
+    """The one table of changes. `groups` has names by id and positions, or -1, for the columns
+    before and after, and `moves` the entities that joined and left. `entities` has names by id."""
+    ids, names = {"event": events}, {}
+    for key, (named, positions) in zip(("before", "after"), groups, strict=True):
+        for columns, column, values in (
+            (ids, key, named.index),
+            (names, f"{key}_name", named.array),
+        ):
+            columns[column] = pd.Series(values).convert_dtypes().reindex(positions).array
+    for key, rows in zip(("joined", "left"), moves, strict=True):
+        ids[key] = pd.Series(rows.to_lists(entities.index), dtype=object)
+        names[f"{key}_names"] = pd.Series(rows.to_lists(entities), dtype=object)
+    return pd.DataFrame(ids | names)
+
+
+def group_changes(
+    succession: Succession, before: pd.Series, after: pd.Series, entities: pd.Series
+) -> pd.DataFrame:
+    """The table of `changes`. The groups and the entities are given as names by id."""
     steps = np.flatnonzero(succession.kinds != SAME)
-    ids = same_entities(before, after)[0]
-
-    def of_side(labels: pd.Index, groups: np.ndarray) -> pd.Series:
-        return pd.Series(labels).convert_dtypes().reindex(groups[steps]).array
-
-    columns = {
-        "event": succession.events[steps],
-        "before": of_side(before.group_ids, succession.before),
-        "after": of_side(after.group_ids, succession.after),
-        "joined": pd.Series(succession.joined(steps).to_lists(ids), dtype=object),
-        "left": pd.Series(succession.left(steps).to_lists(ids), dtype=object),
-        "before_name": of_side(before.group_names, succession.before),
-        "after_name": of_side(after.group_names, succession.after),
-    }
-    return pd.DataFrame(columns)
+    groups = (before, succession.before[steps]), (after, succession.after[steps])
+    moves = succession.joined(steps), succession.left(steps)
+    return change_table(succession.events[steps], groups, moves, entities)
 
 
-def bridge_changes(before: TwoModeNetwork, after: TwoModeNetwork) -> pd.DataFrame:
+def _media(network: AnyNetwork) -> tuple[Rows, pd.Index]:
+    """The entities that each link, thing or given group brings together, and what each one is."""
+    if isinstance(network, TwoModeNetwork):
+        return network.members, pd.Index(["group"]).repeat(network.n_groups)
+    ends = np.column_stack([network.sources, network.targets]).ravel()
+    links = Rows(np.arange(0, len(ends) + 1, 2), ends), pd.Index(["link"]).repeat(network.n_links)
+    if network.things is None:
+        return links
+    labels = pd.Index(network.things.group_attributes["label"])
+    return Rows.joined([links[0], network.things.members]), links[1].append(labels)
+
+
+def new_contacts(
+    succession: Succession,
+    groups: pd.Series,
+    entities: pd.Series,
+    networks: Sequence[AnyNetwork],
+    places: Ints,
+) -> pd.DataFrame:
+    """The table of `changes(of="contacts")`, for the later `groups` that have a predecessor."""
+    (old_media, _), (media, kinds) = (_media(network.positive) for network in networks)
+    n, lasting = len(entities), np.flatnonzero(succession.heir >= 0)
+    holders, members = (
+        media.to_scipy(n),
+        succession.later.take(succession.heir[lasting]).to_scipy(n),
+    )
+    old_holders = Rows(old_media.offsets, places[old_media.items]).to_scipy(n)
+    # A row for each group, which marks the media that reach one of its members.
+    before = succession.earlier.take(lasting).to_scipy(n) @ old_holders.T
+    after = members @ holders.T
+    after = after.multiply((after > 0).sum(axis=0) <= MOST_GROUPS_IN_CONTACT).tocsr()
+    after.eliminate_zeros()
+    pairs = (after @ after.T).tocoo()
+    first, second = pairs.row[pairs.row < pairs.col], pairs.col[pairs.row < pairs.col]
+    apart = before[first].multiply(before[second]).sum(axis=1) == 0
+    first, second = first[apart], second[apart]
+    shared = after[first].multiply(after[second]).tocsr()
+    through = (shared @ holders).multiply(members[first] + members[second]).tocsr()
+    through.sort_indices()
+    moves = Rows(through.indptr, through.indices), Rows.from_owners(first[:0], len(first))
+    sides = [(groups, succession.heir[lasting[side]]) for side in (first, second)]
+    table = change_table("touched", sides, moves, entities)
+    return table.assign(by=kinds[np.maximum.reduceat(shared.indices, shared.indptr[:-1])])
+
+
+def bridge_changes(succession: Succession, entities: pd.Series) -> pd.DataFrame:
     """The table of `changes(of="bridges")`. Joining a first group makes nobody a bridge."""
-    ids, places = same_entities(before, after)
-    old, new = np.zeros(len(ids)), np.zeros(len(ids))
-    old[places], new[: after.n_entities] = before.bridge_scores, after.bridge_scores
+    old, new = (
+        TwoModeNetwork(
+            attributes=pd.DataFrame(index=pd.RangeIndex(len(entities))),
+            group_attributes=pd.DataFrame(index=pd.RangeIndex(members.n_rows)),
+            members=members,
+        ).bridge_scores
+        for members in (succession.earlier, succession.later)
+    )
     shifts = np.maximum(new, 1) - np.maximum(old, 1)
     moved = np.flatnonzero(np.abs(shifts) >= LEAST_SHIFT)
     moved = moved[np.argsort(-np.abs(shifts[moved]), kind="stable")]
-    names = after.names.append(before.names[places >= after.n_entities])
-    columns = {
-        "event": pd.Index(["fell", "rose"]).take((shifts[moved] > 0).astype(int)),
-        "id": ids[moved],
-        "name": names[moved],
-        "before": old[moved],
-        "after": new[moved],
-    }
-    return pd.DataFrame(columns)
+    columns = {"event": pd.Index(["fell", "rose"]).take((shifts[moved] > 0).astype(int))}
+    columns |= {"id": entities.index[moved], "name": entities.array[moved]}
+    return pd.DataFrame(columns | {"before": old[moved], "after": new[moved]})

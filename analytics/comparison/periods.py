@@ -12,7 +12,7 @@ import pandas as pd
 from .._util.arrays import Flags, Floats, Ints
 from .._util.checks import number
 from .._util.progress import log
-from ..core.errors import InputError, LimitError
+from ..core.errors import InputError, LimitError, option
 from ..core.links.dates import as_time, dated_rows, in_period
 from ..core.network import Network
 from ..core.result import counted
@@ -36,6 +36,8 @@ UNITS = {
     "year": (12, "M"),
 }
 FIRST_MONDAY = 96  # in hours
+LAST_MOMENT = np.datetime64("9999-12-31T23:59:59.999999")
+LONGEST = {"h": 1000 * 8766, "M": 1000 * 12, "": 1e18}  # a thousand years, where times are dates
 
 
 class _Span(NamedTuple):
@@ -58,6 +60,9 @@ def cut_periods(
         raise InputError("No link has a time" + (" in that range." if start or end else "."))
     step = _span("every", every, times)
     width = step if window is None else _span("window", window, times)
+    for name, span, given in (("every", step, every), ("window", width, window)):
+        if span.size > LONGEST[span.unit]:
+            raise InputError(f"{option(name, given)} is too long for a period. Give a shorter one.")
     if width.unit != step.unit or width.size < step.size:
         raise InputError(
             f"window must be at least as long as every ({every!r}), not {window!r}. Give both in "
@@ -67,11 +72,18 @@ def cut_periods(
         times = pd.to_datetime(times, unit="s").to_numpy()
     origin = FIRST_MONDAY if step.unit == "h" and step.size % 168 == 0 else 0
     ticks = times.astype(f"M8[{step.unit}]").astype(np.int64) if step.unit else times
+    if float(np.abs(ticks).max()) > step.size * 2**53:
+        raise InputError(
+            f"{option('every', every)} is too short for these times. Give a longer one."
+        )
     slots = np.floor((ticks - origin) / step.size + 1e-9).astype(np.int64)
-    begins = origin + step.size * _slots_to_keep(slots, times, int(width.size // step.size))
+    begins = origin + step.size * _slots_to_keep(
+        slots, times, int(min(width.size // step.size, 2**53))
+    )
     starts, ends = begins, begins + width.size
     if step.unit:
         starts, ends = (it.astype(f"M8[{step.unit}]").astype("M8[us]") for it in (starts, ends))
+        ends = np.minimum(ends, LAST_MOMENT)  # 9999-12-31 often stands for "no end"
     elif starts.dtype.kind == "f":  # three tenths are 0.3, and no more
         starts, ends = starts.round(12), ends.round(12)
     labels = _labels(starts, step, width)
@@ -85,7 +97,7 @@ def cut_periods(
 def _span(name: str, length: Length, times: Any) -> _Span:
     """Read "month", "2 weeks" or a number, and check that it suits these times."""
     dated = times.dtype.kind == "M"
-    words = re.fullmatch(rf"([1-9]\d*)? *({'|'.join(UNITS)})s?", str(length).strip().lower())
+    words = re.fullmatch(rf"([1-9]\d{{0,30}})? *({'|'.join(UNITS)})s?", str(length).strip().lower())
     if words:
         count, (size, unit) = int(words[1] or 1), UNITS[words[2]]
         if dated or (times.min() >= 1e8 and times.max() <= 1e10):  # seconds since 1970
@@ -118,7 +130,7 @@ def _slots_to_keep(slots: Ints, times: Any, reach: int) -> Ints:
     if (count := sum(map(len, spans))) > MOST_PERIODS:
         raise LimitError(
             f"That makes {count:,} periods, and the limit is {MOST_PERIODS:,}. "
-            "Choose longer ones, or give a start and an end."
+            f"Choose longer ones, or give {option('start')} and {option('end')}."
         )
     if stray.any():
         far = times[~np.isin(slots, np.concatenate(runs))]

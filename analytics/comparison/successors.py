@@ -15,11 +15,20 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from .._util.arrays import Flags, Floats, Ints, Rows, Words, hash_words, marked, pair_keys
+from .._util.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    Rows,
+    Words,
+    hash_words,
+    marked,
+    pair_keys,
+    take_or_missing,
+)
 from ..core.ids import as_text
 from ..core.memberships import Memberships
-from ..core.names import id_words, shortened, to_base32
-from .enrichment import numbered
+from ..core.names import id_words, numbered, shortened, to_base32
 from .groups import Overlaps, best_of_each, fingerprints, overlaps
 
 if TYPE_CHECKING:
@@ -129,7 +138,7 @@ def same_entities(before: Any, after: Any) -> tuple[pd.Index, Ints]:
     links may veto a match.
     """
     before, after = (getattr(side, "network", side) for side in (before, after))
-    if (settled := getattr(before, "later_ids", None)) is not None:
+    if (settled := before.later_ids) is not None:
         places = pd.Index(after.ids.tolist(), dtype=object).get_indexer(settled)
     else:
         places = places_by_id(before.ids, after.ids)
@@ -139,7 +148,7 @@ def same_entities(before: Any, after: Any) -> tuple[pd.Index, Ints]:
             places = np.where(named >= 0, named, places)
             same_name = before.names.to_numpy() == np.append(after.names, None)[places]
             needed = np.where(same_name, ANY_NEIGHBOUR, HALF_OF_NEIGHBOURS)
-            places = unless_vetoed(before, after, places, needed)
+            places = unless_vetoed(before, after, places, needed, by_number=named < 0)
     return _with_departed(before.ids, after.ids, places)
 
 
@@ -161,7 +170,7 @@ def places_by_id(before: pd.Index, after: pd.Index) -> Ints:
 def unique_places(wanted: pd.Index, among: pd.Index) -> Ints:
     """Where each wanted value is, or -1 if it is missing, absent, or repeated on either side."""
     usable = np.flatnonzero(among.notna() & ~among.duplicated(keep=False))
-    places = np.append(usable, -1)[among[usable].get_indexer(wanted)]
+    places = take_or_missing(usable, among[usable].get_indexer(wanted))
     return np.where(wanted.duplicated(keep=False), -1, places)
 
 
@@ -174,21 +183,18 @@ def _real_names(network: AnyNetwork) -> pd.Index:
     return network.names.where(network.names != network.ids.astype("str"))
 
 
-def unless_vetoed(before: AnyNetwork, after: AnyNetwork, places: Ints, needed: Floats) -> Ints:
+def unless_vetoed(
+    before: AnyNetwork, after: AnyNetwork, places: Ints, needed: Floats, by_number: Flags
+) -> Ints:
     """`places`, with -1 for each entity whose neighbours are less similar than `needed`.
 
     In a network that was numbered afresh, some neighbours agree by chance. So if few links have
-    lasted, and hardly more than chance would give, no match stands that needed any.
+    lasted, and hardly more than chance would give, no match stands that was made `by_number`.
     """
     if not needed.any() or isinstance(before, Memberships) != isinstance(after, Memberships):
         return places
-    everyone = _with_departed(before.ids, after.ids, places)[1]
-    (owners, others), (new_owners, new_others) = _contacts(before), _contacts(after)
-    if isinstance(before, Memberships):
-        groups = successors(before, after, everyone)
-        others = np.maximum(groups.heir, groups.successor)[others]
-    else:
-        others = places[others]
+    (owners, others), (new_owners, new_others) = contacts(before), contacts(after)
+    others = _contact_places(before, after, places)[others]
     comparable = (places[owners] >= 0) & (others >= 0)
     old_keys = pair_keys(places[owners][comparable], others[comparable])
     lasting = owners[comparable][pd.Index(old_keys).isin(pair_keys(new_owners, new_others))]
@@ -200,15 +206,34 @@ def unless_vetoed(before: AnyNetwork, after: AnyNetwork, places: Ints, needed: F
     far_degrees = np.bincount(new_others, minlength=others.max(initial=0) + 1)[others[comparable]]
     by_chance = new_degrees[owners[comparable]] @ far_degrees / max(len(new_owners), 1)
     if len(lasting) < min(len(old_keys) / 2, len(new_owners) / 2, 3 * by_chance + 10):
-        vetoed |= needed > NO_VETO
+        vetoed |= by_number & (needed > NO_VETO)
     return np.where(vetoed, -1, places)
 
 
-def _contacts(network: AnyNetwork) -> tuple[Ints, Ints]:
-    """Each entity beside each of its neighbours or, in a two-mode network, its groups."""
+def contacts(network: AnyNetwork) -> tuple[Ints, Ints]:
+    """Each entity beside each of its groups, or each of its neighbours and then of its things.
+
+    Things are numbered after the entities.
+    """
     if isinstance(network, Memberships):
         return network.members.items, network.members.owners()
-    return np.append(network.sources, network.targets), np.append(network.targets, network.sources)
+    owners, others = [network.sources, network.targets], [network.targets, network.sources]
+    if network.things is not None:
+        owners.append(network.things.members.items)
+        others.append(network.things.members.owners() + network.n_entities)
+    return np.concatenate(owners), np.concatenate(others)
+
+
+def _contact_places(before: Any, after: Any, places: Ints) -> Ints:
+    """For each possible contact in `before`, its number in `after`, or -1."""
+    if isinstance(before, Memberships):
+        groups = successors(before, after, _with_departed(before.ids, after.ids, places)[1])
+        return np.maximum(groups.heir, groups.successor)
+    if before.things is None:
+        return places
+    now = pd.Index([]) if after.things is None else after.things.group_ids
+    things = now.get_indexer(before.things.group_ids)
+    return np.append(places, np.where(things < 0, -1, things + after.n_entities))
 
 
 def successors(before: Memberships, after: Memberships, places: Ints | None = None) -> Succession:
@@ -224,7 +249,7 @@ def groups_by_key(before: Memberships, after: Memberships) -> Ints | None:
 
     None if groups are known only by their members: computed ones, and the lines of a file.
     """
-    if hasattr(before, "given_ids") or "cluster" in before.group_attributes:
+    if hasattr(before, "given_ids"):
         return None
     by_id = places_by_id(before.group_ids, after.group_ids)
     if not are_bare_numbers(before.group_ids):
@@ -277,8 +302,8 @@ def _have_stale_names(
     stays = pd.Index(now).isin(pair_keys(heirs.owners(), heirs.items))
     later_names = np.append(later.names, None)[np.minimum(places, later.n_entities)]
     stays &= (earlier.names.to_numpy() == later_names)[members.items]
-    names = earlier.group_names[old]
-    stale = np.array(names.str.contains(r" \+\d+(?: \(\d+\))?$"), bool)
+    names = earlier.group_names[old].fillna("")
+    stale = np.array(names.str.contains(r"^$| \+\d+(?: \(\d+\))?$"), bool)
     padded = (" " + names.str.replace(r"[;,] ", " ", regex=True) + " ").tolist()
     gone = members.where(~stays)
     leavers = pd.Index(shortened(earlier.names[gone.items]), dtype="str")

@@ -5,28 +5,38 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Ints, Rows, hash_words, offsets_of, pair_keys, row_sums
+from .._util.arrays import (
+    Ints,
+    Rows,
+    hash_words,
+    offsets_of,
+    pair_keys,
+    row_sums,
+    take_or_missing,
+    unpack_pairs,
+)
 from .._util.checks import number, one_of
 from .._util.progress import log, progress
 from ..communities import communities
-from ..communities.inside import NO_GROUPS, joined, links_inside
-from ..communities.result import names_around
+from ..communities.inside import NO_GROUPS, links_inside
 from ..core.entities import Time, beside
 from ..core.errors import InputError
-from ..core.names import added_columns, id_words, renamed, to_base32
+from ..core.names import added_columns, id_words, names_around, renamed, to_base32
 from ..core.network import Network, one_mode
 from ..core.result import Result, counted
+from .changes import group_changes
 from .groups import best_of_each
 from .periods import Length, cut_periods, thin_periods
-from .successors import SAME, Succession, match_groups
+from .successors import BORN, CHANGED, ENDED, SAME, Succession, match_groups
 
 __all__ = ["Steps", "Timeline", "timeline"]
+
+MOST_SILENT = 2  # periods in a row without its group, after which a line has ended
 
 
 class Steps(NamedTuple):
@@ -42,7 +52,8 @@ class Timeline(Result):
     """The groups of each period of a dated network, followed from one period to the next.
 
     A line is a group and its successors. Through a merger or a split, it goes on in the part that
-    shares most members. All else follows from the attributes below, without a search.
+    shares most members, and it outlasts two periods in which its group is not found. All else
+    follows from the attributes below, without a search.
 
     Attributes
     ----------
@@ -57,14 +68,6 @@ class Timeline(Result):
         The arguments of `timeline`, with dates as text.
     annotations : DataFrame or None
         What a user added in Neo4j, by the line's id: a `name`, and columns of their own.
-
-    Examples
-    --------
-    >>> from itertools import combinations
-    >>> teams = {2020: ["ABCDE", "FGHIJ"], 2021: ["ABCDE", "FGHIJK"]}
-    >>> rows = [(*two, y) for y in teams for team in teams[y] for two in combinations(team, 2)]
-    >>> ol.timeline(ol.read(rows, time=3), every="year")
-    <Timeline: 2 lines of communities through 2 periods, 2020 to 2021>
     """
 
     _kind = "timeline"
@@ -86,39 +89,41 @@ class Timeline(Result):
         return np.repeat(np.arange(len(self.periods)), self.periods["groups"])
 
     @cached_property
-    def _successions(self) -> list[tuple[int, Ints, Ints, Succession]]:
-        """For each step in time: the later period, the rows before and after, and the matching."""
+    def _succession(self) -> tuple[Succession, Ints]:
+        """The steps among all rows of `members`, in order of time, and the period of each."""
         offsets = offsets_of(self.periods["groups"].to_numpy())
-        found = []
-        for pair in pairwise(np.flatnonzero(~self.periods["thin"]).tolist()):
-            old, new = (np.arange(offsets[period], offsets[period + 1]) for period in pair)
-            succession = match_groups(self.members.take(old), self.members.take(new))
-            before, after = np.append(old, -1), np.append(new, -1)
-            found.append((pair[1], before[succession.before], after[succession.after], succession))
-        return found
+        searched = np.flatnonzero(~self.periods["thin"])
+        steps = np.zeros((0, 4), np.int64)  # before, after, event, and the place in `searched`
+        for turn in range(1, len(searched)):
+            old, new = (np.arange(*offsets[at : at + 2]) for at in searched[turn - 1 : turn + 1])
+            how = match_groups(self.members.take(old), self.members.take(new))
+            ends = take_or_missing(old, how.before), take_or_missing(new, how.after)
+            now = np.column_stack([*ends, how.kinds, np.full_like(how.kinds, turn)])
+            # A group that seems to be born may be one that fell silent a period or two ago.
+            silent = np.flatnonzero((steps[:, 2] == ENDED) & (steps[:, 3] >= turn - MOST_SILENT))
+            born = np.flatnonzero(how.kinds == BORN)
+            back = match_groups(
+                self.members.take(steps[silent, 0]), self.members.take(now[born, 1])
+            )
+            one = back.kinds >= CHANGED
+            resumed, rows = silent[back.before[one]], born[back.after[one]]
+            now[rows, 0], now[rows, 2] = steps[resumed, 0], back.kinds[one]
+            steps = np.concatenate([np.delete(steps, resumed, axis=0), now])
+        return Succession(self.members, self.members, *steps.T[:3]), searched[steps[:, 3]]
 
     @cached_property
     def steps(self) -> Steps:
         """Every step from a group to one of a later period, in order of the later period."""
-        none = np.zeros(0, np.int64)
-        return Steps(
-            np.concatenate([none, *(before for _, before, _, _ in self._successions)]),
-            np.concatenate([none, *(after for _, _, after, _ in self._successions)]),
-            pd.Index([], dtype="str").append([how.events for *_, how in self._successions]),
-        )
+        succession = self._succession[0]
+        return Steps(succession.before, succession.after, succession.events)
 
     @cached_property
     def group_lines(self) -> Ints:
         """For each row of `members`, the position of its line. Lines are in order of birth."""
         firsts = np.arange(self.members.n_rows)
-        held = self.members.to_scipy(self.network.n_entities)
-        for _, before, after, _ in self._successions:
-            both = (before >= 0) & (after >= 0)
-            shared = held[before[both]].multiply(held[after[both]]).sum(axis=1)
-            order = np.flatnonzero(both)[np.argsort(-shared, kind="stable")]
-            old, new = before[order], after[order]
-            closest = ~pd.Index(old).duplicated() & ~pd.Index(new).duplicated()
-            firsts[new[closest]] = firsts[old[closest]]
+        for group, heir in enumerate(self._succession[0].heir.tolist()):
+            if heir >= 0:
+                firsts[heir] = firsts[group]
         return np.unique(firsts, return_inverse=True)[1]
 
     @cached_property
@@ -137,27 +142,12 @@ class Timeline(Result):
         links = np.bincount(np.concatenate([first, second]), minlength=len(self.members.items))
         keys = pair_keys(self.group_lines[self.members.owners()], self.members.items)
         keys, codes = np.unique(keys, return_inverse=True)
-        everyone = Rows.from_pairs(keys >> 32, keys.astype(np.int32), len(self.line_ids))
+        everyone = Rows.from_pairs(*unpack_pairs(keys), len(self.line_ids))
         names = names_around(self.network, everyone, np.bincount(codes, links).astype(np.float64))
         return renamed(names, self.line_ids, self.annotations)
 
     def to_frame(self) -> pd.DataFrame:
-        """List each period's groups.
-
-        Returns
-        -------
-        DataFrame
-            The columns `period`, the line's `id` and `name`, `members` (a list of ids) and `size`.
-
-        Examples
-        --------
-        >>> from itertools import combinations
-        >>> rows = [(*two, 2020) for team in ["ABCDEF", "GHIJK"] for two in combinations(team, 2)]
-        >>> ol.timeline(ol.read(rows, time=3), every="year").to_frame()[["period", "name", "size"]]
-          period      name  size
-        0   2020  Around A     6
-        1   2020  Around G     5
-        """
+        """Each period's groups: `period`, the line's `id` and `name`, `members` and `size`."""
         columns = {
             "period": self.periods["period"].array[self.group_periods],
             "id": self.line_ids[self.group_lines],
@@ -170,43 +160,14 @@ class Timeline(Result):
         )
 
     def events(self) -> pd.DataFrame:
-        """List what happened from each period to the next, leaving out what stayed the same.
-
-        Returns
-        -------
-        DataFrame
-            The later `period`, and the columns of `changes`, in which ids and names are of lines.
-
-        Examples
-        --------
-        >>> from itertools import combinations
-        >>> teams = {2020: ["ABCDE", "FGHIJ"], 2021: ["ABCDE", "FGHIJK"]}
-        >>> rows = [(*two, y) for y in teams for team in teams[y] for two in combinations(team, 2)]
-        >>> line = ol.timeline(ol.read(rows, time=3), every="year")
-        >>> line.events()[["period", "event", "after_name", "joined"]]
-          period    event after_name joined
-        0   2021  changed   Around F    [K]
-        """
-        periods, came, left = [], [], []
-        for period, _, _, succession in self._successions:
-            told = np.flatnonzero(succession.kinds != SAME)
-            periods += [period] * len(told)
-            came += succession.joined(told).to_lists(self.network.ids)
-            left += succession.left(told).to_lists(self.network.ids)
-        before, after, events = (column[self.steps.events != "same"] for column in self.steps)
-        lines = np.append(self.group_lines, -1)
-        ids, names = self.line_ids.array, self.line_names.array
-        columns = {
-            "period": self.periods["period"].array.take(np.array(periods, np.int64)),
-            "event": events,
-            "before": ids.take(lines[before], allow_fill=True),
-            "after": ids.take(lines[after], allow_fill=True),
-            "joined": pd.Series(came, dtype=object),
-            "left": pd.Series(left, dtype=object),
-            "before_name": names.take(lines[before], allow_fill=True),
-            "after_name": names.take(lines[after], allow_fill=True),
-        }
-        return pd.DataFrame(columns)
+        """What happened on the way to each `period`, as `changes` tells it, by lines' ids."""
+        succession, periods = self._succession
+        lines = pd.Series(self.line_names, self.line_ids).take(self.group_lines)
+        table = group_changes(
+            succession, lines, lines, pd.Series(self.network.names, self.network.ids)
+        )
+        table.insert(0, "period", self.periods["period"].array[periods[succession.kinds != SAME]])
+        return table
 
     def __repr__(self) -> str:
         labels = self.periods["period"]
@@ -283,7 +244,7 @@ def timeline(
     return Timeline(
         network=network,
         periods=periods.assign(links=links, groups=[it.n_rows for it in groups], thin=thin),
-        members=joined(groups),
+        members=Rows.joined(groups),
         every=every,
         window=window,
         start=_plain(start),

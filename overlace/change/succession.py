@@ -1,27 +1,47 @@
-"""The successor of every stored node that a write concerns."""
+"""The successor of every stored node that a write concerns, and the return of archived ones."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..analytics._util.arrays import Flags, Ints, Rows, marked
-from ..analytics.comparison.successors import Succession, match_groups
-from ..analytics.core.errors import StoreError
-from ..analytics.core.two_mode import AnyNetwork
-from ..store.checksums import name_checks
-from ..store.encode import ids_by_label
-from ..store.read import positions_of
-from ..store.schema import ENTITY, NETWORK, NODES
+from ..analytics._util.arrays import Flags, Ints, Rows, marked, pair_keys, take_or_missing
+from ..analytics.comparison.changes import everyone
+from ..analytics.comparison.successors import (
+    ALL_NEIGHBOURS,
+    ANY_NEIGHBOUR,
+    HALF_OF_NEIGHBOURS,
+    Succession,
+    are_bare_numbers,
+    contacts,
+    groups_by_key,
+    match_groups,
+    places_by_id,
+    same_entities,
+    unique_places,
+    unless_vetoed,
+)
+from ..analytics.core.errors import StoreError, option
+from ..analytics.core.network import Network
+from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
+from ..store.archive import Fate, read_archived
+from ..store.checksums import MARKS, NAME_CHECK, name_checks, renamed
+from ..store.encode import ids_by_label, stored_names
+from ..store.pull.identity import Origins, read_origins, split_marks
+from ..store.pull.source import Source
+from ..store.read import Snapshot
+from ..store.schema import ENTITY, GROUP, LEVEL_GROUP, NETWORK, NODES, TIMELINE_GROUP
 from ..store.tables import Part, Relationships
-from ..store.write.snapshot import Snapshot
-from .entities import Side, match_nodes
 
-__all__ = ["GroupMatch", "Matching", "match_parts"]
+__all__ = ["GroupMatch", "Matching"]
+
+DOUBTFUL = "?"  # begins an identity that links must confirm
+FORMER = " (former)"  # follows the id of a member, if another entity has that id now
 
 
 class GroupMatch(NamedTuple):
@@ -33,162 +53,340 @@ class GroupMatch(NamedTuple):
     succession: Succession
 
 
-@dataclass
 class Matching:
-    # By label: for each row of the snapshot, its position in the new tables, or -1.
-    successors: dict[str, Ints] = field(default_factory=dict)
-    groups: dict[str, GroupMatch] = field(default_factory=dict)
-    # For each stored entity, its new position. Those that are gone come after all the new ones.
-    entity_places: Ints = field(default_factory=lambda: np.zeros(0, np.int32))
+    """What is stored, beside the network of `source` and those of its analyses that are added.
 
-    def fate(self, label: str, row: int) -> str:
-        """What became of a node that has no successor."""
-        if label not in self.groups:
-            return "the new data has no node that is surely the same"
-        event, later = self.groups[label].succession.fate(row)
-        names = " and ".join(map(repr, self.groups[label].new["name"].take(later)))
-        return f"it {event} into {names}" if event in ("merged", "split") else "it ended"
+    `part` is that network's own if it replaces the stored one, and None if that stays.
+    """
+
+    def __init__(self, snapshot: Snapshot, source: Source, part: Part | None) -> None:
+        self.snapshot, self.source, self.network = snapshot, source, source.network
+        # By label: for each row of the snapshot, its position in the new tables, or -1.
+        self.successors: dict[str, Ints] = {}
+        self.groups: dict[str, GroupMatch] = {}
+        self._new = {nodes.label: part for nodes in part.nodes} if part else {}
+        self.earlier = self._as_written(snapshot.network()) if part else self.network
+        # For each row of the snapshot, its position in `earlier`.
+        self.positions = {
+            label: snapshot.positions(label, ids)
+            for label, ids in ids_by_label(self.earlier).items()
+        }
+        found = {label: self._recognise(label, part) for label in self.positions}
+        later_ids = np.append(self.network.ids.to_numpy(object), None)[found[ENTITY]]
+        if part:
+            self.earlier = replace(self.earlier, later_ids=pd.Index(later_ids, dtype=object))
+        # For each entity of `earlier`, its new position. Those that are gone follow the new ones.
+        self.places = same_entities(self.earlier, self.network)[1]
+        for label, places in found.items():
+            if places is not None:
+                self.successors[label] = take_or_missing(places, self.positions[label])
+        if part and GROUP in found and GROUP in self._new:
+            self._match_groups(part, GROUP, self.successors.get(GROUP))
+
+    @cached_property
+    def entities(self) -> pd.Series:
+        """The names of all entities by id, at their `places`."""
+        return everyone(self.earlier, self.network, self.places)
+
+    def _as_written(self, earlier: AnyNetwork) -> AnyNetwork:
+        """A name that an analyst changed is known by its checksum, if the new network has it."""
+        tables = {ENTITY: ("attributes", self.network.names)}
+        if isinstance(earlier, TwoModeNetwork) and isinstance(self.network, TwoModeNetwork):
+            tables[GROUP] = "group_attributes", self.network.group_names
+        for label, (field, names) in tables.items():
+            values, table = self.snapshot.values(label), getattr(earlier, field)
+            if (
+                len(rows := np.flatnonzero(renamed(values["name"], values[NAME_CHECK])))
+                and "name" in table
+            ):
+                by_check = dict(zip(name_checks(stored_names(names)).tolist(), names, strict=True))
+                column = table["name"].to_numpy(object, copy=True)
+                for row, at in zip(
+                    rows, self.snapshot.positions(label, table.index)[rows], strict=True
+                ):
+                    column[at] = by_check.get(values[NAME_CHECK][row], column[at])
+                changed: dict[str, Any] = {field: table.assign(name=column)}
+                earlier = replace(earlier, **changed)
+        return earlier
+
+    def _recognise(self, label: str, part: Part | None) -> Ints | None:
+        """For each of the earlier network's nodes of a label, its new position or -1.
+
+        None for groups that only their members can tell apart.
+        """
+        before, after = ids_by_label(self.earlier)[label], ids_by_label(self.network).get(label)
+        if part is None:
+            rows = self.positions[label]
+            if len(rows) != len(before) or (rows < 0).any():
+                raise StoreError(
+                    f"{self.snapshot.stored.name!r} was changed by hand. "
+                    f"Load it again with {option('replace', True)}."
+                )
+            return np.arange(len(before))
+        if after is None:
+            return np.full(len(before), -1)
+        origins = self.source.origins.get(label)
+        if origins and origins.recognised is not None and label in self._origins:
+            recognised = origins.recognised.reindex(after)
+            known = pd.Index(recognised["id"], dtype=object)
+            places = unique_places(pd.Index(before.tolist(), dtype=object), known)
+            if not (needed := np.append(recognised["needed"], 0.0)[places]).any():
+                return places
+            sides = _side(self.earlier, label), _side(self.network, label)
+            by_number = (needed == ALL_NEIGHBOURS) | are_bare_numbers(before)
+            return unless_vetoed(*sides, places, needed, by_number)
+        if label == ENTITY:
+            places = same_entities(self.earlier, self.network)[1]
+            return np.where(places < len(after), places, -1)
+        if label == GROUP:
+            return groups_by_key(self.earlier, self.network)  # type: ignore[arg-type]
+        return places_by_id(before, after)
+
+    @cached_property
+    def _origins(self) -> Mapping[str, Origins]:
+        return read_origins(self.snapshot)
+
+    def add(self, new: Part) -> None:
+        """Match the tables of an analysis."""
+        stored = self.snapshot.stored.parts.get(new.kind)
+        self._new |= {nodes.label: new for nodes in new.nodes}
+        labels = [nodes.label for nodes in new.nodes if stored and nodes.label in stored.labels]
+        for label in sorted(labels, key=lambda label: not NODES[label].is_group):
+            old_ids = pd.Index(self.snapshot.part(new.kind).table(label)["id"], dtype=object)
+            by_id = unique_places(old_ids, pd.Index(new.table(label)["id"].tolist(), dtype=object))
+            if NODES[label].is_group or label == TIMELINE_GROUP:
+                # Groups of different levels lie inside each other, so there the id comes first.
+                self._match_groups(new, label, by_id if label == LEVEL_GROUP else None)
+            if NODES[label].has_lasting_ids:
+                _pair_unmatched(by_id, np.arange(len(by_id)), self.successors[label])
+                self.successors[label] = by_id
+            elif NODES[label].parents:
+                self._match_concepts(new, label, by_id)
+
+    def _old_members(self, kind: str, label: str) -> Rows:
+        places = take_or_missing(self.places, self.positions[ENTITY])
+        return _members(self.snapshot.part(kind), label, places)
+
+    def _match_groups(self, new: Part, label: str, by_key: Ints | None) -> None:
+        before, after = self.snapshot.part(new.kind).table(label), new.table(label)
+        earlier, later = self._old_members(new.kind, label), _members(new, label)
+        sides = (earlier, later)
+        if label == TIMELINE_GROUP:
+            sides = _within_periods(earlier, later, pd.concat([before["period"], after["period"]]))
+        succession = replace(match_groups(*sides, by_key), earlier=earlier, later=later)
+        has_members = (earlier.sizes() > 0) | (by_key is not None)
+        self.successors[label] = np.where(has_members, succession.heir, -1)
+        self.groups[label] = GroupMatch(new.kind, before, after, succession)
+
+    def _match_concepts(self, new: Part, label: str, found: Ints) -> None:
+        """Their ids come from entities' ids, so one is no proof if those have changed hands."""
+        old, same_id = (
+            self.snapshot.part(new.kind),
+            places_by_id(self.earlier.ids, self.network.ids),
+        )
+        if (reassigned := (same_id >= 0) & (same_id != self.places)).any():
+            found[_containing(old, label, reassigned[self.positions[ENTITY]])] = -1
+        # The top holds everyone, so its id changes with any entity. It stays the same node.
+        old_roots, new_roots = _roots(old, label), _roots(new, label)
+        if len(old_roots) == len(new_roots) == 1:
+            _pair_unmatched(found, old_roots, new_roots)
+        # A concept that holds just the members of a group follows that group.
+        before, after = (_table(part, NODES[label].definers) for part in (old, new))
+        if before is not None and after is not None and before.start in self.successors:
+            rows = pd.Index(after.starts).get_indexer(self.successors[before.start][before.starts])
+            _pair_unmatched(found, before.ends, take_or_missing(after.ends, rows))
+        self.successors[label] = found
+
+    def fate(self, label: str, row: int) -> Fate:
+        """What the archive is to record of a node that has no successor."""
+        reason, members, identity, became = (
+            "the new data has nothing that is surely the same",
+            [],
+            None,
+            [],
+        )
+        parts = self.snapshot.stored.parts
+        kind = next(kind for kind in parts if label in parts[kind].labels)
+        if kind == NETWORK and (at := self.positions[label][row]) >= 0:
+            identity = self._old_identities[label][at]
+            members = _contact_ids(_side(self.earlier, label), at)
+        elif NODES[label].is_group or label == TIMELINE_GROUP:
+            match = self.groups.get(label)
+            places = (match.succession.earlier if match else self._old_members(kind, label)).row(
+                row
+            )
+            ids = self.entities.index[places]
+            # An id that another entity has taken must not bring the group back.
+            taken = (places >= self.network.n_entities) & ids.isin(self.network.ids)
+            members = [
+                f"{id_}{FORMER}" if gone else str(id_) for id_, gone in zip(ids, taken, strict=True)
+            ]
+        else:
+            identity = str(self.snapshot.values(label)["id"][row])
+        if label not in self._new:
+            reason = "it was dropped with the old network"
+        elif label in self.groups and identity is None:
+            event, later = self.groups[label].succession.fate(row)
+            names = " and ".join(map(repr, self.groups[label].new["name"].take(later)))
+            reason = f"it {event} into {names}" if len(later) else "it ended"
+            became = later.tolist()
+        return Fate(reason, members, identity, became)
+
+    @cached_property
+    def _old_identities(self) -> dict[str, pd.Index]:
+        return {k: _identities(self.earlier, k, self._origins.get(k)) for k in self.positions}
+
+    def returns(self) -> dict[str, tuple[str, int]]:
+        """For each archived node whose key or members are back, the new node that it is."""
+        archive = read_archived(self.snapshot.connection, self.snapshot.stored.name)
+        found: dict[str, tuple[str, int]] = {}
+        # The entities that an archived group's members stand for. Entities are taken first.
+        known = (
+            pd.Series(np.arange(self.network.n_entities), self.network.ids.astype("str"))
+            if len(archive)
+            else pd.Series()
+        )
+        for label in sorted(self._new.keys() & set(archive["label"]), key=lambda k: k != ENTITY):
+            entries, n_new = archive[archive["label"] == label], len(self._new[label].table(label))
+            taken = self.successors.get(label, np.zeros(0, int))
+            is_new = ~marked(taken[taken >= 0], n_new)
+            keyed = entries.dropna(subset="identity").drop_duplicates("identity")
+            places = self._back_by_key(label, keyed)
+            if (unkeyed := entries[entries["identity"].isna()]).size and NODES[label].is_group:
+                members = _members(self._new[label], label)
+                keyed = pd.concat([keyed, unkeyed])
+                places = np.append(places, _back_by_members(unkeyed, members, is_new, known))
+            for entry, at in zip(keyed.itertuples(), places.tolist(), strict=True):
+                if at >= 0 and is_new[at]:
+                    found[entry.element_id], is_new[at] = (label, at), False
+                    if label == ENTITY:
+                        known[str(entry.id)] = known[f"{entry.id}{FORMER}"] = at
+        return found
+
+    def _back_by_key(self, label: str, entries: pd.DataFrame) -> Ints:
+        if self._new[label].kind != NETWORK:
+            return pd.Index(self._new[label].table(label)["id"]).get_indexer(entries["identity"])
+        identities = _identities(self.network, label, self.source.origins.get(label))
+        places = unique_places(pd.Index(entries["identity"], dtype=object), identities)
+        for row, entry in enumerate(entries.itertuples()):
+            if places[row] >= 0 and entry.identity.startswith(DOUBTFUL):
+                side = _side(self.network, label)
+                needed = HALF_OF_NEIGHBOURS if are_bare_numbers(side.ids) else ANY_NEIGHBOUR
+                if _similarity(entry.members, _contact_ids(side, places[row])) < needed:
+                    places[row] = -1
+        return places
+
+
+def _side(network: Any, label: str) -> AnyNetwork:
+    """The network in which the nodes of a label are the entities."""
+    if label == ENTITY:
+        return network
+    return (network if label == GROUP else network.things).transposed()
+
+
+def _contact_ids(network: AnyNetwork, entity: int) -> list[str]:
+    owners, others = contacts(network)
+    ids = network.ids if isinstance(network, Network) else network.group_ids
+    return [str(ids[other]) for other in others[owners == entity] if other < len(ids)]
+
+
+def _similarity(first: Any, second: Any) -> float:
+    either = {*first, *second}
+    return len({*first} & {*second}) / len(either) if either else 1.0
+
+
+def _identities(network: AnyNetwork, label: str, origins: Origins | None) -> pd.Index:
+    """Text by which each node is known again after an absence; missing where nothing tells."""
+    ids = ids_by_label(network)[label]
+    if origins and not origins.keying.key:
+        unique, whole = split_marks(origins.nodes.reindex(ids, columns=[MARKS])[MARKS])
+        texts = unique.where(unique.notna(), whole)
+    elif origins:
+        texts = f"{DOUBTFUL * origins.keying.guessed}{origins.keying.key}=" + ids.astype("str")
+    elif not are_bare_numbers(ids):
+        texts = "=" + ids.astype("str")
+    else:
+        names = _side(network, label).names
+        texts = f"{DOUBTFUL}=" + ids.astype("str") + " " + names
+        if label == GROUP:  # the lines of a file are known by their members
+            texts = texts.where(names != ids.astype("str"))
+    usable = texts.notna() & ~texts.duplicated(keep=False)
+    return pd.Index(np.where(usable, texts, None), dtype=object)
+
+
+def _back_by_members(entries: pd.DataFrame, members: Rows, is_new: Flags, known: pd.Series) -> Ints:
+    """For each archived group, the new group that has half of the members of either, or -1."""
+    known, born = known[~known.index.duplicated()], np.flatnonzero(is_new)
+    listed = pd.Series(entries["members"].to_numpy()).explode().map(known).dropna()
+    archived = Rows.from_pairs(listed.index.to_numpy(), listed.to_numpy(np.int32), len(entries))
+    places = take_or_missing(born, match_groups(archived, members.take(born)).heir)
+    for row, size in enumerate(map(len, entries["members"])):
+        now = members.row(max(places[row], 0)) if members.n_rows else []
+        shared = len(np.intersect1d(archived.row(row), now))
+        if not shared or 2 * shared < size + len(now) - shared:
+            places[row] = -1
+    return places
 
 
 def _table(part: Part, type_: str | None) -> Relationships | None:
     return next((table for table in part.relationships if table.type == type_), None)
 
 
-def _members(part: Part, label: str, n_groups: int, places: Ints | None = None) -> Rows:
-    table = _table(part, NODES[label].members)
-    assert table is not None
-    return Rows.from_pairs(
-        table.ends, table.starts if places is None else places[table.starts], n_groups
+def _ends(part: Part, type_: str | None, start: str, end: str) -> pd.DataFrame:
+    table, none = _table(part, type_), np.zeros(0, np.int32)
+    return pd.DataFrame(
+        {start: table.starts, end: table.ends} if table else {start: none, end: none}
     )
 
 
-def _containing(part: Part, label: str, entities: Flags, n_nodes: int) -> Flags:
+def _members(part: Part, label: str, places: Ints | None = None) -> Rows:
+    """The entities of each group, as rows of the network's table or else at their `places`."""
+    pairs = _ends(part, NODES[label].members, "entity", "group")
+    if (
+        label == LEVEL_GROUP
+    ):  # a region also has those of its communities, unless they have their own
+        mains = _ends(part, "MAIN_COMMUNITY", "entity", "community")
+        inherited = mains.merge(_ends(part, "MAINLY_IN", "community", "group"))
+        levels = part.table(label)["level"].to_numpy(np.int64, na_value=0)
+        own, others = (
+            pair_keys(levels[it["group"]], it["entity"].to_numpy()) for it in (pairs, inherited)
+        )
+        pairs = pd.concat([pairs, inherited[~pd.Index(others).isin(own)]])
+    entities, groups = pairs["entity"].to_numpy(), pairs["group"].to_numpy()
+    entities = entities if places is None else places[entities]
+    return Rows.from_pairs(groups[entities >= 0], entities[entities >= 0], len(part.table(label)))
+
+
+def _within_periods(earlier: Rows, later: Rows, periods: pd.Series) -> tuple[Rows, Rows]:
+    """Both with members that are pairs of a period and an entity, so that only groups of one
+    period can have any in common."""
+    both = Rows.joined([earlier, later])
+    items = pd.factorize(pair_keys(pd.factorize(periods)[0][both.owners()], both.items))[0]
+    both = Rows.from_pairs(both.owners(), items, both.n_rows)
+    old, new = np.split(np.arange(both.n_rows), [earlier.n_rows])
+    return both.take(old), both.take(new)
+
+
+def _containing(part: Part, label: str, entities: Flags) -> Flags:
     """The nodes that hold one of these entities, themselves or through those below."""
-    members, parents = (
-        _table(part, type_) for type_ in (NODES[label].members, NODES[label].parents)
+    members = _ends(part, NODES[label].members, "entity", "node")
+    below, above = _ends(part, NODES[label].parents, "below", "above").to_numpy().T
+    holding = marked(
+        members["node"][entities[members["entity"]]].to_numpy(), len(part.table(label))
     )
-    assert members is not None
-    holding = marked(members.ends[entities[members.starts]], n_nodes)
-    while parents is not None and (more := holding[parents.starts] & ~holding[parents.ends]).any():
-        holding[parents.ends[more]] = True
+    while (more := holding[below] & ~holding[above]).any():
+        holding[above[more]] = True
     return holding
 
 
-def _roots(part: Part, label: str, n_nodes: int) -> Ints:
-    parents = _table(part, NODES[label].parents)
-    return np.zeros(0, int) if parents is None else np.flatnonzero(~marked(parents.starts, n_nodes))
+def _roots(part: Part, label: str) -> Ints:
+    children = _ends(part, NODES[label].parents, "below", "above")["below"].to_numpy()
+    return np.flatnonzero(~marked(children, len(part.table(label))))
 
 
 def _pair_unmatched(successors: Ints, old: Ints, new: Ints) -> None:
     """Add those of the pairs in which neither side has a partner yet, each node at most once."""
-    free = (successors[old] < 0) & ~np.isin(new, successors)
+    free = (successors[old] < 0) & (new >= 0) & ~np.isin(new, successors)
     pairs = pd.DataFrame({"old": old[free], "new": new[free]}).sort_values(["new", "old"])
     pairs = pairs.drop_duplicates("old").drop_duplicates("new")
     successors[pairs["old"]] = pairs["new"]
-
-
-@dataclass
-class _Matcher:
-    snapshot: Snapshot
-    network: AnyNetwork
-    matching: Matching = field(default_factory=Matching)
-    # The stored entities whose ids now belong to others.
-    reassigned: Flags = field(default_factory=lambda: np.zeros(0, bool))
-
-    def keep_network(self) -> None:
-        """The stored nodes stay, and `network` has the same ids."""
-        for label, ids in ids_by_label(self.network).items():
-            stored_ids = self.snapshot.ids(label)
-            if len(stored_ids) != len(ids) or not stored_ids.is_unique:
-                name = self.snapshot.stored.name
-                raise StoreError(f"{name!r} was changed by hand. Load it again with --replace.")
-            self.matching.successors[label] = positions_of(ids, stored_ids.tolist())
-        self.matching.entity_places = self.matching.successors[ENTITY]
-
-    def replace_network(self, new: Part, stable_ids: bool) -> None:
-        old, successors = self.snapshot.part(NETWORK), self.matching.successors
-        labels = [
-            nodes.label for nodes in new.nodes if nodes.label in self.snapshot.stored.network.labels
-        ]
-        sides = {label: (Side.of(old, label, True), Side.of(new, label, False)) for label in labels}
-        entities = sides.pop(ENTITY)
-        places = successors[ENTITY] = match_nodes(*entities, stable_ids)
-        gone = self.network.n_entities + np.cumsum(places < 0) - 1
-        self.matching.entity_places = np.where(places < 0, gone, places).astype(np.int32)
-        same_id = entities[1].ids.get_indexer(entities[0].ids)
-        self.reassigned = (same_id >= 0) & (same_id != places)
-        for label, (before, after) in sides.items():
-            # Groups without a name, whose ids are numbers, may only be counting a file's lines.
-            named = not (
-                before.ids.astype("str").str.isdecimal() & (name_checks(before.ids) == before.names)
-            ).all()
-            known = match_nodes(before, after, stable_ids) if named or before.has_origins else None
-            self._match_groups(old, new, label, known)
-
-    def _match_groups(self, old: Part, new: Part, label: str, known: Ints | None = None) -> None:
-        """Match by members, or follow `known` successors and only describe the changes."""
-        before, after = self.snapshot.nodes(label).properties, _properties(new, label)
-        earlier = _members(old, label, len(before), self.matching.entity_places)
-        later = _members(new, label, len(after))
-        succession = match_groups(earlier, later, known)
-        self.matching.successors[label] = succession.successor.copy() if known is None else known
-        self.matching.groups[label] = GroupMatch(new.kind, before, after, succession)
-
-    def replace_analysis(self, new: Part) -> None:
-        old = self.snapshot.part(new.kind)
-        labels = {nodes.label for nodes in old.nodes} & {nodes.label for nodes in new.nodes}
-        for label in (label for label in labels if NODES[label].is_group):
-            self._match_groups(old, new, label)
-        for label in (
-            label for label in labels if NODES[label].parents or not NODES[label].is_group
-        ):
-            self._match_by_id(old, new, label)
-
-    def _match_by_id(self, old: Part, new: Part, label: str) -> None:
-        """Match concepts and the like, whose ids come from the ids of entities."""
-        ids, new_ids = (
-            self.snapshot.ids(label),
-            pd.Index(_properties(new, label)["id"].tolist(), dtype=object),
-        )
-        found = new_ids.get_indexer(ids)
-        if self.reassigned.any():
-            found[_containing(old, label, self.reassigned, len(ids))] = -1
-        # The top holds everyone, so its id changes with any entity. It stays the same node.
-        old_roots, new_roots = _roots(old, label, len(ids)), _roots(new, label, len(new_ids))
-        if len(old_roots) == len(new_roots) == 1:
-            _pair_unmatched(found, old_roots, new_roots)
-        # A concept that holds just the members of a group follows that group.
-        before, after = (_table(part, NODES[label].definers) for part in (old, new))
-        if before is not None and after is not None and before.start in self.matching.successors:
-            later_groups = self.matching.successors[before.start][before.starts]
-            rows = pd.Index(after.starts).get_indexer(later_groups)
-            _pair_unmatched(found, before.ends[rows >= 0], after.ends[rows[rows >= 0]])
-        if (groups := self.matching.groups.get(label)) is not None:
-            by_members = groups.succession.successor.copy()
-            by_members[groups.succession.earlier.sizes() == 0] = -1
-            found[np.isin(found, by_members) | (groups.succession.earlier.sizes() > 0)] = -1
-            found = np.maximum(found, by_members)
-        self.matching.successors[label] = found
-
-
-def _properties(part: Part, label: str) -> pd.DataFrame:
-    return next(nodes.properties for nodes in part.nodes if nodes.label == label)
-
-
-def match_parts(
-    snapshot: Snapshot,
-    network: AnyNetwork,
-    part: Part | None,
-    analyses: Iterable[Part],
-    stable_ids: bool,
-) -> Matching:
-    """Match what is stored with the analyses of `network`, and with its own `part` if it is new."""
-    matcher = _Matcher(snapshot, network)
-    if part:
-        matcher.replace_network(part, stable_ids)
-    else:
-        matcher.keep_network()
-    for analysis in analyses:
-        if analysis.kind in snapshot.stored.parts:
-            matcher.replace_analysis(analysis)
-    return matcher.matching

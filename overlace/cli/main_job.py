@@ -1,20 +1,22 @@
-"""The commands that bring a network in and keep it current: demo, load, refresh and changes."""
+"""The commands that bring a network in and keep it current: demo, load, refresh and so on."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import overlace as ol
 
 from .app import Force, Json, Name, Replace, chosen, command
-from .findings import outcome
 from .methods import run_main_job
 from .options.sources import Attach, GroupKey, Input, Key, Saving, WriteBack
 from .output import Output
 from .query import TableFile, table_output
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 DEMO = Path(__file__).parent.parent / "data" / "netscience.gml"
 
@@ -36,16 +38,22 @@ def suggest(
     limit: Annotated[int, Option(min=1, help="The most commands to print.")] = 10,
 ) -> Output:
     """Look at your own graph in Neo4j, and print commands that analyse it, best first."""
-    from ..store.pull.suggest import as_script
-
     with ol.connect() as db:
         table = db.suggest(server=server, limit=limit)
-    return Output(table, [as_script(table)])
+    commands = [
+        f"# {row.description}: {row.entities:,} nodes, {row.rows:,} relationships\n{row.command}"
+        for row in table.itertuples()
+    ]
+    nothing = (
+        "This database has no label of your own whose nodes are linked, or share a neighbour.\n"
+        "For a graph on another server, set NEO4J_URI or give --from URI."
+    )
+    return Output(table, ["\n\n".join(commands) or nothing])
 
 
 @command()
 def load(given: Input, saving: Saving) -> Output:
-    """Store a network from a file, or from your graph with --cypher."""
+    """Store a network from a file, or from your graph with --entities or --cypher."""
     with ol.connect() as db:
         source, how = saving.arguments(db, given)
         written = db.save(ol.Copy(source) if isinstance(source, str) else source, **how)
@@ -63,7 +71,8 @@ def refresh(
     force: Force = False,
 ) -> Output:
     """Pull a network again, repeat its analyses, and say what has changed."""
-    keys = {o: v != "none" and v for o, v in chosen(key=key, group_key=group_key).items()}
+    given = chosen(key=key, group_key=group_key)
+    keys = {option: False if value == "none" else value for option, value in given.items()}
     with ol.connect() as db:
         written = db.refresh(
             name, query=cypher, attach=attach, write_back=write_back, force=force, **keys
@@ -72,15 +81,50 @@ def refresh(
 
 
 @command()
-def changes(name: Name, output: TableFile = None) -> Output:
-    """List what the last refresh or replacement changed."""
+def changes(
+    name: Name,
+    since: Annotated[
+        str | None, Option(metavar="DATE", help="Leave out earlier events, as in 2027-01-31.")
+    ] = None,
+    output: TableFile = None,
+) -> Output:
+    """List what each refresh or replacement changed, newest first."""
     with ol.connect() as db:
-        table = db.changes(name)
+        table = db.changes(name, since)
+    return _listed(table, output, ["kind", "event", "watched", "change"])
+
+
+@command()
+def archive(name: Name, output: TableFile = None) -> Output:
+    """List the annotations that have no node any more."""
+    with ol.connect() as db:
+        table = db.archive(name)
+    return _listed(table, output, ["was", "id", "name", "annotations", "reason"])
+
+
+@command()
+def restore(
+    name: Name,
+    archived: Annotated[str, Argument(help="An id or a name that `archive` shows.")],
+    to: Annotated[str, Argument(help="The id or name of the entity or group that is to have it.")],
+) -> Output:
+    """Put the annotations of an archived node on an entity or a group."""
+    with ol.connect() as db:
+        db.restore(name, archived, to)
+    return Output(
+        {"name": name, "restored": archived, "to": to}, [f"{to} has what {archived} had."]
+    )
+
+
+def _listed(table: DataFrame, output: Path | None, shown: list[str]) -> Output:
     listed = table_output(table, output)
-    return listed if output else Output(table, [table[["kind", "event", "change"]]])
+    if output:
+        return listed
+    dates = [str(date)[:16].replace("T", " ") for date in table["date"]]
+    return Output(table, [table.assign(date=dates)[["date", *shown]]])
 
 
 def _summarise(written: ol.WriteSummary, **data: object) -> Output:
-    stored = outcome(written)
     heading = f"{written.name}: {written.network.size_in_words}."
-    return Output({**stored.data, **data}, [heading, *stored.view])
+    view = [heading, str(written), *written.describe_changes()]
+    return Output({**written.to_dict(), **data}, view)

@@ -62,14 +62,17 @@ def drop(
     analysis: Annotated[
         str | None, typer.Option(metavar="KIND", help="Drop only this analysis.")
     ] = None,
+    archive: Annotated[bool, typer.Option("--archive", help="Drop only the archive.")] = False,
+    history: Annotated[bool, typer.Option("--history", help="Drop only the history.")] = False,
     leftovers: Annotated[
         bool, typer.Option("--leftovers", help="Drop only what `list` shows as left over.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     force: Force = False,
 ) -> Output:
-    """Delete a network with its analyses, or one analysis. Your own nodes stay."""
-    part = "leftovers" if leftovers else analysis
+    """Delete a network with its analyses, or only some of what it has. Your own nodes stay."""
+    only = {"archive": archive, "history": history, "leftovers": leftovers}
+    part = " and ".join(filter(None, [analysis, *(word for word in only if only[word])]))
     what = f"the {part} of {name}" if part else name
     with ol.connect() as db:
         if not yes:
@@ -77,5 +80,5 @@ def drop(
             others = [] if part or only_left_over else db.stored(name).analyses
             also = f" with its {', '.join(others)}" if others else ""
             typer.confirm(f"Drop {what}{also}?", abort=True, err=True)
-        db.drop(name, analysis, leftovers=leftovers, force=force)
+        db.drop(name, analysis, **only, force=force)
     return Output({"name": name, "dropped": part or "network"}, [f"Dropped {what}."])

@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -41,11 +41,6 @@ class Address:
         The port of Neo4j Browser.
     password : str
         The generated password. `repr` leaves it out.
-
-    Examples
-    --------
-    >>> Address(7687, 7474, "secret").uri
-    'bolt://127.0.0.1:7687'
     """
 
     bolt_port: int
@@ -117,40 +112,13 @@ class LocalServer:
         return (self.folder / "data" / "databases").exists()
 
     def process(self) -> psutil.Process | None:
-        """Find the server's process.
-
-        Returns
-        -------
-        psutil.Process or None
-            The Java process, or None if the server is stopped.
-
-        Examples
-        --------
-        >>> LocalServer("project").process() is None
-        True
-        """
+        """The server's Java process, or None if it is stopped."""
         processes = processes_of(self.folder)
         launchers = {process.info["ppid"] for process in processes}
         return next((process for process in processes if process.pid not in launchers), None)
 
     def address(self) -> Address:
-        """Read where the server listens, or last listened.
-
-        Returns
-        -------
-        Address
-            Its ports and password.
-
-        Raises
-        ------
-        ServerError
-            If it has never been started, or its password file is gone.
-
-        Examples
-        --------
-        >>> LocalServer().address().uri  # doctest: +SKIP
-        'bolt://127.0.0.1:7687'
-        """
+        """Where the server listens, or last listened. It must have been started before."""
         if not self._ports_file.exists():
             raise ServerError(f"The local server of {self.home} has never been started.")
         bolt_port, http_port = json.loads(self._ports_file.read_text())
@@ -159,18 +127,7 @@ class LocalServer:
         return Address(bolt_port, http_port, self.password_file.read_text().strip())
 
     def download(self) -> Path:
-        """Download Neo4j unless the cache holds it, without starting it.
-
-        Returns
-        -------
-        Path
-            The folder of jars, under OVERLACE_CACHE or the user's cache folder.
-
-        Examples
-        --------
-        >>> LocalServer().download().name  # doctest: +SKIP
-        'neo4j-5.26.30'
-        """
+        """Download Neo4j unless the cache holds it, and give the folder of its jars."""
         return self._library
 
     def start(self, settings: Mapping[str, str] | None = None) -> Address:
@@ -190,11 +147,6 @@ class LocalServer:
         ------
         ServerError
             If Neo4j cannot be downloaded or does not start. The message gives Neo4j's reason.
-
-        Examples
-        --------
-        >>> LocalServer().start({"db.transaction.timeout": "60s"})  # doctest: +SKIP
-        Address(bolt_port=7687, http_port=7474)
         """
         if not self.process():
             self.download()  # first, so that a failed download leaves no home behind
@@ -212,18 +164,7 @@ class LocalServer:
             raise ServerError(f"Neo4j did not start: {cause} See {self.log_file}.")
 
     def stop(self) -> bool:
-        """Stop the server and wait until it has ended. Its data stays.
-
-        Returns
-        -------
-        bool
-            Whether it was running.
-
-        Examples
-        --------
-        >>> LocalServer("project").stop()
-        False
-        """
+        """Stop the server and wait until it has ended. Returns whether it was running."""
         if not self.process():
             return False
         with self._lock(), progress("Stopping Neo4j"):
@@ -245,14 +186,6 @@ class LocalServer:
         -------
         bool
             False if the home has a database already. Nothing is then changed.
-
-        Examples
-        --------
-        >>> def write_files(folder):
-        ...     (folder / "people.csv").write_text("name:ID\\nAnn\\nBob\\n")
-        ...     return ["--nodes=Person=people.csv"]
-        >>> LocalServer("project").import_offline(write_files)  # doctest: +SKIP
-        True
         """
         self.download()
         with self._lock():
@@ -271,45 +204,6 @@ class LocalServer:
                 shutil.rmtree(scratch, ignore_errors=True)
         return True
 
-    def reset(self, is_dispensable: Callable[[], bool]) -> bool:
-        """Restart the running server with an empty database, and the same password and settings.
-
-        Parameters
-        ----------
-        is_dispensable : callable
-            Says whether all that the server holds may go, its users and indexes included.
-
-        Returns
-        -------
-        bool
-            False if it said no, or if anything was committed after it was called. All data is then
-            kept.
-
-        Examples
-        --------
-        >>> LocalServer("project").reset(lambda: False)
-        False
-        """
-        logs = self._transaction_logs()
-        if not (logs and is_dispensable()):  # without logs here, a late commit would go unseen
-            return False
-        with self._lock():
-            lines = self._settings_file.read_text(encoding="utf-8").splitlines()
-            end_processes(processes_of(self.folder), 0)
-            if untouched := self._transaction_logs() <= logs:
-                (self.folder / "data").rename(self._scratch)  # one step, so a kill leaves no half
-                shutil.rmtree(self._scratch)
-        self.start(dict(line.split("=", 1) for line in lines))
-        return untouched
-
-    def _transaction_logs(self) -> set[tuple[Path, int, int]]:
-        """Each log with its size and time. Every commit adds to one, or starts another."""
-        logs = set()
-        for path in self.folder.glob("data/transactions/*/neostore.transaction.db.*"):
-            with suppress(FileNotFoundError):  # Neo4j prunes old ones
-                logs.add((path, (status := path.stat()).st_size, status.st_mtime_ns))
-        return logs
-
     @cached_property
     def _library(self) -> Path:
         return jars.fetch(self.jars)
@@ -322,7 +216,7 @@ class LocalServer:
     def _lock(self) -> Iterator[None]:
         # Neo4j makes its files readable by all, so their folder must not be.
         with locked_folder(self.folder, "server.lock", "OVERLACE_HOME", mode=0o700):
-            shutil.rmtree(self._scratch, ignore_errors=True)  # left by a killed import or reset
+            shutil.rmtree(self._scratch, ignore_errors=True)  # left by a killed import
             yield
 
     def _command(self, *arguments: str) -> list[str]:

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .. import __version__
 from ..analytics.core.errors import StoreError
+from .checksums import BLANK, NAME_CHECK
 from .connection import Connection, Transaction
+from .old_formats import upgraded
 from .schema import CHANGES, FORMAT, NETWORK, PULLED_FROM
 
 if TYPE_CHECKING:
@@ -34,12 +36,7 @@ __all__ = [
 Outcome = TypeVar("Outcome")
 OurKeys = dict[str, list[str]]  # the properties that Overlace wrote, by label or relationship type
 MOST_RESTARTS = 100  # of a read that writes keep overtaking
-IMPLIED_KEYS = (
-    "network",
-    "run",
-    "overlace_check",
-    "overlace_blank",
-)  # format 1 does not list these
+IMPLIED_KEYS = ("network", "run", NAME_CHECK, BLANK)  # on any node, whether listed or not
 
 CATALOG = """
 MATCH (n:OverlaceNetwork:Overlace) WHERE $names IS NULL OR n.name IN $names
@@ -67,7 +64,7 @@ class StoredPart:
 
     @cached_property
     def layout(self) -> dict[str, Any]:
-        return json.loads(self.properties["layout"])
+        return upgraded(json.loads(self.properties["layout"]), self.properties)
 
     @property
     def run(self) -> str:
@@ -76,7 +73,7 @@ class StoredPart:
     @property
     def format(self) -> int:
         """The format that this part was written in; its network may have a later one since."""
-        return self.layout.get("format", 1)
+        return self.layout["format"]
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -116,13 +113,6 @@ class StoredNetwork:
         The name that it is stored under.
     parts : dict
         The record of the network itself and of each analysis, by kind.
-
-    Examples
-    --------
-    >>> with ol.connect() as db:
-    ...     _ = db.analyze(ol.read("karate.gml"), "club", kind="clusters")
-    ...     db.stored("club").analyses
-    ['clusters']
     """
 
     name: str

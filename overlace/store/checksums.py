@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..analytics._util.arrays import Flags, Ints
-from ..analytics._util.plain import plain
-from .values import comparable_column, comparable_cypher
+from .connection import joined
+from .values import comparable, comparable_column, comparable_cypher
 
 __all__ = [
     "BLANK",
     "BOOKKEEPING",
+    "CORRECTED",
+    "MARKS",
     "NAME_CHECK",
     "ORIGIN",
     "ORIGIN_KEY",
@@ -23,10 +26,12 @@ __all__ = [
     "VALUE_CHECK",
     "added_properties",
     "added_to",
+    "annotated_ids",
     "checked_columns",
     "edited",
     "name_checks",
     "renamed",
+    "value_check",
     "with_checks",
 ]
 
@@ -35,7 +40,9 @@ VALUE_CHECK = "overlace_values"  # a checksum of the other values, where some ar
 BLANK = "overlace_blank"  # the keys of its table that a row has no value for, one a line
 ORIGIN = "overlace_node"  # the element id of the user's node that a row was pulled from
 ORIGIN_KEY = "overlace_key"  # a value by which to recognise that node, where the id is not one
-BOOKKEEPING = ("network", "run", NAME_CHECK, VALUE_CHECK, BLANK, ORIGIN, ORIGIN_KEY)
+MARKS = "overlace_marks"  # salted digests of that node's properties, where there is no key
+CORRECTED = "overlace_corrected"  # the keys for which an analyst's value overrules the source's
+BOOKKEEPING = ("network", "run", NAME_CHECK, VALUE_CHECK, BLANK, ORIGIN, ORIGIN_KEY, MARKS)
 UNCHECKED = ["id", "name", *BOOKKEEPING]
 
 
@@ -45,6 +52,12 @@ def name_checks(names: Iterable[Any]) -> Ints:
 
 def _cell_check(key: str, value: Any) -> int:
     return zlib.crc32(f"{key}={value}".encode())
+
+
+def value_check(cells: Iterable[Any]) -> int:
+    """The checksum of a row's pairs of a key and a value."""
+    present = ((key, value) for key, value in cells if value is not None)
+    return sum(_cell_check(key, comparable(value)) for key, value in present) % 2**31
 
 
 def with_checks(table: pd.DataFrame, has_attributes: bool) -> pd.DataFrame:
@@ -82,7 +95,7 @@ def added_to(variable: str, ours: str, is_node: bool) -> str:
     return f"(size(labels({variable})) > 2 OR {keys})" if is_node else keys
 
 
-def checked_columns(rows: str, ours: str) -> str:
+def checked_columns(rows: str, ours: str, with_values: bool = True) -> str:
     """Cypher for four lists about the nodes or relationships in the list `rows`.
 
     The first two are the arguments of `renamed`, and the last two those of `edited`. `ours` is
@@ -92,7 +105,8 @@ def checked_columns(rows: str, ours: str) -> str:
         f"[key IN {ours} WHERE x[key] IS NOT NULL AND NOT key IN {UNCHECKED} "
         f"AND NOT {_is_blank('x')} | [key, {comparable_cypher('x[key]')}]]"
     )
-    values = ["x.name", f"x.{NAME_CHECK}", f"CASE WHEN x.{VALUE_CHECK} >= 0 THEN {cells} END"]
+    cells = f"CASE WHEN x.{VALUE_CHECK} >= 0 THEN {cells} END" if with_values else "null"
+    values = ["x.name", f"x.{NAME_CHECK}", cells]
     return ", ".join(f"[x IN {rows} | {value}]" for value in [*values, f"x.{VALUE_CHECK}"])
 
 
@@ -105,14 +119,39 @@ def renamed(names: Sequence[Any], checks: Sequence[int | None]) -> Flags:
 
 def edited(cells: Sequence[list[Any] | None], checks: Sequence[int | None]) -> Flags:
     """Which rows have had a value changed or removed since Overlace wrote them."""
-    return np.array(
-        [
-            row is not None
-            and sum(_cell_check(key, plain(value)) for key, value in row) % 2**31 != check
-            for row, check in zip(cells, checks, strict=True)
-        ],
-        bool,
-    )
+    rows = zip(cells, checks, strict=True)
+    return np.array([row is not None and value_check(row) != check for row, check in rows], bool)
+
+
+def annotated_ids(
+    run: Callable[..., Iterable[Any]],
+    rows: str,
+    ours: Sequence[str],
+    is_node: bool,
+    edits: bool = True,
+) -> tuple[list[str], int]:
+    """The element ids of the rows that an analyst has changed, and the number of all rows.
+
+    The Cypher `rows` binds lists of nodes or relationships to that name, and `run` runs a query.
+    Only Python can verify a checksum, so those that fail are looked up in a second query.
+    Edited values count only with `edits`, which costs a reading of them all.
+    """
+    columns = [
+        f"[x IN rows WHERE {added_to('x', '$ours', is_node)} | elementId(x)]",
+        "[size(rows)]",
+    ]
+    edits = edits and VALUE_CHECK in ours
+    if checked := is_node or edits:
+        columns.append(checked_columns("rows", "$ours", edits))
+    records = run(f"{rows} RETURN {', '.join(columns)}", ours=ours)
+    ids, sizes, *checks = joined(records, 6 if checked else 2)
+    names = list(compress(checks[1], renamed(*checks[:2]))) if checked else []
+    values = list(compress(checks[3], edited(*checks[2:]))) if checked else []
+    if names or values:
+        suspect = f"x.{NAME_CHECK} IN $names OR x.{VALUE_CHECK} IN $values"
+        query = f"{rows} RETURN [x IN rows WHERE {suspect} | elementId(x)]"
+        ids += joined(run(query, names=names, values=values), 1)[0]
+    return sorted(set(ids)), sum(sizes)
 
 
 def added_properties(properties: Mapping[str, Any], ours: Sequence[str]) -> dict[str, Any]:

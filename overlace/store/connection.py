@@ -7,18 +7,28 @@ import re
 import socket
 import ssl
 from asyncio import CancelledError
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
 from neo4j import exceptions
 
+from .. import __version__
 from ..analytics.core.errors import InputError, LimitError, OverlaceError, ServerError
 
-__all__ = ["Connection", "Transaction", "explained", "open_connection", "open_driver", "quote"]
+__all__ = [
+    "Connection",
+    "Transaction",
+    "explained",
+    "joined",
+    "open_connection",
+    "open_driver",
+    "quote",
+]
 
 Outcome = TypeVar("Outcome")
 Transaction = neo4j.ManagedTransaction | neo4j.Transaction
@@ -50,6 +60,12 @@ def quote(name: str) -> str:
     return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"
 
 
+def joined(records: Iterable[neo4j.Record | Sequence[Any]], width: int) -> list[list[Any]]:
+    """Whole columns from records that each hold a stretch of every column."""
+    stretches = list(records)
+    return [list(chain.from_iterable(row[i] for row in stretches)) for i in range(width)]
+
+
 @dataclass(frozen=True)
 class Connection:
     """Transactions on one database. Each sees all that the ones before it saw or wrote."""
@@ -78,13 +94,6 @@ class Connection:
             bookmark_manager=self.driver.execute_query_bookmark_manager,
             notifications_min_severity="OFF",
         )
-
-    def forget_commits(self) -> None:
-        """Stop waiting for the commits seen so far, since the database has been replaced."""
-        with explained(), self.driver.session(database=self.database) as session:
-            session.execute_write(lambda tx: tx.run("RETURN 1").consume())
-            manager, now = self.driver.execute_query_bookmark_manager, session.last_bookmarks()
-        manager.update_bookmarks(manager.get_bookmarks(), now.raw_values)
 
     def reading(self, work: Callable[[Transaction], Outcome]) -> Outcome:
         """Do `work` in a transaction that cannot write."""
@@ -133,7 +142,7 @@ def _interruptible(session: neo4j.Session) -> Iterator[neo4j.Session]:
         session.close()
 
 
-def open_driver(uri: str, auth: tuple[str, str] | None, client_name: str) -> neo4j.Driver:
+def open_driver(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
     """A driver that has connected and logged in."""
     if "@" in uri:  # the driver would refuse it too, with the password in its message
         raise InputError(
@@ -143,7 +152,7 @@ def open_driver(uri: str, auth: tuple[str, str] | None, client_name: str) -> neo
         driver = neo4j.GraphDatabase.driver(
             uri,
             auth=auth,
-            user_agent=client_name,
+            user_agent=f"overlace/{__version__}",
             telemetry_disabled=True,
             connection_timeout=10,
             initial_retry_delay=0.1,

@@ -13,7 +13,7 @@ from ..cypher import schema_statements
 from .connection import Connection, Transaction
 from .schema import LABELS
 
-__all__ = ["has_other_indexes", "prepare"]
+__all__ = ["prepare"]
 
 SHOW = """
 SHOW INDEXES YIELD name, type, entityType, labelsOrTypes, properties, owningConstraint, state
@@ -47,13 +47,6 @@ def prepare(connection: Connection) -> None:
         for index, row in _read_indexes(connection).items():
             if index in wanted:
                 connection.rows("CALL db.awaitIndex($name, 86400)", {"name": row["name"]})
-
-
-def has_other_indexes(connection: Connection) -> bool:
-    """Whether the database has indexes besides ours and those that every new one has."""
-    ours = {_index_made_by(text) for text in schema_statements().values()}
-    made = [row for row in connection.rows(SHOW) if row["type"] != "LOOKUP"]
-    return len(made) > len(ours & _read_indexes(connection).keys())
 
 
 def _index_made_by(statement: str) -> Index:

@@ -2,30 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import chain
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple, Self
 
 import neo4j
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from ..analytics._util.arrays import Ints, Rows
+from ..analytics._util.arrays import Flags, Ints, Rows, pair_keys
 from ..analytics._util.plain import plain
 from ..analytics.core.errors import StoreError
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from .catalog import Pattern, StoredNetwork, StoredPart
-from .checksums import NAME_CHECK, added_properties, added_to, renamed
-from .connection import Connection, quote
-from .schema import ENTITY, GROUP
-from .values import Column, decode, decode_value, each_time
+from .checksums import BLANK, CORRECTED, NAME_CHECK, VALUE_CHECK, added_properties, annotated_ids
+from .connection import Connection, joined, quote
+from .schema import ENTITY, GROUP, NETWORK, NODES, PULLED_FROM, THING
+from .tables import Attachments, Nodes, Part, Relationships
+from .values import Column, comparable_column, decode, decode_value, each_time, temporal_type
 
 __all__ = [
     "CHUNKS",
+    "NODES_BY_ID",
+    "RELATIONSHIPS_BY_ID",
     "Reader",
+    "Snapshot",
     "columns_of",
     "id_index",
     "joined",
@@ -42,12 +47,8 @@ WITH collect(n) AS nodes
 UNWIND range(0, size(nodes) - 1, 10000) AS first
 WITH nodes[first..first + 10000] AS chunk
 """
-
-
-def joined(records: Iterable[neo4j.Record | Sequence[Any]], width: int) -> list[list[Any]]:
-    """Whole columns from records that each hold a stretch of every column."""
-    stretches = list(records)
-    return [list(chain.from_iterable(row[i] for row in stretches)) for i in range(width)]
+NODES_BY_ID = "UNWIND $ids AS key MATCH (x) WHERE elementId(x) = key"
+RELATIONSHIPS_BY_ID = "UNWIND $ids AS key MATCH ()-[x]->() WHERE elementId(x) = key"
 
 
 def value_of(variable: str, key: str | Column) -> str:
@@ -129,12 +130,15 @@ class Reader:
 
     def annotations(self, label: str) -> pd.DataFrame | None:
         """The names and properties that analysts gave to nodes, by id; None if there are none."""
-        names, checks = self.node_values(label, ["n.name", f"n.{NAME_CHECK}"])
-        suspects = [checks[at] for at in np.flatnonzero(renamed(names, checks))]
         ours = self.part.keys[label]
-        where = f"n.{NAME_CHECK} IN $suspects OR {added_to('n', '$ours', True)}"
-        [nodes] = self.node_values(label, ["properties(n)"], where, suspects=suspects, ours=ours)
-        found = {node["id"]: plain(added_properties(node, ours)) for node in nodes}
+
+        def run(query: str, **parameters: Any) -> list[neo4j.Record]:
+            return self.connection.rows(query, {"run": self.part.run, **parameters})
+
+        rows = f"MATCH (n:{label} {{run: $run}}) {CHUNKS} WITH chunk AS rows"
+        ids = annotated_ids(run, rows, ours, is_node=True, edits=False)[0]
+        nodes = run(f"{NODES_BY_ID} RETURN properties(x)", ids=ids) if ids else []
+        found = {node["id"]: plain(added_properties(node, [*ours, CORRECTED])) for [node] in nodes}
         found = {id_: values for id_, values in found.items() if values}
         return pd.DataFrame(list(found.values()), list(found)).sort_index(axis=1) if found else None
 
@@ -146,7 +150,7 @@ class Reader:
 
 def columns_of(network: StoredPart, table: str) -> list[Column]:
     """How the attributes of a label or a relationship type are stored. A node's first is its id."""
-    return [Column(*column) for column in network.details["columns"][table]]
+    return [Column(*column) for column in network.details.get("columns", {}).get(table, ())]
 
 
 def id_index(network: StoredPart, label: str, stored_ids: Sequence[Any]) -> pd.Index:
@@ -166,63 +170,250 @@ def positions_of(ids: pd.Index, stored_ids: Sequence[Any]) -> Ints:
     return positions
 
 
-def _read_nodes(reader: Reader, label: str, annotated: bool) -> tuple[pd.Index, pd.DataFrame]:
-    """The ids as they are stored, and the attributes under the ids as they were given."""
-    columns = columns_of(reader.part, label)
-    stored_ids, *values = reader.node_values(label, [value_of("n", column) for column in columns])
-    decoded = {c.name: decode(column, c) for c, column in zip(columns[1:], values, strict=True)}
-    attributes = pd.DataFrame(decoded, index=pd.RangeIndex(len(stored_ids)))
-    index = pd.Index(stored_ids, dtype=object)
-    if annotated and (added := reader.annotations(label)) is not None:
-        added = added.reindex(index).reset_index(drop=True)
-        if "name" in added and "name" in attributes:
-            attributes["name"] = added["name"].fillna(attributes["name"])
-        # A value that fills a gap in an attribute has been read with that attribute.
-        known = [*attributes.columns, *(column.key for column in columns)]
-        attributes = attributes.join(added.drop(columns=known, errors="ignore"))
-    return index, attributes.set_axis(id_index(reader.part, label, stored_ids))
+class _StoredNodes(NamedTuple):
+    values: dict[str, list[Any]]  # by key, as the server sent them
+    element_ids: NDArray[np.object_]
+    # Cypher's `id()`, by which relationships are matched with their ends. Both sides handle these
+    # integers three times as fast as element ids.
+    numbers: pd.Index
 
 
-def _read_links(reader: Reader, type_: str) -> tuple[list[Any], list[Any], pd.DataFrame]:
-    columns = columns_of(reader.part, type_)
-    starts, ends, *values = reader.relationships(type_, [value_of("r", c) for c in columns])
-    decoded = {c.name: decode(column, c) for c, column in zip(columns, values, strict=True)}
-    data = pd.DataFrame(decoded, index=pd.RangeIndex(len(starts)))
-    if "weight" in data:
-        data["weight"] = data["weight"].fillna(1.0)  # of a link that was added by hand
-    return starts, ends, data
+class _StoredRelationships(NamedTuple):
+    values: dict[str, list[Any]]  # by key; for PULLED_FROM, the element ids of the far ends
+    starts: Ints  # rows of the tables of nodes
+    ends: Ints
+
+
+class Snapshot:
+    """The tables of a stored network and of its analyses, each read once.
+
+    They give the network in memory, and the parts that a write compares its own with. Two threads
+    do the reading, so that analyses can run meanwhile. `is_regular` turns false once a table shows
+    a repeated id, or a relationship that Overlace did not write. A `brief` snapshot reads only what
+    the network needs.
+    """
+
+    def __init__(self, connection: Connection, stored: StoredNetwork, brief: bool = False) -> None:
+        self.connection, self.stored, self._brief = connection, stored, brief
+        self.is_regular = True
+        self._pool = ThreadPoolExecutor(2)
+        self._nodes: dict[str, Future[_StoredNodes]] = {}
+        self._relationships: dict[tuple[str, int], Future[_StoredRelationships]] = {}
+        self._parts: dict[str, Part] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def reader(self, kind: str) -> Reader:
+        return Reader(self.connection, self.stored, self.stored.parts[kind])
+
+    def start_reading(self, kinds: Iterable[str]) -> None:
+        """Begin to read the network's nodes, and all of those parts that are stored."""
+        kinds = [kind for kind in kinds if kind in self.stored.parts]
+        # Nodes are queued first, since the relationships wait for their ends.
+        for kind in [NETWORK, *kinds]:
+            for label in self.stored.parts[kind].labels.keys() - self._nodes.keys():
+                self._nodes[label] = self._pool.submit(self._read_nodes, kind, label)
+        for kind in kinds:
+            for number, pattern in enumerate(self.stored.parts[kind].patterns):
+                if pattern.end or not self._brief:
+                    self._pattern(kind, number)
+
+    def values(self, label: str) -> dict[str, list[Any]]:
+        """The properties of the network's nodes, or those of a part that is being read, by key."""
+        self.start_reading([])
+        return self._nodes[label].result().values
+
+    def element_ids(self, label: str) -> NDArray[np.object_]:
+        """The element id of each of those nodes. It lasts for as long as the lock is held."""
+        self.start_reading([])
+        return self._nodes[label].result().element_ids
+
+    def attached(self, label: str) -> NDArray[np.object_]:
+        """For each of those nodes, the element id at the end of its PULLED_FROM, or None."""
+        found = np.full(len(self.values(label)["id"]), None, object)
+        for number, pattern in enumerate(self.stored.network.patterns):
+            if (pattern.start, pattern.end) == (label, None):
+                table = self._pattern(NETWORK, number).result()
+                found[table.starts] = table.values[PULLED_FROM]
+        return found
+
+    def part(self, kind: str) -> Part:
+        """All tables of a stored part, with `comparable` values."""
+        if kind not in self._parts:
+            self.start_reading([kind])
+            stored, relationships, attachments = self.stored.parts[kind], [], []
+            for number, (type_, start, end, *_) in enumerate(stored.patterns):
+                values, starts, ends = self._pattern(kind, number).result()
+                if end:
+                    properties = _comparable(stored, type_, values, len(starts))
+                    relationships.append(Relationships(type_, start, end, starts, ends, properties))
+                else:
+                    attachments.append(Attachments(start, starts, np.array(values[type_], object)))
+            tables = {label: self.values(label) for label in stored.labels}
+            nodes = [Nodes(k, _comparable(stored, k, v, len(v["id"]))) for k, v in tables.items()]
+            self._parts[kind] = Part(kind, nodes, relationships, attachments, run=stored.run)
+        return self._parts[kind]
+
+    def is_complete(self) -> bool:
+        """Whether the network still has as many nodes and links as were written."""
+        found, written = self.part(NETWORK), self.stored.network
+        attachments = sum(pattern.size or 0 for pattern in written.patterns if not pattern.end)
+        return found.n_nodes + sum(map(len, found.relationships)) >= written.size - attachments
+
+    def _pattern(self, kind: str, number: int) -> Future[_StoredRelationships]:
+        if (kind, number) not in self._relationships:
+            pattern = self.stored.parts[kind].patterns[number]
+            self._relationships[kind, number] = self._pool.submit(self._read_pattern, kind, pattern)
+        return self._relationships[kind, number]
+
+    def _wanted(self, kind: str, table: str, keys: Sequence[str], variable: str) -> dict[str, str]:
+        """Cypher for each key that is to be read."""
+        columns = {column.key: column for column in columns_of(self.stored.parts[kind], table)}
+        keys = list(columns) if self._brief else keys
+        return {key: value_of(variable, columns.get(key, key)) for key in keys}
+
+    def _read_nodes(self, kind: str, label: str) -> _StoredNodes:
+        # The checksum stands for the name, which is itself needed only for networks and changes.
+        named = kind == NETWORK or NODES[label].is_group
+        keys = [key for key in self.stored.parts[kind].labels[label] if named or key != "name"]
+        wanted, places = self._wanted(kind, label, keys, "n"), ["id(n)"]
+        if not self._brief:
+            wanted[NAME_CHECK] = f"CASE WHEN n.name IS NOT NULL THEN n.{NAME_CHECK} END"
+            places.append("elementId(n)")
+        columns = self.reader(kind).node_values(label, [*wanted.values(), *places])
+        values = dict(zip(wanted, columns, strict=False))
+        if not _usable(values["id"]).all():
+            self.is_regular = False
+        numbers = pd.Index(np.array(columns[len(wanted)], np.int64))
+        return _StoredNodes(values, np.array([] if self._brief else columns[-1], object), numbers)
+
+    def _read_pattern(self, kind: str, pattern: Pattern) -> _StoredRelationships:
+        wanted = {PULLED_FROM: "elementId(endNode(r))"}
+        if pattern.end:
+            wanted = self._wanted(kind, pattern.type, pattern.keys, "r")
+        starts, ends, *columns = self.reader(kind).relationships(
+            pattern, list(wanted.values()), "id({})"
+        )
+        first = self._rows_of(pattern.start, starts)
+        second = self._rows_of(pattern.end, ends) if pattern.end else np.zeros_like(first)
+        if not (known := (first >= 0) & (second >= 0)).all():
+            columns = [list(compress(column, known)) for column in columns]
+        distinct = self._brief or pd.Index(pair_keys(first, second)).is_unique
+        if not (known.all() and distinct and len(starts) <= (pattern.size or 0)):
+            self.is_regular = False
+        values = dict(zip(wanted, columns, strict=True))
+        return _StoredRelationships(values, first[known], second[known])
+
+    def _rows_of(self, label: str, numbers: list[int]) -> Ints:
+        known = self._nodes[label].result().numbers
+        return known.get_indexer(np.fromiter(numbers, np.int64, len(numbers))).astype(np.int32)
+
+    def network(self, annotated: bool = False) -> AnyNetwork:
+        """The network; if `annotated`, with the names and properties that analysts gave it."""
+        self.start_reading([NETWORK])
+        part = self.stored.network
+        nodes = {label: self._attributes(label, annotated) for label in part.labels}
+        found: dict[str, Any] = {}
+        for number, (type_, start, end, *_) in enumerate(part.patterns):
+            if end is None:
+                continue
+            values, starts, ends = self._pattern(NETWORK, number).result()
+            (entities, first), (others, second) = nodes[start], nodes[end]
+            kept = (first[starts] >= 0) & (second[ends] >= 0)
+            data = _decoded(columns_of(part, type_), values, len(starts)).loc[kept]
+            if "weight" in data:
+                data["weight"] = data["weight"].fillna(1.0)  # of a link that was added by hand
+            rows = first[starts][kept], second[ends][kept], data.reset_index(drop=True)
+            found[end] = (
+                _links(entities, *rows) if end == ENTITY else _groups(entities, others, *rows)
+            )
+        network = (
+            found[GROUP] if GROUP in found else replace(found[ENTITY], things=found.get(THING))
+        )
+        return replace(
+            network, name=self.stored.name, report=replace(network.report, format="Neo4j")
+        )
+
+    def positions(self, label: str, ids: pd.Index) -> Ints:
+        """For each of the network's stored nodes of a label, its position among `ids`, or -1."""
+        stored_ids = self.values(label)["id"]
+        given = pd.Index(id_index(self.stored.network, label, stored_ids), dtype=object)
+        places = pd.Index(ids.tolist(), dtype=object).get_indexer(given)
+        return np.where(_usable(stored_ids), places, -1)
+
+    def _attributes(self, label: str, annotated: bool) -> tuple[pd.DataFrame, Ints]:
+        """The attributes under the ids as they were given, and each stored node's row there."""
+        values, columns = self.values(label), columns_of(self.stored.network, label)
+        attributes = _decoded(columns[1:], values, len(values["id"]))
+        if annotated and (added := self.reader(NETWORK).annotations(label)) is not None:
+            added = added.reindex(pd.Index(values["id"], dtype=object)).reset_index(drop=True)
+            if "name" in added and "name" in attributes:
+                attributes["name"] = added["name"].fillna(attributes["name"])
+            # A value that fills a gap in an attribute has been read with that attribute.
+            known = [*attributes.columns, *(column.key for column in columns)]
+            attributes = attributes.join(added.drop(columns=known, errors="ignore"))
+        usable = _usable(values["id"])
+        ids = id_index(self.stored.network, label, list(compress(values["id"], usable)))
+        return attributes.loc[usable].set_axis(ids), np.where(usable, np.cumsum(usable) - 1, -1)
+
+
+def _usable(stored_ids: list[Any]) -> Flags:
+    """Which ids have been neither removed nor repeated by hand."""
+    ids = pd.Index(stored_ids, dtype=object, tupleize_cols=False)
+    return ids.notna() & ~ids.duplicated()
+
+
+def _decoded(columns: Sequence[Column], values: Mapping[str, Any], n_rows: int) -> pd.DataFrame:
+    return pd.DataFrame({c.name: decode(values[c.key], c) for c in columns}, pd.RangeIndex(n_rows))
+
+
+def _comparable(
+    part: StoredPart, table: str, values: Mapping[str, list[Any]], n_rows: int
+) -> pd.DataFrame:
+    """The table as Overlace wrote it: a gap that an analyst has filled is still a gap."""
+    times = {c.key: c for c in columns_of(part, table) if temporal_type(c.dtype)}
+    blanks = "\n" + pd.Series(values.get(BLANK, []) if VALUE_CHECK in values else [], dtype="str")
+    typed = {}
+    for key, cells in values.items():
+        if (gaps := blanks.str.contains(f"\n{key}\n", regex=False)).any():
+            cells = [None if gap else cell for gap, cell in zip(gaps.tolist(), cells, strict=True)]
+        if (types := set(map(type, cells))) in ({bool}, {int}, {float}):
+            typed[key] = pd.Series(np.fromiter(cells, types.pop(), len(cells)))
+        else:
+            column = decode(cells, times[key]) if key in times else pd.Series(cells)
+            typed[key] = comparable_column(column)
+    return pd.DataFrame(typed, pd.RangeIndex(n_rows), copy=False)
+
+
+def _links(entities: pd.DataFrame, sources: Ints, targets: Ints, data: pd.DataFrame) -> Network:
+    network = Network.from_positions(
+        entities.index, sources, targets, attributes=entities, link_attributes=data
+    )
+    # Building counts the rows of links that have times and no weights; these had no weights.
+    return replace(network, link_attributes=network.link_attributes[list(data)])
+
+
+def _groups(
+    entities: pd.DataFrame, groups: pd.DataFrame, members: Ints, owners: Ints, data: pd.DataFrame
+) -> TwoModeNetwork:
+    return TwoModeNetwork.from_positions(
+        entities.index,
+        groups.index,
+        members,
+        owners,
+        attributes=entities,
+        group_attributes=groups,
+        membership_attributes=data,
+    )
 
 
 def read_network(
     connection: Connection, stored: StoredNetwork, annotated: bool = False
 ) -> AnyNetwork:
     """A stored network; if `annotated`, with the names and properties that analysts gave it."""
-    reader = Reader(connection, stored, stored.network)
-    with ThreadPoolExecutor(1) as pool:
-        links = pool.submit(_read_links, reader, "IN_AFFILIATION" if stored.two_mode else "LINKED")
-        nodes = {label: _read_nodes(reader, label, annotated) for label in stored.network.labels}
-        starts, ends, data = links.result()
-    ids, attributes = nodes[ENTITY]
-    network: AnyNetwork
-    if stored.two_mode:
-        group_ids, group_attributes = nodes[GROUP]
-        network = TwoModeNetwork.from_positions(
-            attributes.index,
-            group_attributes.index,
-            positions_of(ids, starts),
-            positions_of(group_ids, ends),
-            attributes=attributes,
-            group_attributes=group_attributes,
-            membership_attributes=data,
-        )
-    else:
-        network = Network.from_positions(
-            attributes.index,
-            positions_of(ids, starts),
-            positions_of(ids, ends),
-            attributes=attributes,
-            link_attributes=data,
-        )
-        # Building counts the rows of links that have times and no weights; these had no weights.
-        network = replace(network, link_attributes=network.link_attributes[list(data)])
-    return replace(network, name=stored.name, report=replace(network.report, format="Neo4j"))
+    with Snapshot(connection, stored, brief=True) as snapshot:
+        return snapshot.network(annotated)

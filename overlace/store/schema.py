@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 FORMAT = 3
 NETWORK = "network"  # the kind of the part that holds the network itself
-CHANGES = "changes"  # the kind of the part that says what the last refresh or replacement changed
+CHANGES = "changes"  # in format 2, the kind of the part that held the last write's events
 
 ENTITY = "NetworkEntity"
 GROUP = "AffiliationGroup"
@@ -22,9 +22,13 @@ THING = "SharedThing"
 CLUSTER = "DependenceCluster"
 GRAPHLET = "Graphlet"
 TIMELINE_GROUP = "TimelineGroup"
+# Events and archived nodes belong to a network, but to none of its runs.
 CHANGE = "OverlaceChange"
+ARCHIVE = "OverlaceArchive"  # holds the annotations of a node that has no successor
+ARCHIVED_LINK = "ARCHIVED_LINK"  # holds those of a relationship that is gone
+ARCHIVED_BECAME = "ARCHIVED_BECAME"  # from an archived group to those that took its members
 PULLED_FROM = "PULLED_FROM"  # from an entity or a given group to the user's own node
-ORPHAN = "OverlaceOrphan"  # a node that has left its network, kept for its annotations
+ORPHAN = "OverlaceOrphan"  # a node that was annotated while it was being deleted
 # On a pulled network's node, by label: which property of the user's nodes identifies them.
 KEY_PROPERTIES = {ENTITY: "node_key", GROUP: "group_node_key"}
 
@@ -70,11 +74,22 @@ NODES = {
         is_group=True,
         has_lasting_ids=True,
     ),
-    GRAPHLET: NodeType(("size", "weight", "mass", "rank"), "IN_GRAPHLET", is_group=True),
+    GRAPHLET: NodeType(
+        ("size", "weight", "mass", "rank", "position"), "IN_GRAPHLET", is_group=True
+    ),
     TIMELINE_GROUP: NodeType(
         ("line", "period", "number", "start", "end", "size"), "IN_TIMELINE_GROUP"
     ),
-    CHANGE: NodeType(("kind", "event", "before", "after", "joined", "left")),
+    CHANGE: NodeType(
+        (
+            *("date", "kind", "event", "watched", "before", "after", "joined", "left"),
+            *("before_name", "after_name", "joined_names", "left_names", "n_joined", "n_left"),
+            *("by", "before_score", "after_score"),
+        )
+    ),
+    ARCHIVE: NodeType(
+        tuple(f"overlace_{key}" for key in ("label", "date", "reason", "members", "identity"))
+    ),
 }
 RELATIONSHIPS = {
     "LINKED": RelationshipType(ENTITY, ENTITY),

@@ -55,8 +55,9 @@ class Relationships:
 
     @cached_property
     def stored(self) -> pd.DataFrame:
-        """The properties with their checksums, in a row for each relationship."""
-        return with_checks(self.properties.reindex(pd.RangeIndex(len(self))), self.has_attributes)
+        """A row for each relationship, with checksums if it has the user's own data."""
+        properties = self.properties.reindex(pd.RangeIndex(len(self)))
+        return with_checks(properties, True) if self.has_attributes else properties
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +99,10 @@ class Part:
     @property
     def size(self) -> int:
         return self.n_nodes + self.n_relationships
+
+    def table(self, label: str) -> pd.DataFrame:
+        """The properties of its nodes with a label."""
+        return next(nodes.properties for nodes in self.nodes if nodes.label == label)
 
     def carries_run(self, table: Relationships) -> bool:
         """Whether these relationships need a `run` of their own, having no end in this part."""

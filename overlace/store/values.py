@@ -17,6 +17,7 @@ from ..analytics._util.plain import plain
 
 __all__ = [
     "Column",
+    "comparable",
     "comparable_column",
     "comparable_cypher",
     "decode",
@@ -101,14 +102,19 @@ def _microseconds(value: Any) -> Any:
     ) // datetime.timedelta.resolution
 
 
+def comparable(value: Any) -> Any:
+    """A value of Python's own, with each time as the microseconds since 1970."""
+    return plain(value, _microseconds)
+
+
 def comparable_column(values: pd.Series) -> pd.Series:
-    """An encoded column with each time as the microseconds since 1970."""
+    """An encoded column of `comparable` values."""
     if is_list(values.dtype):
         return _with_items(values, comparable_column)
     if temporal_type(values.dtype):
         return values.dt.as_unit("us").astype("int64").astype("Int64").mask(values.isna())
     if values.dtype == object:
-        return _objects([plain(value, _microseconds) for value in values]).set_axis(values.index)
+        return _objects(list(map(comparable, values))).set_axis(values.index)
     return values
 
 

@@ -1,13 +1,16 @@
 """Writing only the difference, saying what changed, and results on the user's own nodes."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import overlace as ol
 from overlace.browser import OFFERS
+from overlace.change.history import without_departed
 from overlace.store.write import transaction
 from tests.servers import count, cypher, graph_of, wipe
 from tests.support import network, two_mode
@@ -107,28 +110,111 @@ def rings(db):
 
 
 def test_a_ring_that_gains_a_member_keeps_its_notes_and_the_refresh_says_so(rings, either_way, cli):
+    [(ring,)] = cypher(rings, "MATCH (g {name: 'The ring'}) RETURN g.id")
     link(rings, *(("z", member) for member in "abcdefghijkl"))
     text = cli("refresh", "n").stdout
     assert "“The ring”: z joined" in text
     assert "z rose from 0.0 to 2.0" in text
     assert rings.query("members", group="The ring")["id"].sort_values().tolist() == list("abcdefz")
     assert count(rings, "(:OverlappingCommunity {note: 1, size: 7})") == 1
-    stored = rings.changes("n").query("before == 'The ring'")
-    assert stored[["kind", "event", "after", "joined"]].to_numpy().tolist() == [
-        ["communities", "changed", "The ring", ["z"]]
-    ]
+    history = rings.changes("n")
+    first = history.loc[0, ["kind", "event", "watched", "after_name", "joined"]]
+    assert first.tolist() == ["communities", "changed", True, "The ring", ["z"]]
+    assert history["before"][0] == history["after"][0] == ring
     assert "z joined" in cli("changes", "n").stdout
-    again = rings.refresh("n")
-    assert again.changes.empty
+    assert cli("refresh", "n", "--json")["changes"] == []
+    assert rings.changes("n").equals(history)
+
+
+def test_the_history_is_dated_and_is_dropped_alone(rings, cli, monkeypatch):
+    link(rings, "ay")
+    assert cli("refresh", "n", "--json")["changes"][0]["joined"] == ["y"]
+    between = datetime.now(UTC)
+    link(rings, "xz")
+    rings.refresh("n")
+    entities = rings.changes("n").query("kind == 'entities'")
+    assert entities["change"].tolist() == ["z joined", "y joined"]
+    assert set(rings.changes("n", since=between)["joined"].explode().dropna()) == {"x", "z"}
+    assert cli("changes", "n", "--since", "9000-01-01", "--json") == []
+    with pytest.raises(ol.InputError, match="not a date"):
+        rings.changes("n", since="last week")
+    monkeypatch.setattr("overlace.store.write.routes.MOST_EVENTS", 2)
+    link(rings, "bw", "bv")
+    rings.refresh("n")
+    assert len(rings.changes("n")) == 2
+    cli("drop", "n", "--history", "--yes")
     assert rings.changes("n").empty
+    assert count(rings, "({name: 'The ring'})") == 1
 
 
-def test_a_note_on_a_ring_that_merges_stops_the_refresh_and_names_the_event(rings, either_way):
-    link(rings, *((a, b) for a in "abcdef" for b in "ghijkl"))
-    with pytest.raises(ol.StoreError, match=r"'The ring' \(it merged into 'Around "):
-        rings.refresh("n")
-    changes = rings.refresh("n", force=True).changes.query("kind == 'communities'")
-    assert changes["event"].tolist() == ["merged", "merged"]
+def test_a_ring_that_merges_is_archived_until_its_members_are_back(rings, either_way):
+    link(rings, *(("y", other) for other in "ghijkl"))
+    rings.refresh("n")
+    [(larger,)] = cypher(rings, "MATCH ({id: 'y'})-[:IN_COMMUNITY]->(g) RETURN g.id")
+    link(rings, *((a, b) for a in "abcdef" for b in "ghijkly"))
+    written = rings.refresh("n")
+    assert written.changes["change"][0].startswith("“The ring” merged into “Around ")
+    [row] = rings.archive("n").to_dict("records")
+    assert (row["name"], row["became"], row["members"]) == ("The ring", [larger], list("abcdef"))
+    assert count(rings, "({note: 1})-[:ARCHIVED_BECAME]->(:OverlappingCommunity {size: 13})") == 1
+    with pytest.raises(ol.StoreError, match="'The ring', in the archive"):
+        rings.drop("n", archive=True)
+    cypher(rings, "MATCH (a:P)-[r]->(b:P) WHERE a.name < 'g' <= b.name DELETE r")
+    assert rings.refresh("n").restored == ["OverlappingCommunity 'The ring'"]
+    assert rings.query("members", group="The ring")["id"].sort_values().tolist() == list("abcdef")
+    assert rings.archive("n").empty
+
+
+def test_two_rings_that_begin_to_share_a_thing_now_touch(rings):
+    own = "MATCH (p:P) WHERE p.name IN $who MERGE (s:SSN {id: $ssn}) CREATE (p)-[:HAS]->(s)"
+    for team in ["abcdef", "ghijkl", "mnopqr", "stuvwx"]:
+        cypher(rings, own, who=list(team), ssn=team)
+    rings.analyze(ol.Pull(entities="P"), "n", replace=True)
+    cypher(rings, own, who=["c", "u"], ssn="new")
+    link(rings, "hv")
+    touched = rings.refresh("n").changes.query("event == 'touched'")
+    assert touched[["watched", "joined", "by"]].to_numpy().tolist() == [
+        [True, ["c", "u"], "SSN"],
+        [False, ["h", "v"], "link"],
+    ]
+    assert "The ring" in touched["change"].iloc[0]
+    assert rings.refresh("n").n_changed == 0
+
+
+def test_the_history_can_be_told_without_those_who_have_left(rings):
+    cypher(rings, "MATCH (p:P {name: 'c'}) SET p.name = 'Erased'")
+    rings.refresh("n")
+    cypher(rings, "MATCH (p:P {name: 'Erased'}) DETACH DELETE p")
+    rings.refresh("n")
+    assert "Erased" in str(rings.changes("n")["change"].tolist())
+    found = rings.result("n", "communities")
+    names = {"communities": pd.Series(found.group_names, found.group_ids)}
+    told = without_departed(rings.changes("n"), found.network, names)
+    assert "Erased" not in str(told.to_numpy().tolist())
+    assert told["change"][0] == "“The ring”: 1 left"
+
+
+def test_a_note_on_a_timelines_group_stays_when_an_earlier_period_changes(db):
+    def dated(first):
+        teams = {1: [first, "UVWXYZ"], 2: ["ABCDEF", "UVWXYZ"]}
+        rows = [(*two, t) for t in teams for team in teams[t] for two in combinations(team, 2)]
+        return ol.read(rows, time=3)
+
+    db.analyze(dated("ABCDEF"), "n", kind="timeline", every=1)
+    cypher(db, "MATCH ({id: 'A'})-->(g:TimelineGroup {period: '2'}) SET g.note = 1")
+    db.analyze(dated("ABCDEFG"), "n", kind="timeline", every=1, replace=True)
+    assert count(db, "({id: 'A'})-->(:TimelineGroup {period: '2', note: 1})") == 1
+
+
+def test_the_findings_are_previewed_before_a_write_with_their_lasting_names(rings):
+    seen = []
+
+    def preview(results):
+        seen.append((results["communities"].group_ids.tolist(), rings.stored("n").version))
+
+    version = rings.stored("n").version
+    written = rings.analyze("n", kind="communities", resolution=1.1, preview=preview)
+    assert seen == [(written.result.group_ids.tolist(), version)]
 
 
 def written_back(db):
@@ -141,6 +227,8 @@ def test_results_are_written_back_kept_current_and_removed(rings, either_way):
     theirs = cypher(rings, "MATCH (p:P) RETURN properties(p) ORDER BY p.name")
     rings.refresh("n", write_back=True)
     assert written_back(rings)["a"] == ["The ring", None, 1.0]
+    ids = "MATCH (p:P {name: 'f'}) RETURN p.overlace_n_community_id, p.overlace_n_brokerage > 0"
+    assert cypher(rings, ids) == cypher(rings, "MATCH (g {name: 'The ring'}) RETURN g.id, true")
     clusters = rings.analyze("n", kind="clusters").result
     assert written_back(rings)["a"][1] in clusters.tree()["name"].tolist()
     link(rings, *(("a", member) for member in "stuvw"))

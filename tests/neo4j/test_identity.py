@@ -3,10 +3,11 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import overlace as ol
-from tests.servers import count, cypher, graph_of
+from tests.servers import count, cypher
 from tests.support import network, two_mode
 
 KNOWS = "MATCH (a:P)-[:KNOWS]->(b) RETURN a AS source, b AS target"
@@ -33,13 +34,15 @@ def office(db):
 def named(office):
     """The same, pulled with names as ids, and with a note on Ann."""
     cypher(office, "MATCH (p {ssn: 's-kim2'}) SET p.name = 'Lu'")
-    office.analyze(ol.Pull(KNOWS), "n")
+    office.analyze(ol.Pull(KNOWS), "n", kind="affiliations")
     cypher(office, "MATCH (e:NetworkEntity {id: 'Ann'}) SET e.note = 1")
     return office
 
 
 def test_no_other_property_is_taken_as_the_key_or_copied(office, tmp_path):
-    assert office.analyze(ol.Pull(KNOWS), "n").network.ids.tolist() == [1, 2, 3, 4, 5]
+    assert office.analyze(ol.Pull(KNOWS), "n").network.ids.tolist() == [
+        f"node#{n}" for n in "12345"
+    ]
     ours = json.dumps(cypher(office, "MATCH (n:Overlace) RETURN properties(n)"), default=str)
     exported = office.export("n", tmp_path / "n.graphml")[0].read_text()
     assert not [text for text in (ours, exported) if "s-kim" in text or "desk" in text]
@@ -55,21 +58,66 @@ def test_numbers_stay_with_their_nodes_and_are_not_given_twice(office):
     cypher(office, "MATCH (a:P) WITH a LIMIT 1 CREATE (a)-[:KNOWS]->(:P {name: 'Kim', ssn: 'new'})")
     office.refresh("n")
     after = office.attribute("n", "ssn").to_dict()
-    assert after.pop(last + 1) == "new"
+    assert after.pop("node#6") == "new"
     assert after.items() <= before.items()
 
 
-@pytest.mark.parametrize("key", [None, "desk"])
-def test_a_note_stays_with_its_person_through_a_swap_of_desks(office, either_way, key):
-    office.pull(KNOWS, "n", key=key)
-    [kim] = office.attribute("n", "ssn").loc[lambda ssn: ssn == "s-kim1"].index
+def reload(db):
+    """Delete the user's graph, and make it again in another order, under the same element ids."""
+    nodes = dict(cypher(db, "MATCH (p:P) RETURN elementId(p), properties(p)"))
+    links = cypher(db, "MATCH (a:P)-->(b:P) RETURN elementId(a), elementId(b)")
+    cypher(db, "MATCH (:P)-[r]-() DELETE r")
+    moved = dict(zip(nodes, [*list(nodes)[1:], next(iter(nodes))], strict=True))
+    for old, values in nodes.items():
+        cypher(db, "MATCH (p) WHERE elementId(p) = $id SET p = $v", id=moved[old], v=values)
+    create = "MATCH (a), (b) WHERE [elementId(a), elementId(b)] IN $links CREATE (a)-[:KNOWS]->(b)"
+    cypher(db, create, links=[[moved[a], moved[b]] for a, b in links])
+
+
+@pytest.mark.parametrize("options", [{}, {"key": "desk"}, {"attach": True}], ids=str)
+def test_notes_reads_and_write_back_follow_people_through_a_reload(office, either_way, options):
+    office.analyze(ol.Pull(KNOWS, write_back=True, **options), "n", kind="clusters")
+    before = office.attribute("n", "ssn")
+    [kim] = before.index[before == "s-kim1"]
     cypher(office, "MATCH (e:NetworkEntity {id: $id}) SET e.note = 1", id=kim)
-    cypher(office, "MATCH (p:P {name: 'Kim'}) SET p.desk = 9 - p.desk")
-    office.refresh("n")
+    clusters = "MATCH (p:P) RETURN p.ssn, p.overlace_n_cluster_id ORDER BY p.ssn"
+    written = cypher(office, clusters)
+    reload(office)
+    assert office.attribute("n", "ssn").equals(before)
+    office.analyze("n", kind="clusters")
+    assert cypher(office, clusters) == written
+    assert office.refresh("n").changes.empty
     assert cypher(office, NOTED_NODE) == [("s-kim1",)]
+    attached = "(e)-[:PULLED_FROM]->(p:P) WHERE e.overlace_node = elementId(p)"
+    assert count(office, attached) == 5 * ("attach" in options)
 
 
-def test_a_renamed_node_keeps_its_notes_although_its_name_is_reused(named, either_way):
+def test_nodes_are_found_by_their_key_after_a_dump_and_load(named):
+    cypher(named, "MATCH (e:NetworkEntity) SET e.overlace_node = '4:elsewhere:' + id(e)")
+    assert named.attribute("n", "ssn")["Ann"] == "s-ann"
+
+
+def test_the_same_pull_after_a_reload_needs_no_replacing_and_keeps_its_analyses(named):
+    reload(named)
+    named.pull(KNOWS, "n")
+    assert cypher(named, NOTED_NODE) == [("s-ann",)]
+    assert named.stored("n").analyses == ["affiliations"]
+
+
+def test_a_newcomer_under_a_suspects_element_id_is_not_the_suspect(named, either_way, cli):
+    cypher(named, "MATCH (p:P {name: 'Ann'}) SET p = {name: 'Zoe', ssn: 's-zoe'}")
+    assert named.refresh("n", key="name").changes["change"][0] == "Zoe joined, and Ann left"
+    assert cypher(named, NOTED_NODE) == []
+    archived = named.archive("n")[["was", "name", "annotations", "members"]].to_numpy().tolist()
+    assert archived == [["NetworkEntity", "Ann", ["note: 1"], ["Bo", "Cy", "Kim"]]]
+    assert "note: 1" in cli("archive", "n").stdout
+    cli("restore", "n", "Ann", "Zoe")
+    assert cypher(named, NOTED_NODE) == [("s-zoe",)]
+    assert named.archive("n").empty
+
+
+def test_an_attached_node_keeps_its_notes_although_its_name_is_reused(named, either_way):
+    named.refresh("n", attach=True)
     cypher(named, "MATCH (g:AffiliationGroup {size: 3}) SET g.seen = true")
     cypher(
         named,
@@ -83,30 +131,47 @@ def test_a_renamed_node_keeps_its_notes_although_its_name_is_reused(named, eithe
     assert renamed[["before", "after"]].to_numpy().tolist() == [["Ann", "Anne"]]
 
 
-def test_a_note_does_not_pass_to_a_newcomer_with_the_same_name_and_links(named, either_way):
-    cypher(
-        named,
-        """MATCH (old:P {name: 'Ann'}) CREATE (new:P {name: 'Ann', ssn: 'other'})
-        WITH old, new MATCH (old)--(friend) CREATE (new)-[:KNOWS]->(friend) DETACH DELETE old""",
-    )
-    assert "other" not in named.attribute("n", "ssn").tolist()
-    with pytest.raises(ol.StoreError, match=r"note on NetworkEntity 'Ann' \(the new data has no"):
-        named.refresh("n")
-    named.refresh("n", force=True)
-    assert cypher(named, NOTED) == []
+@pytest.mark.parametrize(("key", "kept"), [(None, []), ("name", [("s-ann",)])])
+def test_wholly_other_neighbours_veto_only_a_key_that_was_guessed(named, key, kept):
+    cypher(named, "MATCH (:P {name: 'Ann'})-[r]-() DELETE r")
+    cypher(named, "MATCH (a:P {name: 'Ann'}), (b:P {name: 'Lu'}) CREATE (a)-[:KNOWS]->(b)")
+    named.refresh("n", key=key)
+    assert cypher(named, NOTED_NODE) == kept
 
 
-def test_notes_outlast_loading_the_same_graph_afresh(named):
-    cypher(named, "MATCH (p:P) CREATE (q:Copy) SET q = properties(p)")
-    cypher(
-        named,
-        "MATCH (a:P)-->(b:P), (x:Copy {ssn: a.ssn}), (y:Copy {ssn: b.ssn}) "
-        "CREATE (x)-[:KNOWS]->(y)",
-    )
-    cypher(named, "MATCH (p:P) DETACH DELETE p")
-    cypher(named, "MATCH (q:Copy) SET q:P")
-    assert named.refresh("n").changes.empty
+def test_a_namesake_does_not_stop_a_refresh_whose_key_was_guessed(named, caplog):
+    cypher(named, "MATCH (p:P {name: 'Lu'}) SET p.name = 'Kim'")
+    named.refresh("n")
+    assert "numbered instead" in caplog.text
     assert cypher(named, NOTED_NODE) == [("s-ann",)]
+
+
+def test_names_that_a_label_hides_are_stored_nowhere(named):
+    cypher(named, "MATCH (p:P {name: 'Bo'}) REMOVE p.ssn")
+    named.pull(KNOWS, "coded", label="ssn")
+    ours = str(cypher(named, "MATCH (n:Overlace {network: 'coded'}) RETURN properties(n)"))
+    assert "Ann" not in ours
+    assert "(no ssn)" in ours
+
+
+def test_saving_a_result_with_replace_keeps_the_query_of_a_pull(named):
+    named.save(ol.communities(named.results("n")["network"]), "n", replace=True)
+    named.save(named.network(ol.Pull(KNOWS)), "n", replace=True)
+    assert list(named.refresh("n").results) == ["affiliations", "communities"]
+    assert cypher(named, NOTED_NODE) == [("s-ann",)]
+
+
+def test_no_note_moves_when_an_edge_list_is_renumbered(db, karate):
+    links = np.column_stack([karate.sources, karate.targets])
+    db.analyze(ol.read(links.tolist()), "n", kind="communities")
+    cypher(db, "MATCH (e:NetworkEntity|OverlappingCommunity) SET e.note = e.id")
+    notes = len(cypher(db, NOTED))
+    shuffled = ol.read(np.random.default_rng(0).permutation(34)[links].tolist())
+    db.analyze(shuffled, "n", kind="communities", replace=True)
+    assert count(db, "(e:OverlaceArchive) WHERE e.note IS NOT NULL") == notes
+    db.analyze(ol.read(links.tolist()), "n", kind="communities", replace=True)
+    assert count(db, "(e:NetworkEntity) WHERE e.note = e.id") == 34
+    assert db.archive("n").empty
 
 
 def test_an_attribute_is_the_users_even_under_a_name_of_ours(office):
@@ -129,8 +194,8 @@ def gml(order, path):
     return ol.read(path)
 
 
-@pytest.mark.parametrize("order", ["bkcdla", "ablcdk"])
-def test_notes_stay_with_their_people_when_a_file_is_renumbered(db, tmp_path, either_way, order):
+@pytest.mark.parametrize(("order", "kims"), [("cdkabl", 1), ("ablcdk", 0)])
+def test_a_name_that_is_unique_tells_in_a_renumbered_file(db, tmp_path, either_way, order, kims):
     db.analyze(gml("abkcdl", tmp_path / "a.gml"), "n")
     cypher(
         db,
@@ -139,8 +204,9 @@ def test_notes_stay_with_their_people_when_a_file_is_renumbered(db, tmp_path, ei
         "SET a.note = 1, k.note = 1, g.note = 1, c.note = 1",
     )
     db.analyze(gml(order, tmp_path / "b.gml"), "n", replace=True)
-    noted = "(a {name: 'Ann', note: 1})-[:LINKED]-({name: 'Kim', note: 1}), "
-    assert count(db, noted + "(a)-[:IN_AFFILIATION]->({note: 1})-[:DEFINES]->({note: 1})") == 1
+    assert count(db, "(:NetworkEntity {name: 'Ann', note: 1})") == 1
+    assert count(db, "(:NetworkEntity {name: 'Kim', note: 1})") == kims
+    assert count(db, "({name: 'Di'})-[:LINKED]-({name: 'Kim', note: 1})") == 0
     assert len(cypher(db, NOTED)) == 4
 
 
@@ -173,31 +239,37 @@ def with_teams(teams, weights=(1, 2), via=("x", None)):
 
 
 @pytest.mark.parametrize(
-    ("edit", "message"),
+    ("edit", "team", "weight"),
     [
-        ("MATCH (e {id: 'a'}) SET e.team = 'fixed'", "edit to NetworkEntity 'a'.* another team"),
-        ("MATCH (e {id: 'a'}) SET e.team = 7", "edit to NetworkEntity 'a'"),
-        ("MATCH (e {id: 'a'}) REMOVE e.team", "edit to NetworkEntity 'a'"),
-        (
-            "MATCH ({id: 'a'})-[r:LINKED]->() SET r.weight = 9.0",
-            "edit to LINKED from .* another weight",
-        ),
+        ("MATCH (e {id: 'a'}) SET e.team = 'fixed'", "fixed", 1),
+        ("MATCH (e {id: 'a'}) SET e.team = 7", 7, 1),
+        ("MATCH (e {id: 'a'}) REMOVE e.team", None, 1),
+        ("MATCH ({id: 'a'})-[r:LINKED]->() SET r.weight = 9.0", "x", 9),
     ],
 )
-def test_a_corrected_value_is_lost_only_by_force(db, either_way, edit, message):
-    db.analyze(with_teams("xyz"), "n")
-    clean = graph_of(db)
+def test_a_corrected_value_stays_and_the_write_says_so(db, either_way, edit, team, weight):
+    db.save(with_teams("xyz"), "n")
     cypher(db, edit)
-    edited = graph_of(db)
     assert not db.save(with_teams("xyz"), "n").parts
-    for net in (with_teams("xyz"), with_teams("xyw")):
-        with pytest.raises(ol.StoreError, match=message):
-            db.save(net, "n", replace=True)
+    values = "MATCH (e:NetworkEntity {id: 'a'})-[r:LINKED]->() RETURN e.team, r.weight, r.via"
+    for via in "xuv":  # the source's other values go on changing
+        [told] = db.save(with_teams("xyw", via=via * 2), "n", replace=True).differing
+        assert "and the source has" in told
+        assert cypher(db, values) == [(team, weight, via)]
     with pytest.raises(ol.StoreError, match="an edited value on"):
         db.drop("n")
-    assert graph_of(db) == edited
-    assert "nothing changed" not in str(db.save(with_teams("xyz"), "n", replace=True, force=True))
-    assert graph_of(db) == clean
+    cypher(
+        db, "MATCH (e {id: 'a'})-[r:LINKED]->() REMOVE e.overlace_corrected, r.overlace_corrected"
+    )
+    db.save(with_teams("xyz"), "n", replace=True)
+    assert cypher(db, values) == [("x", 1, "x")]
+
+
+def test_a_zero_that_changes_its_sign_is_no_edit(db):
+    for zero in (0.0, -0.0, 0.0):
+        db.save(with_teams([zero, 1.0, 2.0]), "n", replace=True)
+        assert repr(cypher(db, "MATCH (e {id: 'a'}) RETURN e.team")[0][0]) == repr(zero)
+    db.drop("n")
 
 
 def test_a_correction_that_the_new_data_shares_is_no_loss(db, either_way):
@@ -213,8 +285,8 @@ def test_a_value_put_into_an_empty_link_attribute_is_kept(db, either_way):
     cypher(db, "MATCH ({id: 'b'})-[r]->() SET r.via = 'mine'")
     db.save(with_teams("xyz", weights=(1, 3)), "n", replace=True)
     assert db.network("n").links()["via"].tolist() == ["x", "mine"]
-    with pytest.raises(ol.StoreError, match=r"via on LINKED .* which the new data sets too"):
-        db.save(with_teams("xyz", via="xy"), "n", replace=True)
+    [told] = db.save(with_teams("xyz", via="xy"), "n", replace=True).differing
+    assert told.endswith("stays 'mine', and the source has 'y'")
 
 
 def test_names_and_added_properties_show_in_results_pictures_and_exports(db, karate, cli, tmp_path):

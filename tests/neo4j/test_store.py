@@ -76,7 +76,7 @@ def test_the_same_data_changes_nothing_and_other_data_needs_replace(db):
     assert "nothing changed" in str(db.save(network(["cb", "ab"]), "n"))
     assert not db.save(db.network("n"), "n", replace=True).parts
     with pytest.raises(
-        ol.StoreError, match=r"other data.*--replace.*analyses \(affiliations, communities\)"
+        ol.StoreError, match=r"other data.*replace=True.*analyses \(affiliations, communities\)"
     ):
         db.save(network(["ab", "bc"], weights=[1, 2]), "n")
     assert graph_of(db, ignoring=()) == before
@@ -107,7 +107,7 @@ def test_a_result_of_another_network_is_refused(db):
     other = ol.affiliations(network(["ab", "ac"]))
     with pytest.raises(ol.StoreError, match="is not stored"):
         db.save(other)
-    with pytest.raises(ol.StoreError, match="not about the network stored as 'n'"):
+    with pytest.raises(ol.StoreError, match="'n' is not the network of this result"):
         db.save(other, "n")
     assert list(db.save(other, "m").parts) == ["network", "affiliations"]
 
@@ -224,9 +224,9 @@ def test_another_use_of_our_labels_is_refused(db, theirs):
 
 def test_a_newer_format_is_refused_by_name(db):
     db.save(network(["ab"]), "n")
-    cypher(db, "MATCH (n:OverlaceNetwork) SET n.format = 3 REMOVE n.layout")
+    cypher(db, "MATCH (n:OverlaceNetwork) SET n.format = 4 REMOVE n.layout")
     for attempt in (db.network, db.drop, db.analyze, lambda n: db.query("leaders", network=n)):
-        with pytest.raises(ol.StoreError, match="'n' is in format 3"):
+        with pytest.raises(ol.StoreError, match="'n' is in format 4"):
             attempt("n")
     assert db.list()["name"].tolist() == ["n"]
 

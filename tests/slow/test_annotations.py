@@ -1,4 +1,4 @@
-"""What analysts put on our nodes follows them through every write, or stops the write."""
+"""What analysts put on our nodes follows them through every write, or goes into the archive."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -55,34 +55,55 @@ def test_annotations_survive_a_refresh(db, either_way):
     assert graph_of(db) == before
 
 
-def test_a_write_that_would_lose_some_lists_them_and_stops(annotated, either_way):
+def test_annotations_without_a_node_are_archived_and_come_back(annotated, either_way):
+    before = graph_of(annotated)
+    written = annotated.analyze(network([*TRIANGLES[3:], "bx", "cy"]), "n", replace=True)
+    assert "AffiliationGroup 'The ring': it ended" in written.archived
+    archived = annotated.archive("n").set_index("name")["annotations"]
+    assert {":Checked", "ABOUT c1", "WATCHES d"} <= set(archived["The ring"])
+    assert {"code: 7", ":Sus`pect"} <= set(archived["a"])
+    assert (archived["a to b"], archived["a to The ring"]) == (["sure: true"], ["role: boss"])
+    annotated.analyze(network(TRIANGLES), "n", replace=True)
+    assert graph_of(annotated) == before
+
+
+def test_a_drop_that_would_lose_some_lists_them_and_stops(annotated, either_way):
     before = graph_of(annotated, ignoring=())
-    with pytest.raises(ol.StoreError, match=r"would lose \d+ annotations.*--force") as refusal:
-        annotated.analyze(network([*TRIANGLES[3:], "ad", "bx", "cy"]), "n", replace=True)
-    assert "label Checked, property name on AffiliationGroup 'The ring'" in str(refusal.value)
-    assert "relationship ABOUT from node 'c1' to AffiliationGroup 'The ring'" in str(refusal.value)
-    assert "code" not in str(refusal.value)
-    with pytest.raises(ol.StoreError, match="property ok on OverlaceAnalysis"):
+    with pytest.raises(ol.StoreError, match=r"would lose \d+ annotations.*force=True") as refusal:
         annotated.drop("n", "affiliations")
+    assert "property ok on OverlaceAnalysis" in str(refusal.value)
+    assert "label Checked, property name on AffiliationGroup 'The ring'" in str(refusal.value)
+    assert "code" not in str(refusal.value)
     with pytest.raises(ol.StoreError, match="property owner on OverlaceNetwork 'n'"):
         annotated.drop("n")
     assert graph_of(annotated, ignoring=()) == before
 
 
-def test_force_keeps_what_it_can_and_never_touches_the_users_nodes(annotated):
+def test_only_a_forced_drop_loses_any_and_it_spares_the_users_nodes(annotated, either_way):
     annotated.save(network(["ad"]), "n", replace=True, force=True)
     assert count(annotated, "({code: 7})-[:`PAYS ``$`]->({id: 'd'})") == 1
+    assert count(annotated, "(a:OverlaceArchive) WHERE a.ok OR a.note = 'core' OR a:Checked") == 3
+    annotated.drop("n", archive=True, force=True)
+    assert annotated.archive("n").empty
     annotated.drop("n", force=True)
     assert graph_of(annotated) == ([(["Case"], [("id", "'c1'")])], [])
 
 
-def test_an_annotated_link_that_would_go_stops_the_write(db, either_way):
+def test_a_link_added_by_hand_is_archived_by_a_replacement(db):
     db.save(network(["ab", "bc"]), "n")
-    cypher(db, "MATCH ({id: 'a'})-[link]->() SET link.sure = true")
-    before = graph_of(db, ignoring=())
-    with pytest.raises(ol.StoreError, match="property sure on LINKED from NetworkEntity 'a'"):
-        db.save(network(["ac", "bc"]), "n", replace=True)
-    assert graph_of(db, ignoring=()) == before
+    cypher(db, "MATCH (a {id: 'a'}), (c {id: 'c'}) CREATE (a)-[:LINKED]->(c)")
+    db.save(network(["ab", "bc", "cd"]), "n", replace=True)
+    assert db.archive("n")[["was", "name"]].to_numpy().tolist() == [["LINKED", "a to c"]]
+
+
+def test_a_note_under_the_name_of_a_new_measure_moves_aside(db, karate, either_way):
+    db.analyze(karate, "n", kind="affiliations")
+    cypher(db, "MATCH (g:AffiliationGroup) REMOVE g.proven")
+    layout = "MATCH (a:OverlaceAnalysis) SET a.layout = replace(a.layout, '\"proven\", ', '')"
+    cypher(db, layout)  # as if an earlier release had written them
+    cypher(db, "MATCH (g:AffiliationGroup) WITH g LIMIT 1 SET g.proven = 'in court'")
+    assert len(db.analyze("n", kind="affiliations").differing) == 1
+    assert count(db, "({proven: true, proven_annotation: 'in court'})") == 1
 
 
 def test_a_link_added_by_hand_stops_a_drop(db):
@@ -113,12 +134,8 @@ def test_a_gap_that_an_analyst_filled_is_theirs(db, either_way):
     cypher(db, "MATCH (e {id: 'b'}) SET e.team = 'mine'")
     db.save(with_teams("y", None), "n", replace=True)
     assert db.attribute("n", "team").tolist() == ["y", "mine"]
-    with pytest.raises(
-        ol.StoreError, match="team on NetworkEntity 'b', which the new data sets too"
-    ):
-        db.save(with_teams("y", "z"), "n", replace=True)
-    db.save(with_teams("y", "z"), "n", replace=True, force=True)
-    assert db.attribute("n", "team").tolist() == ["y", "z"]
+    db.save(with_teams("y", "z"), "n", replace=True)
+    assert db.attribute("n", "team").tolist() == ["y", "mine"]
 
 
 LATE = [

@@ -79,14 +79,13 @@ def test_a_stored_format_opens(db, path):
     "edit",
     ["MATCH (e {id: 'a'}) SET e.team = 'w'", "MATCH ({id: 'a'})-[r:LINKED]->() SET r.weight = 9"],
 )
-def test_an_edit_to_a_network_of_format_1_is_lost_only_by_force(db, edit, either_way):
+def test_an_edit_to_a_network_of_format_1_stays(db, edit, either_way):
     restore(db, FORMATS / "format-1.json")
     cypher(db, edit)
-    with pytest.raises(ol.StoreError, match="an edit to"):
-        db.save(FILE, "file", replace=True)
-    db.save(FILE, "file", replace=True, force=True)
-    assert db.network("file").links().equals(FILE.links())
-    assert db.attribute("file", "team")["a"] == "x"
+    edited = db.network("file")
+    assert "and the source has" in db.save(FILE, "file", replace=True).differing[0]
+    assert db.network("file").links().equals(edited.links())
+    assert db.attribute("file", "team")["a"] == edited.attributes["team"]["a"]
     assert db.stored("file").analyses == ["affiliations", "clusters", "graphlets", "profile"]
 
 
@@ -108,7 +107,7 @@ def test_old_analyses_keep_their_meaning(released):
     assert released.result("desks").trim is False
     assert released.list()["left_over"].isna().all()
     released.analyze("star")
-    assert cypher(released, "MATCH (n:OverlaceNetwork {name: 'star'}) RETURN n.format") == [(2,)]
+    assert cypher(released, "MATCH (n:OverlaceNetwork {name: 'star'}) RETURN n.format") == [(3,)]
 
 
 def test_a_guessed_key_is_warned_of_until_it_is_changed(released, cli, tmp_path, either_way):
@@ -121,7 +120,7 @@ def test_a_guessed_key_is_warned_of_until_it_is_changed(released, cli, tmp_path,
     ):
         assert "values of the property 'desk'" in cli(words[0], "desks", *words[1:]).stderr
     assert "'desk'" not in cli("refresh", "desks", "--key", "none").stderr
-    assert released.network("desks").ids.tolist() == [1, 2, 3, 4]
+    assert released.network("desks").ids.tolist() == ["node#1", "node#2", "node#3", "node#4"]
     noted = "MATCH ({note: 'under investigation'})-[:PULLED_FROM]->(p) RETURN p.old"
     assert cypher(released, noted) == [(3,)]
 
@@ -130,7 +129,7 @@ def test_old_numbers_stay_and_a_query_that_was_rewritten_asks_for_its_edit(relea
     released.refresh("numbered")
     assert cypher(
         released, "MATCH (e {note: 'middle'}) RETURN e.id, COUNT { (e)-[:LINKED]-() }"
-    ) == [(2, 2)]
+    ) == [("node#2", 2)]
     before = released.network("loose").links()
     with pytest.raises(ol.InputError, match=r"\(a:!Overlace\).*--cypher"):
         released.refresh("loose")

@@ -24,14 +24,13 @@ from ...analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from ...loaders.draft import Draft
 from ...loaders.graphs import network_of_rows
 from ..catalog import Catalog, StoredNetwork, read_consistently
-from ..checksums import ORIGIN
 from ..connection import Connection, quote
 from ..read import value_of
 from ..schema import ENTITY, GROUP, PULLED_FROM, THING
-from .identity import USUAL_LABELS, Side, UserNodes, stored_side, values_at
+from .identity import USUAL_KEYS, USUAL_LABELS, Origins, Side, UserNodes, stored_side, values_at
 from .plan import Plan, check_isolated, explain
 from .run import EXAMPLE, NODE_ROLES, Gathered, gather, roles_of
-from .source import USUAL_KEYS, Origins, Pull, Source
+from .source import Pull, Source
 from .survey import entities_query
 
 __all__ = ["pull_network"]
@@ -222,8 +221,7 @@ class _Puller:
     connection: Connection
     pull: Pull
     plan: Plan
-    earlier: Mapping[str, Origins]  # the numbered nodes of the network that this one replaces
-    last_number: int
+    earlier: Mapping[str, Origins]  # the nodes of the network that this one replaces, by column
 
     def run(self, catalog: Catalog | None) -> Source:
         pull = self.pull
@@ -265,7 +263,6 @@ class _Puller:
         decided = replace(
             pull, key=sides[ENTITY].key, group_key=group_key, mirrored=report.mirrored
         )
-        sides.pop(THING, None)
         origins = {label: side.origins for label, side in sides.items() if side.origins}
         return Source(replace(network, report=report), decided, origins)
 
@@ -281,17 +278,9 @@ class _Puller:
             return Side(pd.Index(ends.values))
         if stored:
             return stored_side(self.connection, ends.values, stored)
-        pull, numbers = self.pull, pd.Series([], pd.Index([], dtype="str"), "Int64")
-        if label in self.earlier:
-            nodes = self.earlier[label].nodes[ORIGIN].dropna()
-            numbers = pd.Series(nodes.index, nodes.array)
-        key, name = (
-            (pull.key, pull.label) if label == ENTITY else (pull.group_key, pull.group_label)
-        )
-        if label == THING:
-            key, name = False, None
-        last = max(self.last_number, numbers.max() if len(numbers) else 0)
-        return UserNodes(self.connection, ends.values, ends.known).side(key, name, numbers, last)
+        pull, nodes = self.pull, UserNodes(self.connection, ends.values, ends.known, label == THING)
+        options = {ENTITY: (pull.key, pull.label), GROUP: (pull.group_key, pull.group_label)}
+        return nodes.side(*options.get(label, (False, None)), self.earlier.get(label))
 
 
 def _as_query(connection: Connection, pull: Pull) -> Pull:
@@ -316,11 +305,11 @@ def pull_network(
     connection: Connection,
     pull: Pull,
     memory: Mapping[str, Any] | None = None,
-    numbered: Mapping[str, Origins] | None = None,
+    earlier: Mapping[str, Origins] | None = None,
 ) -> Source:
     """Run a pull. To store it, hold the lock first, so that no element id is reused meanwhile.
 
-    `memory` and the `numbered` nodes, by their column's label, are those of the last such pull.
+    `memory` and the `earlier` nodes, by our label, are those of the network that it replaces.
     """
     memory = dict(memory or {})
     by_label = pull.entities
@@ -330,7 +319,10 @@ def pull_network(
     if plan.writes:
         raise InputError(f"A pull only reads, and this query can write. {EXAMPLE}")
     ends = [key for role, key in roles_of(plan.columns).items() if role in NODE_ROLES]
-    puller = _Puller(connection, pull, plan, numbered or {}, memory.get("last_number", 0))
+    earlier = earlier or {}
+    if pull.project == "groups":  # the stored entities came from the column of groups
+        earlier = {GROUP: earlier[ENTITY]} if ENTITY in earlier else {}
+    puller = _Puller(connection, pull, plan, earlier)
     if plan.names_overlace or memory.get("reads_stored"):
         source = read_consistently(connection, None, puller.run)
     else:
@@ -340,12 +332,7 @@ def pull_network(
         source = puller.run(None)
     if by_label:
         _check_tied(source.network, by_label)
-    if pull.write_back and not source.origins:
+    if pull.write_back and not source.origins.keys() - {THING}:
         raise InputError("To write back, the query must return nodes, not their values.")
     source.network.report.log_warnings()
-    assert source.pull
-    keys = {ENTITY: source.pull.key, GROUP: source.pull.group_key, THING: False}
-    numbers = [o.nodes.index.max() for label, o in source.origins.items() if keys[label] is False]
-    memory["last_number"] = int(max([puller.last_number, *numbers]))
-    memory.pop("unstable_ids", None)
     return replace(source, memory=memory)

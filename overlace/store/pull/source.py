@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field, fields, replace
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ...analytics._util.plain import plain
 from ...analytics.core.errors import InputError, option
@@ -18,32 +16,24 @@ from ...analytics.core.links import LinkRules
 from ...analytics.core.network import one_mode
 from ...analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from ..catalog import StoredNetwork
-from ..checksums import ORIGIN, ORIGIN_KEY
+from ..checksums import ORIGIN
 from ..connection import Connection
 from ..encode import encode_network, ids_by_label
-from ..read import Reader, id_index, read_network
-from ..schema import ENTITY, GROUP, KEY_PROPERTIES, PULLED_FROM
+from ..read import Snapshot
+from ..schema import ENTITY, GROUP, KEY_PROPERTIES
 from ..tables import Attachments, Part
 from ..values import decode_value, encode_value
+from .identity import Origins, read_origins
 
 __all__ = [
-    "ORIGIN_OF_NODE",
-    "USUAL_KEYS",
     "Copy",
-    "Origins",
     "Pull",
     "Source",
     "encode_source",
-    "guessed_keys",
-    "read_origins",
     "read_pull",
     "read_source",
     "reshape",
 ]
-
-USUAL_KEYS = ("id", "name", "title")  # the only properties that give ids unasked
-# The element id of the user's node behind our node `n`. In format 1 only a relationship tells it.
-ORIGIN_OF_NODE = f"coalesce([(n)-[:{PULLED_FROM}]->(own) | elementId(own)][0], n.{ORIGIN})"
 
 
 @dataclass(frozen=True)
@@ -201,14 +191,6 @@ def reshape(
     return network
 
 
-class Origins(NamedTuple):
-    """The user's nodes behind a network's entities, or behind its groups."""
-
-    # By id: ORIGIN, and ORIGIN_KEY where the id is not the value of `key`.
-    nodes: pd.DataFrame
-    key: str | None  # the property by which a node is recognised at its element id
-
-
 @dataclass(frozen=True)
 class Source:
     """A network on its way into the store."""
@@ -216,8 +198,7 @@ class Source:
     network: AnyNetwork
     pull: Pull | None = None
     origins: Mapping[str, Origins] = field(default_factory=dict)  # by our label
-    # What a refresh must know besides the pull: `last_number` of the ids that Overlace gave,
-    # whether the query `reads_stored` networks, and any `guessed_keys`.
+    # Of a pull in format 1: whether its query `reads_stored` networks, and any `guessed_keys`.
     memory: Mapping[str, Any] = field(default_factory=dict)
 
     def reshaped(self, how: Pull | Copy) -> Source:
@@ -245,20 +226,23 @@ class Source:
 def encode_source(source: Source) -> Part:
     """The tables of a network, with where it came from."""
     part, pull = encode_network(source.network), source.pull
-    ids, summary, digest = ids_by_label(source.network), dict(part.summary), hashlib.sha256()
+    ids, summary, keying = ids_by_label(source.network), dict(part.summary), {}
     nodes, attachments = [], []
     for table in part.nodes:
         if origins := source.origins.get(table.label):
             theirs = origins.nodes.reindex(ids[table.label]).reset_index(drop=True)
             table = replace(table, properties=table.properties.join(theirs))
-            summary[KEY_PROPERTIES[table.label]] = origins.key
-            digest.update(theirs[ORIGIN].str.cat().encode())
-            if pull and pull.attach:
+            keying[table.label] = origins.keying._asdict()
+            if table.label in KEY_PROPERTIES:
+                summary[KEY_PROPERTIES[table.label]] = origins.key
+            if table.label == ENTITY:
+                summary["node_labels"] = list(origins.keying.labels) or None
+            if pull and pull.attach and table.label in KEY_PROPERTIES:
                 rows = np.flatnonzero(theirs[ORIGIN].notna())
                 element_ids = theirs[ORIGIN].to_numpy(object)[rows]
                 attachments.append(Attachments(table.label, rows, element_ids))
         nodes.append(table)
-    details = {**part.details, "origins": digest.hexdigest()[:32], "memory": dict(source.memory)}
+    details = {**part.details, "keying": keying, "memory": dict(source.memory)}
     if pull:
         summary |= {"query": pull.query, "write_back": pull.write_back or None}
         summary |= _encode_parameters(pull.parameters)
@@ -275,32 +259,10 @@ def _encode_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
     return stored
 
 
-def _pull_details(stored: StoredNetwork) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The options of a network's pull, and its `Source.memory`, in any format."""
-    details = stored.network.details
-    options = dict(details.get("pull", {}))
-    if stored.network.format > 1 or not options:
-        return options, details.get("memory", {})
-    options |= options.pop("shaping")
-    options.pop("of_stored", None)
-    options["attach"] = any(pattern.type == PULLED_FROM for pattern in stored.network.patterns)
-    keys = [options["key"], options["group_key"]]
-    # Format 1 took any unique property as the key, and did not record whether the user chose it.
-    memory = {"guessed_keys": [key for key in keys if key and key not in USUAL_KEYS]}
-    memory |= {"reads_stored": options.pop("sees_ours", None), "unstable_ids": details["numbered"]}
-    if details["numbered"]:
-        options |= {name: options[name] or False for name in ("key", "group_key")}
-    return options, memory
-
-
-def guessed_keys(stored: StoredNetwork) -> list[str]:
-    """The keys of a network that release 0.1.0 may have picked without being asked."""
-    return _pull_details(stored)[1].get("guessed_keys", [])
-
-
 def read_pull(stored: StoredNetwork) -> tuple[Pull | None, Mapping[str, Any]]:
     """The pull that made a network, if one did, and its `Source.memory`."""
-    (options, memory), properties = _pull_details(stored), stored.network.properties
+    details, properties = stored.network.details, stored.network.properties
+    options, memory = dict(details.get("pull", {})), details.get("memory", {})
     if not options:
         return None, memory
     parameters = {
@@ -312,20 +274,8 @@ def read_pull(stored: StoredNetwork) -> tuple[Pull | None, Mapping[str, Any]]:
     return Pull(**options), memory
 
 
-def read_origins(connection: Connection, stored: StoredNetwork) -> dict[str, Origins]:
-    """The user's nodes behind a stored network, by our label."""
-    found = {}
-    for label in stored.network.labels if "pull" in stored.network.details else ():
-        wanted = ["n.id", ORIGIN_OF_NODE, f"n.{ORIGIN_KEY}"]
-        ids, *columns = Reader(connection, stored, stored.network).node_values(label, wanted)
-        nodes = pd.DataFrame({ORIGIN: pd.Series(columns[0], dtype="str"), ORIGIN_KEY: columns[1]})
-        nodes = nodes.set_axis(id_index(stored.network, label, ids)).dropna(axis=1, how="all")
-        if ORIGIN in nodes:
-            found[label] = Origins(nodes, stored.network.properties.get(KEY_PROPERTIES[label]))
-    return found
-
-
 def read_source(connection: Connection, stored: StoredNetwork) -> Source:
     """A stored network with all that a copy of it needs."""
     pull, memory = read_pull(stored)
-    return Source(read_network(connection, stored), pull, read_origins(connection, stored), memory)
+    with Snapshot(connection, stored) as snapshot:
+        return Source(snapshot.network(), pull, read_origins(snapshot), memory)

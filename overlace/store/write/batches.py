@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ...analytics._util.arrays import Ints, Rows
 from ...analytics.core.errors import StoreError
+from ..checksums import UNCHECKED
 from ..connection import Transaction, quote
 from ..tables import Nodes, Part, Relationships
 from ..values import each_time, iso_text, temporal_type
@@ -51,11 +52,14 @@ def update_nodes(
     tx: Transaction, element_ids: Sequence[str], values: pd.DataFrame, removed: Iterable[str]
 ) -> None:
     """Give each node its row of `values`, and take the keys `removed` from all of them."""
-    assignments = _property_map("table", values, 1, dict.fromkeys(removed, "null"))
+    assignments = _property_map("table", values, 1, {})
+    # Neo4j skips a SET to an equal value, even from 0.0 to -0.0, which the checksums tell apart.
+    floats = [key for key in values if values[key].dtype.kind in "fO" and key not in UNCHECKED]
+    cleared = ", ".join(f"{quote(key)}: null" for key in [*removed, *floats])
     tx.run(
         "UNWIND range(0, size($table[0]) - 1) AS i "
-        f"MATCH (n) WHERE elementId(n) = $table[0][i] AND n:Overlace "
-        f"SET n += {{{assignments}}}",
+        "MATCH (n) WHERE elementId(n) = $table[0][i] AND n:Overlace "
+        f"SET n += {{{cleared}}} SET n += {{{assignments}}}",
         table=[list(element_ids), *(_sendable(values[key]).tolist() for key in values)],
     ).consume()
 

@@ -13,19 +13,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ...analytics._util.arrays import Flags, Ints, marked, pair_keys
-from ..annotations import NODES_BY_ID, RELATIONSHIPS_BY_ID, End, Search, move_annotations
+from ..annotations import Search
 from ..connection import Transaction
+from ..read import NODES_BY_ID, RELATIONSHIPS_BY_ID, Snapshot
 from ..schema import PULLED_FROM
 from ..tables import Attachments, Nodes, Part, Relationships
 from ..values import comparable_column
 from .batches import Batches, update_nodes
-from .snapshot import Snapshot
 from .user_nodes import attach
 
-__all__ = ["Difference", "InPlace", "compare"]
+__all__ = ["Difference", "InPlace", "compare", "removed_relationships"]
 
 NONE = np.zeros(0, np.int32)
 
@@ -127,106 +126,90 @@ def compare(old: Part | None, new: Part | None, successors: Mapping[str, Ints]) 
     )
 
 
-@dataclass(frozen=True)
+def removed_relationships(
+    tx: Transaction, snapshot: Snapshot, table: TableDifference
+) -> tuple[str, list[str]]:
+    """The type and the element ids of the rows that a table of relationships loses."""
+    old, rows = table.old, table.removed
+    if isinstance(old, Attachments):
+        type_, ends = PULLED_FROM, [snapshot.element_ids(old.label)[old.rows], old.element_ids]
+    else:
+        type_, ends = old.type, [snapshot.element_ids(old.start)[old.starts]]
+        ends.append(snapshot.element_ids(old.end)[old.ends])
+    query = f"""
+        UNWIND range(0, size($ends[0]) - 1) AS i
+        MATCH (a) WHERE elementId(a) = $ends[0][i]
+        MATCH (b) WHERE elementId(b) = $ends[1][i]
+        CALL (a, b) {{ MATCH (a)-[r:{type_}]->(b) RETURN r LIMIT 1 }}
+        RETURN collect(elementId(r))
+    """
+    return type_, tx.run(query, ends=[side[rows].tolist() for side in ends]).value()[0]
+
+
 class InPlace:
     """Applies differences in one transaction. `parts` have the runs of those that they replace."""
 
-    name: str
-    parts: Sequence[Part]
-    differences: Sequence[Difference]
-    snapshot: Snapshot | None
-    successors: Mapping[str, Ints]
-
-    def _old_ids(self, label: str) -> NDArray[Any]:
-        assert self.snapshot
-        return self.snapshot.element_ids(label)
+    def __init__(
+        self,
+        name: str,
+        parts: Sequence[Part],
+        differences: Sequence[Difference],
+        snapshot: Any,  # None only where nothing is stored, and so nothing is asked of it
+        successors: Mapping[str, Ints],
+    ) -> None:
+        self.parts, self.differences = parts, differences
+        self.snapshot, self.successors = snapshot, successors
+        sizes = {nodes.label: len(nodes) for part in parts for nodes in part.nodes}
+        present = {}
+        for label, becomes in successors.items():
+            present[label] = np.full(sizes.get(label, len(becomes)), None, object)
+            present[label][becomes[becomes >= 0]] = snapshot.element_ids(label)[becomes >= 0]
+        tables = [table for one in differences for table in [*one.nodes, *one.relationships]]
+        self.batches = Batches(name, parts, present, {table.new: table.added for table in tables})
 
     def _tables(self, group: str) -> list[TableDifference]:
         return [table for one in self.differences for table in getattr(one, group) if table.size]
 
-    def apply(self, search: Search) -> list[str]:
-        """Write in the search's transaction. Describes the annotations that the new data has no
-        room for; `search.found` then holds all that were met."""
-        tx, nodes = search.tx, self._tables("nodes")
-        removed_relationships = self._find_removed_relationships(tx)
+    def apply(self, search: Search, move: Callable[[], None]) -> None:
+        """Write in the search's transaction. `move` deals with the notes that it has found."""
+        tx, removed_nodes, removed = search.tx, [], []
         # Relationships first: an analyst who holds one's lock needs its ends' locks to commit.
-        for type_, element_ids in removed_relationships:
-            search.among(type_, element_ids)
-        removed_nodes = []
-        for table in (table for table in nodes if table.old is not None):
-            ids = self._old_ids(table.old.label)
+        for table in [*self._tables("relationships"), *self._tables("attachments")]:
+            if len(table.removed):
+                type_, element_ids = removed_relationships(tx, self.snapshot, table)
+                search.among(type_, element_ids)
+                removed += element_ids
+        for table in (table for table in self._tables("nodes") if table.old is not None):
+            ids = self.snapshot.element_ids(table.old.label)
             search.among(table.old.label, ids[np.append(table.removed, table.changed)].tolist())
             removed_nodes += ids[table.removed].tolist()
 
-        self._add(tx)
-        for table in (table for table in nodes if len(table.changed)):
+        self._add_and_update(search)
+        move()
+        _delete(tx, RELATIONSHIPS_BY_ID, removed)
+        if removed_nodes:
+            search.relationships(
+                f"{NODES_BY_ID} AND x:Overlace MATCH (x)-[r]-()", ids=removed_nodes
+            )
+            move()
+            # Without DETACH, a relationship that is added at the last moment fails the commit.
+            _delete(tx, f"{NODES_BY_ID} AND x:Overlace", removed_nodes)
+
+    def _add_and_update(self, search: Search) -> None:
+        for batch in self.batches.schedule.in_order():
+            self.batches.write(search.tx, batch)
+        for table in (table for table in self._tables("nodes") if len(table.changed)):
             label = table.old.label
             values = table.new.stored.take(self.successors[label][table.changed])
             outdated = {key for part in search.parts for key in part.keys.get(label, ())}
-            outdated -= {*values, "network", "run"}
-            update_nodes(tx, self._old_ids(label)[table.changed].tolist(), values, sorted(outdated))
-        gone = set(removed_nodes)
-
-        def successor(end: End) -> str | None:
-            return None if end.element_id in gone else end.element_id
-
-        lost = move_annotations(tx, search.found, successor)
-        _delete(tx, RELATIONSHIPS_BY_ID, [key for _, keys in removed_relationships for key in keys])
-        if removed_nodes:
-            known = len(search.found.relationships)
-            search.relationships_at(f"{NODES_BY_ID} AND x:Overlace", ids=removed_nodes)
-            _delete(
-                tx, RELATIONSHIPS_BY_ID, [r.element_id for r in search.found.relationships[known:]]
-            )
-            # Without DETACH, a relationship that is added at the last moment fails the commit.
-            _delete(tx, f"{NODES_BY_ID} AND x:Overlace", removed_nodes)
-        return lost
-
-    def _find_removed_relationships(self, tx: Transaction) -> list[tuple[str, list[str]]]:
-        """The type and the element ids of the rows that each table loses."""
-        found = []
-        for table in [*self._tables("relationships"), *self._tables("attachments")]:
-            if len(table.removed):
-                ends = [
-                    self._old_ids(label)[rows[table.removed]] for label, rows in _ends_of(table.old)
-                ]
-                type_ = getattr(table.old, "type", PULLED_FROM)
-                if type_ == PULLED_FROM:
-                    ends.append(table.old.element_ids[table.removed])
-                element_ids = tx.run(
-                    "UNWIND range(0, size($ends[0]) - 1) AS i "
-                    "MATCH (a) WHERE elementId(a) = $ends[0][i] "
-                    "MATCH (b) WHERE elementId(b) = $ends[1][i] "
-                    f"CALL (a, b) {{ MATCH (a)-[r:{type_}]->(b) RETURN r LIMIT 1 }} "
-                    "RETURN collect(elementId(r))",
-                    ends=[side.tolist() for side in ends],
-                ).value()[0]
-                found.append((type_, element_ids))
-        return found
-
-    def _add(self, tx: Transaction) -> None:
-        sizes = {nodes.label: len(nodes) for part in self.parts for nodes in part.nodes}
-        present = {}
-        for label, becomes in self.successors.items():
-            present[label] = np.full(sizes.get(label, len(becomes)), None, object)
-            present[label][becomes[becomes >= 0]] = self._old_ids(label)[becomes >= 0]
-        tables = [table for one in self.differences for table in [*one.nodes, *one.relationships]]
-        batches = Batches(self.name, self.parts, present, {t.new: t.added for t in tables})
-        for batch in batches.schedule.in_order():
-            batches.write(tx, batch)
-        for table in self._tables("attachments"):
-            if len(table.added):
-                ours = batches.element_ids(table.new.label)[table.new.rows[table.added]]
-                attach(tx, ours.tolist(), self.parts[0], table.new.label)
+            ids = self.snapshot.element_ids(label)[table.changed].tolist()
+            update_nodes(search.tx, ids, values, sorted(outdated - {*values, "network", "run"}))
+        # Last, since each node says where its PULLED_FROM leads.
+        for table in (table for table in self._tables("attachments") if len(table.added)):
+            ours = self.batches.element_ids(table.new.label)[table.new.rows[table.added]]
+            attach(search.tx, ours.tolist(), self.parts[0], table.new.label)
 
 
 def _delete(tx: Transaction, rows: str, element_ids: list[str]) -> None:
     if element_ids:
         tx.run(f"{rows} DELETE x", ids=element_ids).consume()
-
-
-def _ends_of(table: Relationships | Attachments | None) -> list[tuple[str, Ints]]:
-    """The label and the rows at each end of a table that is one of Overlace's nodes."""
-    if isinstance(table, Relationships):
-        return [(table.start, table.starts), (table.end, table.ends)]
-    return [] if table is None else [(table.label, table.rows)]

@@ -11,28 +11,41 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
 import neo4j
 import numpy as np
+import pandas as pd
 
 from ...analytics._util.arrays import Ints
 from ...analytics._util.progress import log, progress
-from ...analytics.core.errors import OverlaceError, StoreError
+from ...analytics.core.errors import OverlaceError, StoreError, option
 from ...analytics.core.result import counted
-from ..annotations import Annotations, End, Search, move_annotations
+from ..annotations import End, Note, Search
+from ..archive import Fate, Moved, Mover
 from ..catalog import StoredPart, merged_keys, owner_properties
 from ..connection import Connection, Transaction
-from ..schema import ENTITY, FORMAT, NETWORK
+from ..old_formats import ADOPT_CHANGES
+from ..read import NODES_BY_ID, RELATIONSHIPS_BY_ID, Snapshot
+from ..schema import (
+    ARCHIVE,
+    ARCHIVED_BECAME,
+    ARCHIVED_LINK,
+    CHANGE,
+    CHANGES,
+    ENTITY,
+    FORMAT,
+    NETWORK,
+)
 from ..tables import Part
 from .batches import Batches
 from .delete import Deletion, Listing
-from .difference import Difference, InPlace
+from .difference import Difference, InPlace, compare, removed_relationships
 from .journal import Journal, Lock, overtaken
 from .leftovers import JOURNALS, delete_or_keep, finish, finish_earlier_writes
 from .schedule import BATCH_ROWS
-from .snapshot import Snapshot
 from .user_nodes import attach, check_write_back
 
 __all__ = ["Change", "InPlaceWrite", "StagedWrite"]
@@ -52,28 +65,46 @@ NOTE_WRITE_BACK = """
 CREATE (:Overlace:OverlaceWrite
     {network: $name, name: 'unfinished write', token: '', runs: [], write_back: true})
 """
+ARCHIVED_LINKS = f"MATCH (x)-[r:{ARCHIVED_LINK}]->(y) WHERE x.network = $name"
+RETURNED_LINKS = f"""{ARCHIVED_LINKS} AND EXISTS {{
+    (x)-[ours]-(y) WHERE type(ours) = r.overlace_type AND (ours:LINKED OR startNode(ours) = x) }}"""
+ADD_EVENTS = f"""
+UNWIND $events AS event CREATE (c:Overlace:{CHANGE} {{network: $name, date: $date}}) SET c += event
+"""
+MOST_EVENTS = 100_000  # in a network's history; the oldest go, unless they are annotated
+OLDEST_EVENTS = f"""
+WITH 1 AS one WHERE COUNT {{ (:{CHANGE}) }} > $kept
+MATCH (c:{CHANGE} {{network: $name}}) RETURN elementId(c) ORDER BY c.date DESC, c.id SKIP $kept
+"""
+RECORDS = {ARCHIVE: "archive", CHANGE: "history"}
 
 
 @dataclass(frozen=True)
 class Change:
-    """New parts, which replace any of their kinds, and kinds to drop.
+    """New parts, which replace any of their kinds, or else things to drop.
 
-    If the network is replaced or dropped, so are all of its analyses.
+    If the network is replaced or dropped, so are all of its analyses. Annotations that have no
+    place in the new parts are archived. A drop is refused if it would lose any, unless forced.
     """
 
     parts: Sequence[Part] = ()
-    dropped: Sequence[str] = ()
-    force: bool = False  # go ahead even if annotations are lost
+    dropped: Sequence[str] = ()  # kinds, and the labels ARCHIVE and CHANGE
+    force: bool = False
     # By label: for each row of the writer's snapshot, its position in the new tables, or -1.
     successors: Mapping[str, Ints] = field(default_factory=dict)
-    # What became of a label's row that has no successor, in words.
-    fate: Callable[[str, int], str] = lambda label, row: "it would be gone"
+    fate: Callable[[str, int], Fate] = lambda label, row: Fate()  # of a row that has no successor
+    # By the element id of an archived node, the node that takes its annotations back: an element
+    # id, or a label and a position in the new tables.
+    returns: Mapping[str, str | tuple[str, int]] = field(default_factory=dict)
+    events: Sequence[Mapping[str, Any]] = ()  # the properties of those to add to the history
     unverified: Collection[str] = ()  # as for `Search`
     leftovers: Sequence[StoredPart] = ()  # runs without a place in the catalog, which go too
 
 
 class _Write:
     """One write. The kinds `going` are replaced or dropped; of those, `kept` keep their runs."""
+
+    batches: Batches
 
     def __init__(
         self,
@@ -87,15 +118,17 @@ class _Write:
         self.connection, self.lock, self.snapshot = connection, lock, snapshot
         self.name, self.change, stored = lock.name, change, snapshot and snapshot.stored
         self.old = stored.parts if stored else {}
-        self.going, self.kept = going, kept
+        self.going, self.kept, self.moved = going, kept, Moved()
+        self.is_drop = not (change.parts or change.returns)
         self.parts = [
             replace(part, run=self.old[part.kind].run) if part.kind in kept else part
             for part in change.parts
         ]
         self.owners = {part.kind: owner_properties(self.name, part) for part in self.parts}
-        self.dropped = [self.old[kind] for kind in going if kind not in self.owners]
+        ending = [kind for kind in self.old if kind in going or kind == CHANGES]
+        self.dropped = [self.old[kind] for kind in ending if kind not in self.owners]
         self.dropped += change.leftovers
-        runs = [part.run for kind, part in self.old.items() if kind not in going]
+        runs = [part.run for kind, part in self.old.items() if kind not in ending]
         runs += [part.run for part in self.parts]
         self.version_before = stored.version if stored else ([], None)
         self.version_after = runs, secrets.token_hex(6) if runs else None
@@ -103,6 +136,7 @@ class _Write:
         self.write_back = was_written_back or "write_back" in self.owners.get(NETWORK, ())
         if self.write_back and not was_written_back:
             check_write_back(self.connection, self.name)
+        self._rows: dict[str, pd.Index] = {}  # by label, the snapshot's element ids
 
     def _lock_version(self, tx: Transaction) -> tuple[list[str], str | None]:
         """The network's version as it is now, locked until this transaction ends."""
@@ -112,6 +146,54 @@ class _Write:
     def _check_version(self, tx: Transaction) -> None:
         if self._lock_version(tx) != self.version_before:
             raise overtaken(self.name)
+
+    def _complete(self, tx: Transaction, mover: Mover) -> None:
+        """The end of the commit that makes the change visible."""
+        if CHANGES in self.old:
+            tx.run(ADOPT_CHANGES, name=self.name, run=self.old[CHANGES].run).consume()
+        if self.is_drop:
+            self._drop_outside_runs(tx)
+        elif self.snapshot:
+            self._take_back(mover)
+        if self.change.events:
+            events = list(self.change.events)
+            tx.run(ADD_EVENTS, name=self.name, events=events, date=datetime.now(UTC)).consume()
+            self._trim_history(tx)
+        self._write_owners(tx)
+        self.moved = mover.moved
+
+    def _trim_history(self, tx: Transaction) -> None:
+        if oldest := tx.run(OLDEST_EVENTS, name=self.name, kept=MOST_EVENTS).value():
+            search = Search(tx, [])
+            search.outside_runs(CHANGE, oldest)
+            annotated = {end.element_id for note in search.take() for end in note.ends}
+            tx.run(f"{NODES_BY_ID} DELETE x", ids=list(set(oldest) - annotated)).consume()
+
+    def _take_back(self, mover: Mover) -> None:
+        """Move annotations out of the archive, to the nodes and relationships that are back."""
+        search, ids = Search(mover.tx, []), list(self.change.returns)
+        if ids:
+            named = mover.tx.run(f"{NODES_BY_ID} RETURN x.overlace_label, x.name", ids=ids)
+            mover.moved.restored += [f"{label} {name!r}" for label, name in named]
+            search.outside_runs(ARCHIVE, ids)
+            mover.move(_notes(search))
+            mover.tx.run(f"{NODES_BY_ID} DETACH DELETE x", ids=ids).consume()
+        search.relationships(RETURNED_LINKS, name=self.name)
+        mover.move(search.take())
+
+    def _drop_outside_runs(self, tx: Transaction) -> None:
+        for label in (label for label in (ARCHIVE, CHANGE) if label in self.change.dropped):
+            nodes = f"MATCH (x:{label} {{network: $name}})"
+            search = Search(tx, [])
+            if not self.change.force:
+                ids = tx.run(f"{nodes} RETURN elementId(x)", name=self.name).value()
+                search.outside_runs(label, ids)
+                if label == ARCHIVE:
+                    search.relationships(ARCHIVED_LINKS, name=self.name)
+            self._refuse_to_lose([f"{note}, in the {RECORDS[label]}" for note in _notes(search)])
+            if label == ARCHIVE:
+                tx.run(f"{ARCHIVED_LINKS} DELETE r", name=self.name).consume()
+            tx.run(f"{nodes} DETACH DELETE x", name=self.name).consume()
 
     def _write_owners(self, tx: Transaction) -> None:
         """Each owner stays the same node, with what analysts have put on it."""
@@ -132,27 +214,46 @@ class _Write:
         """A node's row in the snapshot, or -1 if the snapshot does not have it."""
         if not (self.snapshot and end.label) or end.label not in self.change.successors:
             return -1
-        ids = self.snapshot.ids(end.label)
-        row = ids.get_loc(end.id) if end.id in ids else -1
-        return row if isinstance(row, int) else -1  # an id that was repeated by hand
+        if end.label not in self._rows:
+            self._rows[end.label] = pd.Index(self.snapshot.element_ids(end.label), dtype=object)
+        return int(self._rows[end.label].get_indexer([end.element_id])[0])
 
-    def _new_position(self, end: End) -> int:
-        assert end.label
+    def _successor(self, end: End) -> str | None:
+        if (target := self.change.returns.get(end.element_id)) is not None:
+            return target if isinstance(target, str) else self._new_node(*target)
+        if end.label is None:
+            return end.element_id
         if (row := self._old_row(end)) >= 0:
-            return int(self.change.successors[end.label][row])
+            position = self.change.successors[end.label][row]
+            return self._new_node(end.label, position) if position >= 0 else None
         # A leftover analysis is not in the snapshot. Its ids come from members, so they still
         # mean the same if the network stays.
         if self.snapshot and (NETWORK not in self.going or NETWORK in self.kept):
             for nodes in (n for part in self.parts for n in part.nodes if n.label == end.label):
-                return int(max(np.flatnonzero(nodes.properties["id"] == end.id), default=-1))
-        return -1
+                for position in np.flatnonzero(nodes.properties["id"] == end.id):
+                    return self._new_node(end.label, position)
+        return None
 
-    def _fate(self, end: End) -> str | None:
-        """Why a node has no successor, or None if it has one."""
-        if end.label is None or self._new_position(end) >= 0:
-            return None
+    def _new_node(self, label: str, position: int) -> str:
+        return self.batches.element_ids(label)[position]
+
+    def _fate(self, end: End) -> Fate:
         row = self._old_row(end)
-        return self.change.fate(end.label, row) if row >= 0 else "it would be gone"
+        return self.change.fate(str(end.label), row) if row >= 0 else Fate()
+
+    def _mover(self, tx: Transaction) -> Mover:
+        keys = merged_keys(StoredPart(owner).keys for owner in self.owners.values())
+        return Mover(tx, keys, self._successor, self._fate, self._new_node)
+
+    def _move(self, search: Search, mover: Mover) -> None:
+        """Move the notes that a search has found. A drop has nowhere to move them."""
+        self._refuse_to_lose(search.unexplained)
+        if not self.is_drop:
+            mover.move(search.take())
+            return
+        ids = [note.element_id for note in search.notes.values() if len(note.ends) == 2]
+        self._refuse_to_lose([*map(str, _notes(search)), *search.surplus])
+        search.tx.run(f"{RELATIONSHIPS_BY_ID} DELETE x", ids=ids).consume()
 
     def _refuse_to_lose(self, lost: list[str]) -> None:
         if lost and not self.change.force:
@@ -161,8 +262,14 @@ class _Write:
                 listed.append(f"and {len(lost) - len(listed):,} more")
             raise StoreError(
                 f"This would lose {counted(len(lost), 'annotation')} in {self.name!r}, so nothing "
-                "was changed. Use --force (force=True) to go ahead.\n  " + "\n  ".join(listed)
+                "was changed. "
+                + "\n  ".join([f"Use {option('force', True)} to go ahead.", *listed])
             )
+
+
+def _notes(search: Search) -> list[Note]:
+    """Those that it has found, without the links that the archive itself has made."""
+    return [note for note in search.take() if note.table != ARCHIVED_BECAME]
 
 
 @contextmanager
@@ -176,12 +283,13 @@ def _after_commit() -> Iterator[None]:
 class InPlaceWrite(_Write):
     """A write of differences, in one commit."""
 
-    def run(self, differences: Mapping[str, Difference]) -> None:
+    def run(self, differences: Mapping[str, Difference]) -> Moved:
         with progress(f"Writing {self.name}"):
             self.connection.writing(partial(self._apply, list(differences.values())))
         if self.write_back:
             with _after_commit():
                 finish_earlier_writes(self.connection, self.name)
+        return self.moved
 
     def _apply(self, differences: Sequence[Difference], tx: Transaction) -> None:
         if self._lock_version(tx) == self.version_after:  # a repeat, after an answer was lost
@@ -189,14 +297,15 @@ class InPlaceWrite(_Write):
         if tx.run(JOURNALS, name=self.name).peek():
             raise overtaken(self.name)
         self._check_version(tx)
-        search = Search(tx, [self.old[kind] for kind in self.going], self.change.unverified)
-        search.on_owners(self.dropped)
+        going = [self.old[kind] for kind in self.going]
+        search, mover = Search(tx, going, self.dropped, self.change.unverified), self._mover(tx)
+        search.on_owners()
         in_place = InPlace(
             self.name, self.parts, differences, self.snapshot, self.change.successors
         )
-        lost = in_place.apply(search)
-        self._refuse_to_lose([*search.found.homeless(self._fate), *lost])
-        self._write_owners(tx)
+        self.batches = in_place.batches
+        in_place.apply(search, partial(self._move, search, mover))
+        self._complete(tx, mover)
         if self.write_back:
             tx.run(NOTE_WRITE_BACK, name=self.name).consume()
 
@@ -204,14 +313,14 @@ class InPlaceWrite(_Write):
 class StagedWrite(_Write):
     """A write in many commits, of which one makes it visible."""
 
-    def run(self) -> None:
+    def run(self) -> Moved:
         self.new = [part for part in self.parts if part.kind not in self.kept]
         self.replaced = [self.old[kind] for kind in self.going if kind not in self.kept]
         self.replaced += self.change.leftovers
         self.batches = Batches(self.name, self.new, self._staying_nodes())
-        # Refuse before the long part, and before a journal marks any leftovers for deletion.
-        if (self.new or self.change.leftovers) and not self.change.force:
-            self.connection.writing(self._find_annotations)
+        # Refuse before a journal marks any leftovers for deletion.
+        if self.is_drop and self.change.leftovers and not self.change.force:
+            self.connection.writing(self._refuse_early)
         deletion = self._open_journal()
         try:
             listing = self._add_and_switch(deletion)
@@ -221,10 +330,14 @@ class StagedWrite(_Write):
         size = sum(part.size for part in self.replaced)
         with _after_commit(), progress(f"Deleting the old data of {self.name}", size) as advance:
             if not deletion.delete(advance, listing()):
-                with suppress(StoreError):
-                    deletion.journal.step(self._move_late_annotations)
+                deletion.journal.step(self._move_late_annotations)
                 delete_or_keep(deletion, advance)
             finish(self.connection, self.name, deletion.journal, advance, deleted=True)
+        return self.moved
+
+    @property
+    def _destroys(self) -> bool:
+        return self.is_drop and self.change.force
 
     @property
     def _network_stays(self) -> bool:
@@ -243,7 +356,7 @@ class StagedWrite(_Write):
         old_runs = [part.run for part in self.replaced]
         # These keys tell annotations from our own properties, whichever side is deleted in the end.
         sides = [*self.replaced, *map(StoredPart, self.owners.values())]
-        keys = {} if self.change.force else merged_keys(part.keys for part in sides)
+        keys = {} if self._destroys else merged_keys(part.keys for part in sides)
         runs = old_runs + [part.run for part in self.new]
         journal = Journal(self.connection, self.name, runs, keys, self.write_back)
         staying = self.old[NETWORK].run if self._network_stays else None
@@ -276,31 +389,39 @@ class StagedWrite(_Write):
                 finish(self.connection, self.name, journal, advance)
 
     def _search(self, tx: Transaction) -> Search:
-        search = Search(tx, self.replaced, self.change.unverified)
+        search = Search(tx, self.replaced, self.dropped, self.change.unverified)
         holders = (part for part in [*self.old.values(), *self.replaced] if ENTITY in part.labels)
-        search.everywhere(next((part.run for part in holders), None))
+        if not self._destroys:
+            with progress("Looking for annotations"):
+                search.everywhere(next((part.run for part in holders), None))
+                search.on_owners()
         return search
 
-    def _find_annotations(self, tx: Transaction) -> Annotations:
-        if self.change.force and not self.new:
-            return Annotations()
-        with progress("Looking for annotations"):
-            search = self._search(tx)
-            search.on_owners(self.dropped)
-        self._refuse_to_lose(search.found.homeless(self._fate))
-        return search.found
+    def _refuse_early(self, tx: Transaction) -> None:
+        search = self._search(tx)
+        self._refuse_to_lose([*map(str, _notes(search)), *search.surplus, *search.unexplained])
 
-    def _successor(self, end: End) -> str | None:
-        if end.label is None:
-            return end.element_id
-        position = self._new_position(end)
-        return self.batches.element_ids(end.label)[position] if position >= 0 else None
+    def _note_surplus(self, search: Search) -> None:
+        """Where a table has more relationships than were written, some are an analyst's. They
+        cannot be told from ours, so all that the new table lacks are archived."""
+        assert self.snapshot
+        new = {part.kind: part for part in self.parts}
+        for kind in (kind for kind in self.going if kind not in self.kept):
+            written = {pattern[:3]: pattern.size or 0 for pattern in self.old[kind].patterns}
+            difference = compare(self.snapshot.part(kind), new.get(kind), self.change.successors)
+            for table in difference.relationships:
+                if (old := table.old) and len(old) > written[old.type, old.start, old.end]:
+                    lacking = removed_relationships(search.tx, self.snapshot, table)
+                    search.take_notes(*lacking, by_hand=True)
 
     def _switch(self, tx: Transaction) -> None:
-        found = self._find_annotations(tx)
+        search, mover = self._search(tx), self._mover(tx)
+        if search.surplus and self.snapshot and not self.is_drop:
+            self._note_surplus(search)
         self._check_version(tx)
-        self._refuse_to_lose(move_annotations(tx, found, self._successor))
-        self._write_owners(tx)
+        self._move(search, mover)
+        self._complete(tx, mover)
 
     def _move_late_annotations(self, tx: Transaction) -> None:
-        self._refuse_to_lose(move_annotations(tx, self._search(tx).found, self._successor))
+        if not self.is_drop:
+            self._mover(tx).move(self._search(tx).take())

@@ -11,15 +11,16 @@ import numpy as np
 
 from ...analytics._util.progress import progress
 from ...analytics.core.errors import LimitError
+from ..archive import Moved
 from ..catalog import StoredNetwork, StoredPart, read_catalog
 from ..connection import Connection
 from ..indexes import prepare
-from ..schema import NETWORK
+from ..read import Snapshot
+from ..schema import CHANGES, NETWORK
 from .difference import Difference, compare
 from .journal import Lock, abandoned_networks, hold_lock
 from .leftovers import find_leftovers, finish_earlier_writes, recover_part
 from .routes import Change, InPlaceWrite, StagedWrite
-from .snapshot import Snapshot
 
 __all__ = ["Change", "Writer", "writer_of"]
 
@@ -70,29 +71,25 @@ class Writer:
                 labels[one.run].append(one.label)
         return [recover_part(self.connection, run, labels[run]) for run in sorted(labels)]
 
-    def write(self, change: Change) -> int:
+    def write(self, change: Change) -> tuple[int, Moved]:
         """Make the change whole or not at all. Returns how many nodes and relationships were
-        added, changed or deleted."""
+        added, changed or deleted, and what became of annotations."""
         old = self.stored.parts if self.stored else {}
         new = {part.kind: part for part in change.parts}
         touched = {*new, *change.dropped}
-        going = [kind for kind in old if touched & {kind, NETWORK}]
+        going = [kind for kind in old if touched & {kind, NETWORK} and kind != CHANGES]
         whole = sum(part.size for part in change.parts) + sum(old[kind].size for kind in going)
         change, differences = self._compare(change, going)
-        holder = self.connection, self.lock, self.snapshot
-        if differences is None:
-            StagedWrite(*holder, change, going, ()).run()
-            return whole
-        size = sum(difference.size for difference in differences.values())
-        if size <= ONE_COMMIT or (size <= LARGEST_DIFFERENCE and 2 * size <= whole):
-            with suppress(LimitError):  # on a small heap, staging needs less memory
-                InPlaceWrite(*holder, change, going, new.keys() & old.keys()).run(differences)
-                return size
-        unchanged = {kind for kind in new.keys() & old.keys() if not differences[kind].size}
-        if NETWORK in going and NETWORK not in unchanged:
-            unchanged = set()
-        StagedWrite(*holder, change, going, unchanged).run()
-        return whole - 2 * sum(new[kind].size for kind in unchanged)
+        holder, unchanged = (self.connection, self.lock, self.snapshot, change, going), set()
+        if differences is not None:
+            size = sum(difference.size for difference in differences.values())
+            if size <= ONE_COMMIT or (size <= LARGEST_DIFFERENCE and 2 * size <= whole):
+                with suppress(LimitError):  # on a small heap, staging needs less memory
+                    return size, InPlaceWrite(*holder, new.keys() & old.keys()).run(differences)
+            if NETWORK not in going or (NETWORK in new and not differences[NETWORK].size):
+                unchanged = {kind for kind in new.keys() & old.keys() if not differences[kind].size}
+        moved = StagedWrite(*holder, unchanged).run()
+        return whole - 2 * sum(new[kind].size for kind in unchanged), moved
 
     def _compare(
         self, change: Change, going: Sequence[str]
@@ -109,7 +106,7 @@ class Writer:
                 before = {kind: snapshot.part(kind) for kind in going}
             for kind in [*going, NETWORK]:
                 for label in snapshot.stored.parts[kind].labels.keys() - successors.keys():
-                    rows = np.arange(len(snapshot.nodes(label)))
+                    rows = np.arange(len(snapshot.element_ids(label)))
                     successors[label] = np.full_like(rows, -1) if kind in going else rows
             change = replace(change, successors=successors)
             same_mode = (

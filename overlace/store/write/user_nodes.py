@@ -13,41 +13,54 @@ from ...analytics.core.errors import StoreError
 from ..catalog import StoredNetwork
 from ..checksums import ORIGIN, ORIGIN_KEY
 from ..connection import Connection, Transaction, quote
-from ..read import CHUNKS, joined
-from ..schema import ENTITY, KEY_PROPERTIES, PULLED_FROM
+from ..own_nodes import find_own_nodes
+from ..read import CHUNKS, NODES_BY_ID, id_index, joined
+from ..schema import COMMUNITY, ENTITY, KEY_PROPERTIES, PULLED_FROM
 from ..tables import Part
 from .journal import Journal
 from .schedule import BATCH_ROWS
 
 __all__ = ["attach", "check_write_back", "update_write_back"]
 
-# Binds `own` to the user's node behind our node `n`. A node that was deleted since the pull is not
-# found, and neither is another that has taken over its element id.
+# A node that was deleted since the pull is not found. The writer's lock keeps Neo4j from giving
+# its element id to another.
 OWN_NODE = f"""
 WITH n, n.{ORIGIN} AS origin MATCH (own) WHERE elementId(own) = origin
 WITH n, own WHERE NOT own:Overlace
     AND ($key IS NULL OR coalesce(own[$key], '') = coalesce(n.{ORIGIN_KEY}, n.id))
 """
-# What is written back, as Cypher about the entity `n`, by the end of each property's name.
+ATTACH = f"{NODES_BY_ID} WITH x AS n {OWN_NODE} CREATE (n)-[:{PULLED_FROM}]->(own)"
+# Binds, for the entity `n`: its main or nearest community and its relationship to that, whether it
+# is a member, its cluster, and its groups on the levels above, the top first.
+GROUPS_OF = """
+OPTIONAL MATCH (n)-[main:MAIN_COMMUNITY]->(nearest) WHERE nearest.run IN $runs
+WITH n, main, nearest, CASE WHEN (n)-[:IN_COMMUNITY]->(nearest) THEN nearest END AS community,
+    [(n)-[:IN_CLUSTER]->(g) WHERE g.run IN $runs | g][0] AS cluster,
+    [(n)-[:IN_LEVEL_GROUP]->(g) WHERE g.run IN $runs AND g.level < $level | g] AS own
+WITH *, COLLECT {
+    UNWIND own + coalesce(
+        [(nearest)-[:MAINLY_IN]->(g) WHERE none(other IN own WHERE other.level = g.level) | g], []
+    ) AS g RETURN g ORDER BY g.level
+} AS regions
+"""
+# What is written back, by the end of each property's name.
 RESULTS = {
-    "community": """[(n)-[:MAIN_COMMUNITY]->(g)
-        WHERE g.run IN $runs AND (n)-[:IN_COMMUNITY]->(g) | g.name][0]""",
-    "community_nearby": "[(n)-[:MAIN_COMMUNITY]->(g) WHERE g.run IN $runs | g.name][0]",
-    "cluster": "[(n)-[:IN_CLUSTER]->(g) WHERE g.run IN $runs | g.name][0]",
-    "bridge_score": """CASE WHEN $has_communities
-        THEN coalesce([(n)-[r:MAIN_COMMUNITY]->(g) WHERE g.run IN $runs | r.bridge_score][0], 0.0)
+    "community": "community.name",
+    "community_id": "community.id",
+    "community_nearby": "nearest.name",
+    "regions": "nullIf([g IN regions | g.name], [])",
+    "region_ids": "nullIf([g IN regions | g.id], [])",
+    "cluster": "cluster.name",
+    "cluster_id": "cluster.id",
+    "brokerage": "CASE WHEN $has_communities THEN coalesce(main.brokerage, 0.0) END",
+    "bridge_score": """CASE WHEN $has_communities THEN coalesce(main.bridge_score, 0.0)
         ELSE [(n)-[r:AT_CONCEPT]->(g) WHERE g.run IN $runs | r.bridge_score][0] END""",
 }
 
 
 def attach(tx: Transaction, element_ids: Sequence[str], network: Part, label: str) -> None:
     """Give these nodes of a network a PULLED_FROM to the user's nodes that they stand for."""
-    tx.run(
-        f"UNWIND $ids AS key MATCH (n) WHERE elementId(n) = key {OWN_NODE} "
-        f"CREATE (n)-[:{PULLED_FROM}]->(own)",
-        ids=list(element_ids),
-        key=network.summary.get(KEY_PROPERTIES[label]),
-    ).consume()
+    tx.run(ATTACH, ids=list(element_ids), key=network.summary.get(KEY_PROPERTIES[label])).consume()
 
 
 def _properties(name: str) -> list[str]:
@@ -76,18 +89,20 @@ def check_write_back(connection: Connection, name: str) -> None:
 def _results(connection: Connection, stored: StoredNetwork) -> dict[str, list[Any]]:
     """The values that the user's nodes should hold, by element id."""
     query = (
-        f"MATCH (n:{ENTITY} {{run: $run}}) {CHUNKS} CALL (chunk) {{ UNWIND chunk AS n {OWN_NODE} "
-        f"RETURN collect(elementId(own)) AS ids, collect([{', '.join(RESULTS.values())}]) AS rows "
+        f"MATCH (n:{ENTITY} {{run: $run}}) {CHUNKS} CALL (chunk) {{ UNWIND chunk AS n {GROUPS_OF} "
+        f"RETURN collect(n.id) AS ids, collect([{', '.join(RESULTS.values())}]) AS rows "
         "} RETURN ids, rows"
     )
-    communities = stored.parts.get("communities")
-    parameters = {
-        "run": stored.network.run,
-        "runs": stored.runs,
-        "key": stored.network.properties.get(KEY_PROPERTIES[ENTITY]),
-        "has_communities": bool(communities and communities.properties["communities"]),
-    }
-    return dict(zip(*joined(connection.on_leader().rows(query, parameters), 2), strict=True))
+    connection, runs = connection.on_leader(), {"run": stored.network.run, "runs": stored.runs}
+    level = connection.rows(
+        f"MATCH (c:{COMMUNITY}) WHERE c.run IN $runs RETURN c.level LIMIT 1", runs
+    )
+    # Where there is no community, any other group is a region.
+    parameters = {"level": level[0][0] if level else 2**31, "has_communities": bool(level)}
+    ids, rows = joined(connection.rows(query, runs | parameters), 2)
+    own = find_own_nodes(connection, connection, stored).to_dict()
+    ids = id_index(stored.network, ENTITY, ids).tolist()
+    return {own[id_]: row for id_, row in zip(ids, rows, strict=True) if id_ in own}
 
 
 def update_write_back(
