@@ -15,7 +15,7 @@ import jinja2
 import pandas as pd
 
 from .. import __version__
-from ..analyses import kind_named, missing
+from ..analyses import kind_named
 from ..analyses.network import all_sections, read_results
 from ..analyses.record import Results
 from ..analyses.sections import Link, Section
@@ -23,14 +23,14 @@ from ..analytics._util.progress import progress
 from ..analytics.core.errors import InputError
 from ..analytics.core.result import Result
 from ..analytics.core.two_mode import AnyNetwork
+from ..change.history import read_history
 from ..loaders.files import saving_path
 from ..store.catalog import StoredNetwork, read_one_consistently
 from ..store.connection import Connection
-from ..store.query import answer
-from ..store.schema import CHANGES, NETWORK
+from ..store.schema import NETWORK
 from ..summary import WriteSummary
-from .changes import changes_section
 from .content import key_of, packed_content
+from .history import history_section
 
 __all__ = ["Explorer", "explore", "explore_stored", "page_path"]
 
@@ -93,15 +93,14 @@ def explore_stored(connection: Connection, name: str, show: str | Sequence[str] 
     """The page of a stored network and all its analyses, as they were at one moment."""
 
     def read(stored: StoredNetwork) -> tuple[StoredNetwork, Results, pd.DataFrame]:
-        changes = answer(connection, "changes", {"network": name}, missing)
-        return stored, read_results(connection, stored, stored.analyses), changes
+        results = read_results(connection, stored, stored.analyses)
+        return stored, results, read_history(connection, stored)
 
     with progress(f"Reading {name}"):
-        stored, results, changes = read_one_consistently(connection, name, read)
+        stored, results, history = read_one_consistently(connection, name, read)
     sections = all_sections(results)
-    if len(changes):
-        total = stored.parts[CHANGES].properties["changes"]
-        sections.insert(1, changes_section(changes, total, results[NETWORK], sections))
+    if len(history):
+        sections.append(history_section(history, results[NETWORK], sections))
     created = max(part.properties["created"] for part in stored.parts.values())
     return _render(name, results[NETWORK], sections, created.iso_format()[:10], show)
 

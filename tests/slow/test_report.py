@@ -425,13 +425,15 @@ def test_every_analysis_annotations_and_changes_are_shown(module_db, opened, kar
         )
     page = opened(module_db.report(title, tmp_path / "report.html", show=["remark"]))
     expect(page.locator("h1")).to_have_text(title)
-    for section in ("Affiliations", "Clusters", "Graphlets", "Lattice", "Profile", "Changes"):
+    for section in ("Affiliations", "Clusters", "Graphlets", "Lattice", "Profile", "History"):
         page.locator("header nav").get_by_role("link", name=section).click()
         expect(page.locator("h1")).to_have_text(section)
         expect(page.locator("tbody tr").first).to_be_visible()
-    column(part(page, "Each change"), "Joined").get_by_role("link", name="16").first.click()
+    column(part(page, "Changes to entities"), "Joined").get_by_role("link", name="16").first.click()
     for family in ("Affiliations", "Clusters", "Graphlets"):
         expect(part(page, family)).to_be_visible()
+    page.locator(".trail a.group").last.click()
+    expect(column(part(page, "Its history"), "Joined")).to_contain_text(["16"])
     for label in ("AffiliationGroup", "DependenceCluster"):
         find(page, label.lower(), label)
         expect(page.locator("main")).to_contain_text("Remark: mine")

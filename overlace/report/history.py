@@ -1,0 +1,80 @@
+"""The section on what refreshes and replacements changed. It names only who is there now."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from ..analyses.sections import Link, Section, Table
+from ..analytics.communities import Communities
+from ..analytics.core.result import counted, plural
+from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
+from ..change.history import without_departed
+from .families import level_key
+
+__all__ = ["history_section"]
+
+MEANING = (
+    "The history lists what each new version of the network changed. Those who have left the "
+    "network, and groups that have ended, are counted and not named."
+)
+TERMS = {
+    "event": "A group that goes on with other members has changed; else groups merge, split, are "
+    "born or end. Two have touched when they first get a tie, through those under Joined. A bridge "
+    "rose or fell in brokerage."
+}
+
+
+def history_section(
+    history: pd.DataFrame, network: AnyNetwork, sections: Sequence[Section]
+) -> Section:
+    """A table for each kind of thing that has changed, newest first."""
+    links: dict[str, dict[Any, Link]] = {}
+    for kind, noun, groups in _groups_by_kind(sections):
+        if kind in history["kind"].array:
+            links[kind] = links.get(kind, {}) | _links_by_id(
+                noun, groups.group_ids, groups.group_names
+            )
+    names = {kind: pd.Series({k: to.text for k, to in own.items()}) for kind, own in links.items()}
+    history = without_departed(history, network, names).query("event != 'renamed'")
+    # The stored order has annotated groups first, which would point them out.
+    history = history.sort_values(["date", "event"], ascending=False, kind="stable")
+    people = _links_by_id("entity", network.ids, network.names)
+
+    def moved(ids: list[Any], count: int) -> list[Link | str]:
+        others = [f"{count - len(ids):,} not named"] if count > len(ids) else []
+        return [*(people[id_] for id_ in ids), *others]
+
+    tables, days = [], pd.Series([str(date)[:10] for date in history["date"]], history.index)
+    for kind, rows in history.groupby("kind"):
+        own = people if kind == "bridges" else links.get(str(kind), {})
+        columns = {"date": days[rows.index], "event": rows["event"]}
+        columns |= {side: [own.get(id_) for id_ in rows[side]] for side in ("before", "after")}
+        columns |= {way: [*map(moved, rows[way], rows[f"n_{way}"])] for way in ("joined", "left")}
+        frame = pd.DataFrame(
+            {key: pd.Series(list(cells), dtype=object) for key, cells in columns.items()}
+        )
+        filled = frame.loc[:, frame.map(bool).any()]
+        tables.append(Table(f"Changes to {kind}", filled, TERMS, case="Its history"))
+    said = f"{counted(len(history), 'change')} on {counted(days.nunique(), 'day')}"
+    return Section(
+        "History",
+        [f"{said}, the last on {days.max()}." if tables else f"{said}."],
+        MEANING,
+        tables=tables,
+    )
+
+
+def _groups_by_kind(sections: Sequence[Section]) -> Iterator[tuple[str, str, TwoModeNetwork]]:
+    """The history's word for some groups, the noun of a link to them, and the groups."""
+    for family in (section.family for section in sections if section.family):
+        yield plural(family.noun), family.noun, family.groups
+        if isinstance(family.groups, Communities):
+            yield from (("levels", level_key(level), level) for level in family.groups.levels)
+
+
+def _links_by_id(noun: str, ids: pd.Index, names: pd.Index) -> dict[Any, Link]:
+    pairs = enumerate(zip(ids.tolist(), names.tolist(), strict=True))
+    return {id_: Link(noun, at, name) for at, (id_, name) in pairs}
