@@ -527,7 +527,5 @@ def test_a_ring_shows_what_it_shares_and_no_secret(module_db, opened, tmp_path):
     expect(part(page, "Reasons")).to_contain_text("that nobody else uses")
     things = column(part(page, "What its members share"), "Thing")
     expect(things.first).to_have_text(re.compile(r"(Phone|Email|SSN|Address) no\. \d+"))
-    values = {
-        row["value"] for row in cypher(module_db, "MATCH (t:Phone|SSN) RETURN t.value AS value")
-    }
+    values = [value for [value] in cypher(module_db, "MATCH (t:Phone|SSN) RETURN t.value")]
     assert not found_in(path.read_text("utf-8"), [f'"{value}"' for value in values])
