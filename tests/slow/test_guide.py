@@ -42,6 +42,7 @@ def stored(module_db, karate, netscience):
         pairs=list(zip(netscience.sources.tolist(), netscience.targets.tolist(), strict=True)),
     )
     module_db.pull(PULL, "friends", key="number", label="name")
+    cypher(module_db, "MATCH (e:NetworkEntity {network: 'friends', id: 378}) SET e.note = 'kept'")
     cypher(module_db, "MATCH (a:Person {number: 378}) DETACH DELETE a")
     module_db.refresh("friends")
     for kind in ("affiliations", "communities", "clusters", "graphlets", "profile"):
