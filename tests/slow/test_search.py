@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import overlace as ol
-from overlace.analyses.running import Analyses, requests_for, run_analyses
+from overlace.analyses.running import requests_for, run_analyses
 from overlace.analytics.affiliations._kplex.bits import _gather_bits_one_by_one
 from tests.plexes import (
     chosen,
@@ -159,8 +159,7 @@ def test_a_kernel_compiles_again_only_when_what_it_calls_has_changed(tmp_path):
 
 
 def main_job(net):
-    with run_analyses(net, requests_for(None, {}), Analyses()) as analyses:
-        return list(analyses)
+    return run_analyses(net, requests_for(None, {}))
 
 
 @pytest.mark.parametrize("work", [ol.communities, main_job])
