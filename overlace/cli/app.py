@@ -8,7 +8,6 @@ import inspect
 import io
 import json
 import logging
-import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, get_args
@@ -76,49 +75,19 @@ def _overlace(
 
 
 class _NoticeHandler(logging.Handler):
-    """Prints notices, warnings and errors, in the words of one command's options."""
-
-    def __init__(self, options: Mapping[str, bool]) -> None:
-        super().__init__()
-        self.options = options
+    """Prints notices, warnings and errors."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        message = _with_option_names(record.getMessage(), self.options)
         # Looked up each time, since a progress bar stands in for standard error while it shows.
-        print(printable(message, lines=True), file=sys.stderr)
+        print(printable(record.getMessage(), lines=True), file=sys.stderr)
 
 
-def _with_option_names(message: str, options: Mapping[str, bool]) -> str:
-    """A message that advises Python's keywords, with the command's options instead.
-
-    `options` says for each parameter whether it is a switch, which takes no value.
-
-    >>> options = {"header": True, "key": False, "source": False}
-    >>> _with_option_names("Use header=False, key=False or source=2.", options)
-    'Use --no-header, --key none or --source 2.'
-    """
-
-    def option(found: re.Match[str]) -> str:
-        name, value = found[1].replace("_", "-"), found[2] or ""
-        if value != "False":
-            return f"--{name}" if value in ("", "True") else f"--{name} {value}"
-        if not options[found[1]]:
-            return f"--{name} none"
-        return "--one-mode" if name == "two-mode" else f"--no-{name}"
-
-    keyword = rf"(?<= )(?<!-p )({'|'.join(options)})=(True|False|\d+(?:\.\d+)?|'[^']*')?"
-    return re.sub(keyword + r"(?=[ .,;]|$)", option, message)
-
-
-def _saying_no(name: str, is_switch: bool) -> str:
-    flag = name.replace("_", "-")
-    if not is_switch:
+def _saying_no(parameter: inspect.Parameter) -> str:
+    """How to turn an option off."""
+    flag = parameter.name.replace("_", "-")
+    if get_args(parameter.annotation)[:1] not in ((bool,), (bool | None,)):
         return f"--{flag} none"
-    return "--one-mode" if name == "two_mode" else f"--no-{flag}"
-
-
-def _is_switch(parameter: inspect.Parameter) -> bool:
-    return get_args(parameter.annotation)[:1] in ((bool,), (bool | None,))
+    return "--one-mode" if flag == "two-mode" else f"--no-{flag}"
 
 
 def _allow_any_text() -> None:
@@ -129,13 +98,13 @@ def _allow_any_text() -> None:
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
-def _run(work: Callable[[], Output], as_json: bool, options: Mapping[str, bool]) -> None:
+def _run(work: Callable[[], Output], as_json: bool, options: Mapping[str, str]) -> None:
     _allow_any_text()
     log = logging.getLogger("overlace")
-    log.handlers = [_NoticeHandler(options)]
+    log.handlers = [_NoticeHandler()]
     log.setLevel(logging.INFO)
     try:
-        with worded_for_command({name: _saying_no(name, on) for name, on in options.items()}):
+        with worded_for_command(options):
             show(work(), as_json)
     except BrokenPipeError:
         raise  # typer ends quietly
@@ -170,7 +139,7 @@ def command(
             as_json = values["as_json"] if takes_json else values.pop("as_json")
             for key, group in groups.items():
                 values[key] = group(**{f.name: values.pop(f.name) for f in fields[key]})
-            _run(lambda: function(**values), as_json, {p.name: _is_switch(p) for p in flat})
+            _run(lambda: function(**values), as_json, {p.name: _saying_no(p) for p in flat})
 
         run.__signature__ = inspect.Signature([p.replace(kind=KEYWORD) for p in flat])  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}

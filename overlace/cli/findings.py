@@ -48,14 +48,7 @@ def findings_of(name: str, results: Mapping[str, Any], level: int | None = None)
 
 def outcome(written: ol.WriteSummary) -> Output:
     """What was stored, and after a refresh or a replacement, what has changed."""
-    if written.changes is None:
-        return Output(written.to_dict(), [str(written)])
-    from ..change.log import describe_changes
-
-    lines = [str(written), "", *describe_changes(written.changes)]
-    if len(written.changes):
-        lines.append(f"All changes: overlace changes {shlex.quote(written.name)}")
-    return Output({**written.to_dict(), "changes": written.changes}, lines)
+    return Output(written.to_dict(), [str(written), *written.describe_changes()])
 
 
 def told(
