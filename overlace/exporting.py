@@ -3,60 +3,86 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace as with_fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .analyses import kind_named
+from .analyses import kind_named, missing
+from .analyses.network import read_results
 from .analytics._util.progress import log
-from .analytics.core.two_mode import AnyNetwork
+from .analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from .loaders.export import export
+from .store.catalog import StoredNetwork
+from .store.connection import Connection
 from .store.pull.source import Source, encode_source
+from .store.read import Reader, read_network
 from .store.schema import NETWORK
+from .store.tables import Part
 from .store.write.bulk_import import export_for_importer
+from .store.write.import_notes import Notes, read_notes
 
-__all__ = ["IMPORTER", "export_source"]
+__all__ = ["IMPORTER", "export_source", "export_to"]
 
 IMPORTER = "neo4j-admin"
 
 
-def export_source(
-    read_all: Callable[..., dict[str, Any]],
-    read_one: Callable[[Any, str], Any],
+def export_to(
+    read: Callable[[str, Callable[[Connection, StoredNetwork], Any]], Any],
+    result: Callable[[Any, str], Any],
     source: str | AnyNetwork,
     path: Path,
     analysis: str | None,
     format: str | None,
     replace: bool,
 ) -> list[Path]:
-    """`read_all` and `read_one` are a database's `results` and `result`."""
-    if format == IMPORTER:
-        if isinstance(source, str):
-            return _for_importer(source, read_all(source, *filter(None, [analysis])), path)
-        results = {analysis: kind_named(analysis).compute(source)} if analysis else {}
+    """`read` applies a function to a stored network, and `result` is a database's method."""
+    if format == IMPORTER and isinstance(source, str):
+        return _for_importer(source, path, *read(source, partial(_stored_parts, analysis)))
+    if format == IMPORTER and not isinstance(source, str):
+        kinds = [kind_named(analysis)] if analysis else []
+        parts = [encode_source(Source(source)), *(it.encode(it.compute(source)) for it in kinds)]
         name = source.name or (source.report.files[0].stem if source.report.files else path.name)
-        return _for_importer(name, {NETWORK: source, **results}, path)
+        return _for_importer(name, path, parts, None)
     options: dict[str, Any] = {"format": format, "replace": replace}
     if not isinstance(source, str):
         options["protect"] = source.report.files
     if analysis == "hierarchy":
-        return export(read_one(source, "affiliations"), path, hierarchy=True, **options)
+        return export(result(source, "affiliations"), path, hierarchy=True, **options)
     if analysis == "levels":
-        return export(read_one(source, "communities").levels, path, **options)
+        return export(result(source, "communities").levels, path, **options)
     if analysis:
-        return export(read_one(source, analysis), path, **options)
+        found = result(source, analysis)
+        if type(found) is TwoModeNetwork:  # its own groups were asked for, and not its attributes
+            found = with_fields(found, attributes=found.attributes.filter(["name"]))
+        return export(found, path, **options)
     if not isinstance(source, str):
         return export(source, path, **options)
-    if (format or path.name.removesuffix(".gz").rpartition(".")[2]).lower() != "graphml":
-        return export(read_all(source, NETWORK)[NETWORK], path, **options)
-    results = read_all(source)
+    is_graph = (format or path.name.removesuffix(".gz").rpartition(".")[2]).lower() == "graphml"
+    results = read(source, lambda on, it: read_results(on, it, it.analyses if is_graph else ()))
     return export(results[NETWORK], path, results=results, **options)
 
 
-def _for_importer(name: str, results: dict[str, Any], folder: Path) -> list[Path]:
-    parts = [encode_source(Source(results[NETWORK]))]
-    parts += [kind_named(kind).encode(results[kind]) for kind in results if kind != NETWORK]
-    files = export_for_importer(name, parts, folder)
+def _stored_parts(
+    analysis: str | None, connection: Connection, stored: StoredNetwork
+) -> tuple[list[Part], Notes]:
+    """A stored network with one analysis or all, and apart from those, what analysts added."""
+    kinds = [kind_named(name) for name in ([analysis] if analysis else stored.analyses)]
+    if analysis and analysis not in stored.parts:
+        raise missing(stored.name, analysis)
+    network = read_network(connection, stored)
+    parts, readers = [encode_source(Source(network))], [Reader(connection, stored, stored.network)]
+    for kind in kinds:
+        readers.append(Reader(connection, stored, stored.parts[kind.name]))
+        parts.append(kind.encode(kind.restore(readers[-1], network)))
+    return parts, read_notes(readers, parts)
+
+
+def _for_importer(
+    name: str, folder: Path, parts: Sequence[Part], notes: Notes | None
+) -> list[Path]:
+    files = export_for_importer(name, parts, folder, notes)
     # The importer replaces a whole database, so the advice must never name one that is in use.
     database = f"overlace-{re.sub('[^a-z0-9]+', '', name.lower())[:30]}-{parts[0].run}"
     log.info(
@@ -67,3 +93,8 @@ def _for_importer(name: str, results: dict[str, Any], folder: Path) -> list[Path
         "use `overlace load`, since the importer can only replace it."
     )
     return files
+
+
+def export_source(read_all: Any, *arguments: Any) -> list[Path]:
+    """`export_to`, for a caller that passes a database's `results`."""
+    return export_to(read_all.__self__._read, *arguments)

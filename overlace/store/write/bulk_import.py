@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import tempfile
 from collections.abc import Sequence
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,9 @@ from pyarrow import csv
 
 from ...analytics.core.errors import InputError
 from ..catalog import owner_properties
-from ..tables import Part
+from ..tables import Nodes, Part, Relationships
 from ..values import is_list, iso_text, temporal_type
+from .import_notes import Notes
 
 __all__ = ["NotImportable", "export_for_importer", "write_import_files"]
 
@@ -34,6 +36,8 @@ class NotImportable(InputError):
 
 def _column(key: str, values: pd.Series) -> tuple[str, pa.Array]:
     """A column's header and its values."""
+    if key == ":LABEL":
+        return key, pc.binary_join(pa.array(values, from_pandas=True), LIST_SEPARATOR)
     if not re.fullmatch(r"\w+([ .-]\w+)*", key):
         raise NotImportable(key, "its name holds punctuation")
     if type_ := temporal_type(values.dtype):
@@ -50,6 +54,10 @@ def _column(key: str, values: pd.Series) -> tuple[str, pa.Array]:
     lists = bool(present) and all(isinstance(value, list) and value for value in present)
     items = [item for value in present for item in value] if lists else present
     kinds = set(map(type, items)) or {str}
+    if kinds in ({date}, {datetime}) and not lists:  # as in an analyst's note
+        zoned = "datetime" if getattr(items[0], "tzinfo", None) else "localdatetime"
+        text = pa.array(values.map(lambda it: it.isoformat(), na_action="ignore"), from_pandas=True)
+        return f"{key}:{'date' if kinds == {date} else zoned}", text
     if len(kinds) > 1 or not kinds <= set(TYPES):
         raise NotImportable(key, "its values are not all text, or all numbers")
     kind = kinds.pop()
@@ -98,22 +106,38 @@ class _Files:
             self.arguments.insert(0, "--multiline-fields=true")
 
 
-def write_import_files(name: str, parts: Sequence[Part], folder: Path) -> list[str]:
+def _with_notes(table: Nodes | Relationships, notes: Notes | None) -> pd.DataFrame:
+    """A table's properties, under whatever analysts added to its rows."""
+    properties, rows = table.stored, notes.rows.get(table, {}) if notes else {}
+    for key in {key for added in rows.values() for key in added}:
+        cells = properties[key].tolist() if key in properties else [None] * len(table)
+        cells = [rows[at].get(key, cell) if at in rows else cell for at, cell in enumerate(cells)]
+        properties = properties.assign(**{key: pd.Series(cells, properties.index, object)})
+    return properties
+
+
+def write_import_files(
+    name: str, parts: Sequence[Part], folder: Path, notes: Notes | None = None
+) -> list[str]:
     """Write a network's parts, its own first. Returns the importer's arguments for `folder`."""
     files = _Files(folder)
     firsts = {}
     for part in parts:
         for nodes in part.nodes:
-            firsts[nodes.label] = files.nodes(
-                nodes.label, nodes.stored.assign(network=name, run=part.run)
-            )
+            properties = _with_notes(nodes, notes).assign(network=name, run=part.run)
+            firsts[nodes.label] = files.nodes(nodes.label, properties)
     for part in parts:
         for table in part.relationships:
-            properties = table.stored
+            properties = _with_notes(table, notes)
             if part.carries_run(table):
                 properties = properties.assign(run=part.run)
             ends = table.starts + firsts[table.start], table.ends + firsts[table.end]
             files.relationships(table.type, *ends, properties)
+    for table in notes.relationships if notes else ():
+        if not re.fullmatch(r"\w+", table.type):
+            raise NotImportable(table.type, "its name holds punctuation")
+        ends = table.starts + firsts[table.start], table.ends + firsts[table.end]
+        files.relationships(table.type, *ends, _with_notes(table, notes))
     own = owner_properties(name, parts[0]) | {"runs": [part.run for part in parts]}
     network = files.nodes("OverlaceNetwork", pd.DataFrame([own]))
     for part in parts[1:]:
@@ -122,13 +146,15 @@ def write_import_files(name: str, parts: Sequence[Part], folder: Path) -> list[s
     return files.arguments
 
 
-def export_for_importer(name: str, parts: Sequence[Part], folder: Path) -> list[Path]:
+def export_for_importer(
+    name: str, parts: Sequence[Part], folder: Path, notes: Notes | None = None
+) -> list[Path]:
     """Write a network's parts into a folder that is new or empty, with the file `import.args`."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is in use. Name a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        arguments = write_import_files(name, parts, Path(scratch))
+        arguments = write_import_files(name, parts, Path(scratch), notes)
         files = [path.rename(folder / path.name) for path in sorted(Path(scratch).iterdir())]
     (folder / "import.args").write_text("\n".join(arguments) + "\n", encoding="utf-8")
     return [*files, folder / "import.args"]
