@@ -3,24 +3,26 @@
 python scripts/draw_schema.py
 """
 
-import re
 from pathlib import Path
 
-from overlace.browser import STYLE
+from overlace.browser import LOOKS
 from overlace.figures.style import GREY, INK, new_figure, styled
 
 PLACES = {
-    "OverlaceAnalysis": (0, 5.9),
-    "OverlaceNetwork": (4.2, 5.9),
-    "OverlaceChange": (8.4, 5.9),
-    "NetworkEntity": (4.2, 2.3),
-    "your own node": (0, 4.7),
-    "OverlappingCommunity": (8.4, 4.7),
-    "AffiliationGroup": (8.4, 2.3),
-    "FormalConcept": (8.4, 0.1),
+    "OverlaceAnalysis": (0, 7.6),
+    "OverlaceNetwork": (4.2, 7.6),
+    "OverlaceChange": (7, 7.6),
+    "OverlaceArchive": (9, 7.6),
+    "NetworkEntity": (4.2, 3),
+    "your own node": (0, 6.3),
+    "SharedThing": (0, 4.8),
     "Graphlet": (0, 3.3),
     "TimelineGroup": (0, 1.9),
     "DependenceCluster": (0, 0.1),
+    "LevelGroup": (7.8, 6),
+    "OverlappingCommunity": (8.8, 4.2),
+    "AffiliationGroup": (8.8, 2.2),
+    "FormalConcept": (8.8, 0.1),
 }
 ARROWS = [
     ("OverlaceAnalysis", "ANALYSIS_OF", "OverlaceNetwork"),
@@ -28,9 +30,12 @@ ARROWS = [
     ("NetworkEntity", "IN_AFFILIATION", "AffiliationGroup"),
     ("NetworkEntity", "AT_CONCEPT", "FormalConcept"),
     ("AffiliationGroup", "DEFINES", "FormalConcept"),
+    ("NetworkEntity", "HAS_THING", "SharedThing"),
+    ("NetworkEntity", "IN_LEVEL_GROUP", "LevelGroup"),
+    ("OverlappingCommunity", "PART_OF, MAINLY_IN", "LevelGroup"),
     ("NetworkEntity", "IN_GRAPHLET", "Graphlet"),
     ("NetworkEntity", "IN_CLUSTER", "DependenceCluster"),
-    ("NetworkEntity", "IN_COMMUNITY, MAIN_COMMUNITY", "OverlappingCommunity"),
+    ("NetworkEntity", "IN_COMMUNITY,\nMAIN_COMMUNITY", "OverlappingCommunity"),
     ("NetworkEntity", "IN_TIMELINE_GROUP", "TimelineGroup"),
 ]
 # A relationship between nodes of one label, and whether its loop is above (1) or below (-1).
@@ -40,17 +45,17 @@ LOOPS = [
     ("FormalConcept", "SUBCONCEPT_OF, DOMINATES", -1),
     ("DependenceCluster", "SUBCLUSTER_OF", -1),
     ("TimelineGroup", "BECAME", -1),
+    ("LevelGroup", "PART_OF", 1),
 ]
-RULE = r"node\.(\w+) \{\s+color: (#\w+);[^}]*text-color-internal: (#\w+);"
 
 
 def main():
-    colours = {label: pair for label, *pair in re.findall(RULE, STYLE.read_text())}
+    colours = {label: (look.colour, look.text_colour) for label, look in LOOKS.items()}
     arrow = {"arrowstyle": "-|>", "color": GREY}
     caption = {"ha": "center", "va": "center", "size": 8, "backgroundcolor": "white"}
     with styled():
-        figure = new_figure(8, 5.2)
-        axes = figure.add_subplot(xlim=(-1.3, 9.9), ylim=(-0.9, 6.3))
+        figure = new_figure(8.4, 6.2)
+        axes = figure.add_subplot(xlim=(-1.3, 10.3), ylim=(-0.9, 8))
         axes.set_axis_off()
         boxes = {}
         for label, place in PLACES.items():
