@@ -31,11 +31,6 @@ class Analysis(Result):
         The `kind` of `ol.lattice`.
     concept_annotations : pandas.DataFrame or None
         The `annotations` of the lattice.
-
-    Examples
-    --------
-    >>> analyze(ol.read("karate.gml"))
-    <Analysis: 31 groups, 60 concepts>
     """
 
     _kind = "affiliations"
@@ -104,8 +99,8 @@ def analyze(network: AnyNetwork, *, lattice: str = "auto", **search: Any) -> Ana
 
     Examples
     --------
-    >>> analyze(ol.read("karate.gml"), k=1, lattice="labelled").lattice.full
-    False
+    >>> analyze(ol.read("karate.gml"))
+    <Analysis: 31 groups, 60 concepts>
     """
     one_of("lattice", lattice, ["auto", "full", "labelled"])
     if not isinstance(network, TwoModeNetwork):

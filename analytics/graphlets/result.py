@@ -134,12 +134,6 @@ class Graphlets(ComputedGroups):
         The largest breach of the conditions for an optimum.
     iterations : int
         The most that any block of overlapping groups took.
-
-    Examples
-    --------
-    >>> fit = ol.graphlets(ol.read([(1, 2, 7), (1, 3, 4), (2, 3, 4), (3, 4, 1)]))
-    >>> fit.n_groups, fit.converged
-    (3, True)
     """
 
     _kind = "graphlets"

@@ -35,12 +35,6 @@ class Concept:
         Thirteen characters, from the extent alone.
     extent, intent : tuple
         The ids of the entities, and of the groups.
-
-    Examples
-    --------
-    >>> lattice = ol.lattice(ol.read([(1, "a"), (2, "a"), (2, "b")], two_mode=True))
-    >>> lattice.concept(entities=[2]) <= lattice.concept(groups=["a"])
-    True
     """
 
     id: str

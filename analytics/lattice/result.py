@@ -48,11 +48,6 @@ class Lattice(ConceptArrays):
         `min_support`, or taking a part, has left that concept out.
     annotations : pandas.DataFrame or None
         What a user added in Neo4j, by concept id: a `name`, and columns of their own.
-
-    Examples
-    --------
-    >>> ol.lattice(ol.affiliations(ol.read("karate.gml")))
-    <Lattice: 60 concepts, 123 covers>
     """
 
     _kind = "affiliations"
