@@ -1,83 +1,35 @@
 // What in your own graph makes this a group?
-// A row for each pair of members with relationships, and for each node that members share, most telling first.
-// others counts who else has such a relationship with that node; above 1,000, all its other relationships.
+// A row for each way in which two members are joined, or members reach a node that several of them reach, most telling first.
+// direction reads from the first member to the second, or from the members to the node. A node between two entities, such as a payment, is seen through.
+// others counts who else reaches that node that way; above 1,000, all its other relationships.
 // A common node is little evidence, and comes last: outsiders have it at least half as often as members, or outnumber them 100 to 1.
 // A node is missed if all the members who share it have over 20,000 relationships.
-// needs: nodes groups|communities
-// $network: a stored network's name
-// $group: the id or name of a community or another group
+// $amount = null: a property of the relationships or payments, to sum as total
+// $date = null: one that holds dates, numbers or ISO text, for first and last
 // $label = null: a property that names shared nodes, if their name, address, number or type does not
-// $limit = null: the most rows to give
-MATCH (n:OverlaceNetwork {name: $network})
-UNWIND COLLECT { MATCH (g:AffiliationGroup) WHERE g.id = $group OR g.name = $group RETURN g }
-  + COLLECT { MATCH (g:OverlappingCommunity) WHERE g.id = $group OR g.name = $group RETURN g } AS g
-WITH n, g WHERE g.run IN n.runs
-WITH n, g ORDER BY g.id = $group DESC, g.id LIMIT 1
-CALL (n, g) {
-  MATCH (e:NetworkEntity)-[:IN_AFFILIATION|IN_COMMUNITY]->(g) WHERE e.run IN n.runs
-  WITH e, coalesce([(e)-[:PULLED_FROM]->(x) | elementId(x)][0], e.overlace_node) AS origin
-  MATCH (own) WHERE elementId(own) = origin AND NOT own:Overlace
-    AND (n.node_key IS NULL OR coalesce(own[n.node_key], '') = coalesce(e.overlace_key, e.id))
-  RETURN collect({own: own, name: e.name, busy: COUNT { (own)--() } > 20000}) AS members
-}
-CALL (members) {
-  // Each member and each neighbour x, with the steps that lead to it from members.
-  WITH [m IN members WHERE m.busy] AS busy
-  UNWIND members AS m
-  CALL (m) {
-    RETURN m.own AS x, m AS member, null AS step
-    UNION ALL
-    UNWIND CASE WHEN m.busy THEN [] ELSE [m.own] END AS own
-    MATCH path = (own)-[r]-(x) WHERE x <> own AND NOT x:Overlace|OverlaceOrphan
-    RETURN x, null AS member, {own: own, name: m.name, type: type(r), path: path} AS step
-  }
-  WITH busy, x, collect(member)[0] AS member, collect(step) AS steps
-  // A busy member's relationships are looked up from their other end.
-  CALL (busy, x) {
-    UNWIND busy AS m
-    WITH m, m.own AS own WHERE own <> x
-    MATCH path = (own)-[r]-(x)
-    RETURN collect({own: own, name: m.name, type: type(r), path: path}) AS more
-  }
-  WITH x, member, steps + more AS steps WHERE member IS NOT NULL OR size(steps) > 1
-  // A step to a member belongs to that pair, and a step to another node to all who share it.
+{% include "evidence_steps.cypher" %}
+
+CALL (steps) {
   UNWIND steps AS step
-  WITH x, member, step WHERE member IS NULL OR elementId(step.own) < elementId(x)
-  WITH x, member, CASE WHEN member IS NOT NULL THEN step.own END AS partner, step ORDER BY step.type, step.name
-  WITH x, member, partner, collect(step.path) AS paths, collect(DISTINCT step.type) AS types,
-    collect(DISTINCT step {.own, .name}) + [m IN [member] WHERE m IS NOT NULL | m {.own, .name}] AS joined
-  WHERE size(joined) > 1
-  RETURN x, member IS NOT NULL AS direct, paths, types, joined
+  WITH [one IN step.carriers WHERE one[$amount] IS NOT NULL | one[$amount]][0] AS amount,
+    [one IN step.carriers WHERE one[$date] IS NOT NULL | one[$date]][0] AS date
+  WITH CASE WHEN amount IS :: INTEGER THEN amount ELSE toFloatOrNull(amount) END AS amount,
+    CASE WHEN NOT date IS :: STRING OR toStringOrNull(date) =~ '[0-9]{4}-.*' THEN date END AS date
+  RETURN CASE WHEN count(amount) > 0 THEN sum(amount) END AS total, min(date) AS first, max(date) AS last
 }
-WITH n, g, x, direct, paths, types, joined, COUNT { (x)--() } - COUNT { (x)<-[:PULLED_FROM]-() } AS degree
-WITH n, g, x, direct, paths, types, joined, CASE
-  WHEN direct THEN 0
-  WHEN degree > 1000 THEN degree - size(paths)
-  ELSE COUNT { MATCH (x)-[r]-(y) WHERE type(r) IN types AND y <> x AND NOT y:Overlace RETURN DISTINCT y } - size(joined)
-END AS others
-WITH x, direct, paths, types, others, size(joined) ^ 2 / (size(joined) + others) AS strength,
-  COLLECT { UNWIND joined AS m RETURN m.name AS name ORDER BY name } AS names,
-  others > 100 * size(joined)
-    OR (others > size(joined) AND 2 * others * g.size >= size(joined) * (n.entities - g.size)) AS common
-CALL (x) {
-  // Only keys that name a node are shown, since any other may hold a secret.
-  UNWIND [
-    [key IN keys(x) WHERE key = $label],
-    [key IN keys(x) WHERE key =~ '(?i)(first|given|fore|last|family|sur)?_?name'],
-    [key IN keys(x) WHERE key =~ '(?i)title|label|(full|display|user|screen)_?name|symbol|subject'],
-    [key IN keys(x) WHERE key =~ '(?i)address|street' AND any(label IN labels(x) WHERE label =~ '(?i).*(address|location|place|mail)')],
-    [key IN keys(x) WHERE key =~ '(?i)phone_?(no|number)?|number' AND any(label IN labels(x) WHERE label =~ '(?i).*(phone|mobile)')],
-    [key IN keys(x) WHERE key =~ '(?i)email_?(address)?' AND any(label IN labels(x) WHERE label =~ '(?i).*mail')],
-    [key IN keys(x) WHERE key =~ '(?i)type|category|date|make|model'],
-    [key IN keys(x) WHERE key = 'id']
-  ] AS choice
-  WITH COLLECT {
-    UNWIND choice AS key WITH key, toStringOrNull(x[key]) AS word WHERE word IS NOT NULL
-    RETURN word ORDER BY key =~ '(?i)(last|family|sur|date).*', key
-  } AS words WHERE words <> []
-  RETURN collect(words)[0] AS words
+CALL (n, far, direct) {
+  UNWIND CASE WHEN direct OR far IS NULL THEN [] ELSE [far] END AS x
+  WITH x, [key IN keys(x) WHERE key = $label OR any(label IN labels(x) WHERE label + '.' + key IN n.thing_label)] AS named
+  WITH x, CASE WHEN named <> [] THEN named ELSE {% filter indent(2) %}{% include "naming_keys.cypher" %}{% endfilter %} END AS keys
+  WITH [label IN labels(x) | label + ':'] + coalesce([key IN keys | coalesce(toStringOrNull(x[key]), '')], [elementId(x)]) AS words
+  RETURN collect(trim(reduce(text = '', word IN words | text + ' ' + word)))[0] AS node
 }
-WITH *, CASE WHEN NOT direct THEN ltrim(reduce(text = '', word IN [label IN labels(x) | label + ':'] + coalesce(words, [elementId(x)]) | text + ' ' + word)) END AS node
-RETURN CASE WHEN direct THEN 'direct' WHEN common THEN 'common node' ELSE 'shared node' END AS kind, node, types,
-  size(paths) AS relationships, names AS members, CASE WHEN NOT direct THEN others END AS others
-ORDER BY common, strength DESC, direct, relationships DESC, members, node LIMIT toInteger($limit)
+WITH *, CASE WHEN way.out THEN '-' + way.type + '->' ELSE '<-' + way.type + '-' END + CASE
+  WHEN way.through IS NULL THEN ''
+  ELSE reduce(text = ' ', label IN way.through | text + label + ' ')
+    + CASE WHEN way.next_out THEN '-' + way.next_type + '->' ELSE '<-' + way.next_type + '-' END
+END AS direction
+RETURN CASE WHEN far IS NULL THEN 'not found' WHEN direct THEN 'direct' WHEN common THEN 'common node' ELSE 'shared node' END AS kind,
+  node, [type IN [way.type, way.next_type] WHERE type IS NOT NULL] AS types, size(steps) AS relationships, names AS members,
+  CASE WHEN NOT direct THEN others END AS others, direction, total, first, last
+ORDER BY far IS NOT NULL, common, strength DESC, direct, relationships DESC, members, node, direction LIMIT toInteger($limit)

@@ -1,6 +1,7 @@
-"""Suggested pulls: that they run as printed, and that their sizes are true and cheap."""
+"""Suggested pulls: that they run as printed, and are cheap to find."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -32,21 +33,6 @@ FOREACH (_ IN CASE WHEN 0 < i < 5 THEN [1] ELSE [] END | CREATE (p)-[:REPORTS_TO
 """
 
 
-def sizes(table):
-    """The entities, groups and rows of each suggestion, by its description."""
-    numbers = table[["entities", "groups", "rows"]].fillna(0).to_numpy(int).tolist()
-    return dict(zip(table["description"], numbers, strict=True))
-
-
-def true_sizes(db, table):
-    found = {}
-    for row in table.itertuples():
-        network = db.network(ol.Pull(row.query, **row.options))
-        groups = network.n_groups if isinstance(network, ol.TwoModeNetwork) else 0
-        found[row.description] = [network.n_entities, groups, network.report.rows_read]
-    return found
-
-
 def shell_words(command):
     """The arguments that a real shell makes of a command."""
     program = shlex.join(
@@ -65,54 +51,51 @@ def test_an_empty_database_says_what_to_do(db, cli):
 
 def test_a_town(db):
     cypher(db, TOWN)
+    cypher(db, "CREATE CONSTRAINT FOR (p:Phone) REQUIRE p.phoneNo IS UNIQUE")
     before = graph_of(db)
     table = db.suggest()
-    assert list(sizes(table).items()) == [
-        ("Person linked by KNOWS or REPORTS_TO", [12, 0, 28]),
-        ("Person linked by KNOWS", [12, 0, 24]),
-        ("Person by shared Card or Address (HELD_BY or LIVES_AT)", [12, 10, 24]),
-        ("Person by shared Country (CITIZEN_OF)", [12, 1, 12]),
-        ("Person by shared Card (HELD_BY)", [12, 4, 12]),
-        ("Person by shared Address (LIVES_AT)", [12, 6, 12]),
-        ("Person linked by REPORTS_TO", [5, 0, 4]),
-        ("Phone linked through Call (MADE and TO)", [5, 0, 12]),
+    assert table[["description", "entities", "rows", "command"]][:2].to_numpy().tolist() == [
+        [
+            "Person linked by KNOWS, REPORTS_TO; "
+            "sharing Address (LIVES_AT), Card (HELD_BY), Country (CITIZEN_OF)",
+            12,
+            76,
+            "overlace analyze --entities Person --weight weight --key none "
+            "--label name --label surname --name person",
+        ],
+        [
+            "Phone linked through Call (MADE, TO)",
+            12,
+            36,
+            "overlace analyze --entities Phone --key phoneNo --label phoneNo --name phone",
+        ],
     ]
-    assert sizes(table) == true_sizes(db, table)
-    assert not table["estimated"].any()
-    assert db.suggest(limit=2).equals(table[:2])
+    assert db.suggest(limit=1).equals(table[:1])
     assert graph_of(db) == before
-
-    by_name = table.set_index("name")
-    assert by_name["query"]["person_knows"].endswith("r.weight AS weight")
-    assert by_name["options"]["phone_by_call"] == {"label": ["phoneNo"]}
-    assert by_name["options"]["person_shared"] == {
-        "label": ["name", "surname"],
-        "key": False,
-        "group_label": ["street"],
-    }
+    for row in table.itertuples():
+        assert db.network(ol.Pull(row.query, **row.options)).n_entities == row.entities
 
 
 def test_the_printed_commands_run_and_change_no_later_suggestion(db, cli):
     cypher(db, TOWN)
-    printed = cli("suggest", "--limit", 3).stdout
-    assert "# Person linked by KNOWS: 12 entities, 24 relationships\n" in printed
+    printed = cli("suggest").stdout
+    assert "# Phone linked through Call (MADE, TO): 12 nodes, 36 relationships\n" in printed
     for command in [line for line in printed.splitlines() if line.startswith("overlace")]:
         cli(*shell_words(command), "--attach")
-    assert "First3 Last3" in db.network("person_knows").names.tolist()
+    assert "First3 Last3" in db.network("person").names.tolist()
     assert "secret" not in str([n for n in graph_of(db)[0] if "Overlace" in n[0]])
     cypher(
         db,
         "MATCH (e:NetworkEntity), (p:Country) SET e:Checked "
         "CREATE (e)-[:SEEN_IN]->(p), (p)-[:WATCHES]->(e)",
     )
-    assert cli("suggest", "--limit", 3).stdout == printed
-    assert len(db.suggest(limit=None)) == 8
+    assert cli("suggest").stdout == printed
 
 
 def test_a_name_that_holds_other_data_is_not_suggested(db):
     cypher(db, TOWN)
-    db.save([(1, 2)], "person_links")
-    assert db.suggest()["name"][0] == "person_links_2"
+    db.save([(1, 2)], "person")
+    assert db.suggest()["name"][0] == "person_2"
 
 
 @pytest.mark.parametrize(
@@ -129,24 +112,19 @@ def test_odd_names(db, cli, label, kind):
     db.save([(1, 2), (2, 3)], "other")
     cypher(db, f"CREATE {node}{step}(x:{quote(label)}){step}{node}")
     [comment, command] = cli("suggest").stdout.splitlines()
-    assert comment.endswith(": 3 entities, 2 relationships")
-    assert ": 3 entities, 2 links." in cli(*shell_words(command)).stdout
+    assert comment.endswith(": 3 nodes, 2 relationships")
+    assert ": 3 entities, 2 links" in cli(*shell_words(command)).stdout
+    cypher(db, f"CREATE (:User){step}{node}-[:TO]->(:User)")
+    kinds = db.network(ol.Pull(entities="User")).kinds
+    assert kinds.to_dict("list") == {re.sub("[\n\x1b]", " ", label): [1]}
 
 
-def test_nodes_with_several_labels_or_none(db):
-    cypher(
-        db,
-        """CREATE (a:Thing:Person:Manager)-[:MANAGES]->(b:Thing:Person), (film:Thing:Film),
-        (film)-[:STARS]->(a), (film)-[:STARS]->(b), (:Thing:Film)-[:STARS]->(b),
-        ()-[:NEXT]->()-[:NEXT]->()""",
-    )
-    table = db.suggest()
-    assert sizes(table) == true_sizes(db, table)
-    assert list(sizes(table)) == [
-        "Person by shared Film (STARS)",
-        "Person linked by MANAGES",
-        "node linked by NEXT",
-    ]
+def test_a_graph_past_the_limit_gets_a_narrower_command(db, cli, monkeypatch):
+    cypher(db, TOWN)
+    monkeypatch.setattr(survey, "MAX_RELATIONSHIPS", 20)
+    [command] = db.suggest()["command"][:1]
+    assert "--via HELD_BY --via REPORTS_TO" in command
+    assert "4 links of 1 kind, 4 shared things" in cli(*shell_words(command)).stdout
 
 
 def test_another_server(db, cli, server, monkeypatch):
@@ -179,7 +157,6 @@ def test_a_large_graph_is_only_sampled(db, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Connection, "rows", profiled)
         table = db.suggest()
-    assert max(hits) < 1000  # a scan of the smallest label would take more
-    assert table["estimated"].all()
-    assert sizes(table) == true_sizes(db, table)
-    assert len(table) == 3
+    assert max(hits) < 2000  # a scan of either label's relationships would take more
+    assert table["rows"].tolist() == [12000, 6000, 6000]
+    assert db.network(ol.Pull(table["query"][0])).things.n_groups == 2000

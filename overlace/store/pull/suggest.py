@@ -16,7 +16,7 @@ from ...analytics._util.checks import whole_number
 from ...cypher import templates
 from ..connection import Connection, quote
 from .identity import USUAL_LABELS
-from .survey import MAX_RELATIONSHIPS, SAMPLE, Graph, Survey
+from .survey import SAMPLE, Graph, Survey
 
 __all__ = ["as_script", "suggest_pulls"]
 
@@ -125,7 +125,7 @@ def suggest_pulls(
     for survey in islice(_surveys(graph), limit):
         label = survey.label
         choices: dict[str, Any] = {"entities": label}
-        if survey.size > MAX_RELATIONSHIPS:
+        if survey.too_large:
             if not (via := survey.types_that_fit()):
                 continue
             survey, choices["via"] = graph.survey(label, via), via

@@ -19,7 +19,7 @@ from ...analytics.core.ids import suggestions
 from ..connection import Connection, quote
 from ..schema import ORPHAN, PULLED_FROM
 
-__all__ = ["MAX_RELATIONSHIPS", "Graph", "Survey", "Tie", "entities_query"]
+__all__ = ["SAMPLE", "Graph", "Survey", "entities_query"]
 
 SAMPLE = 2_000
 MAX_RELATIONSHIPS = 5_000_000
@@ -93,6 +93,10 @@ class Survey:
     @property
     def size(self) -> int:
         return sum(self.sizes.values())
+
+    @property
+    def too_large(self) -> bool:
+        return self.size > MAX_RELATIONSHIPS
 
     def size_of(self, types: Iterable[str]) -> int:
         return sum(self.sizes[type_] for type_ in types)
@@ -271,7 +275,7 @@ def entities_query(
     if weight:
         keys = [key for (key,) in connection.rows("CALL db.propertyKeys()")]
         _check_known("property", weight, keys, "Your graph")
-    if survey.size > MAX_RELATIONSHIPS:
+    if survey.too_large:
         sizes = ", ".join(
             f"{type_} {size:,}" for type_, size in Counter(survey.sizes).most_common(5)
         )
