@@ -40,7 +40,7 @@ def links(net):
 def things(net):
     table = net.things.group_attributes.reindex(columns=["label", "name"]).astype(object)
     described = table.where(table.notna(), None).itertuples(index=False, name=None)
-    holders = ("".join(net.ids[net.things.members[at]]) for at in range(len(table)))
+    holders = map("".join, net.things.members.to_lists(net.ids))
     return dict(zip(holders, described, strict=True))
 
 

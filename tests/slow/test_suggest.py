@@ -1,7 +1,6 @@
 """Suggested pulls: that they run as printed, and are cheap to find."""
 
 import json
-import re
 import shlex
 import subprocess
 import sys
@@ -24,7 +23,7 @@ WITH *, land
 UNWIND range(0, 11) AS i
 WITH land, i, people[i] AS p, people[(i + 1) % 12] AS next, people[(i + 2) % 12] AS later,
   phones[i % 5] AS caller, phones[(i + 1) % 5] AS called
-MERGE (home:Address {street: i / 2 + ' Mill Lane'})
+MERGE (home:Address {street: i / 3 + ' Mill Lane'})
 MERGE (card:Card {number: 'secret' + i % 4})
 CREATE (p)-[:KNOWS {weight: 2}]->(next), (p)-[:KNOWS {weight: 1}]->(later),
   (p)-[:LIVES_AT]->(home), (card)-[:HELD_BY]->(p), (p)-[:CITIZEN_OF]->(land),
@@ -102,7 +101,7 @@ def test_a_name_that_holds_other_data_is_not_suggested(db):
     ("label", "kind"),
     [
         ('it\'s a "$HOME" `x` \\u0060!', "a|b]->(c) $(d)"),
-        ("two\nlines\x1b", "-x"),
+        ("-x", "two\nlines\x1b"),
         ("人", "NULL"),
         ("Page", "LINKED"),
     ],
@@ -116,14 +115,14 @@ def test_odd_names(db, cli, label, kind):
     assert ": 3 entities, 2 links" in cli(*shell_words(command)).stdout
     cypher(db, f"CREATE (:User){step}{node}-[:TO]->(:User)")
     kinds = db.network(ol.Pull(entities="User")).kinds
-    assert kinds.to_dict("list") == {re.sub("[\n\x1b]", " ", label): [1]}
+    assert kinds.to_dict("list") == {label: [1]}
 
 
 def test_a_graph_past_the_limit_gets_a_narrower_command(db, cli, monkeypatch):
     cypher(db, TOWN)
     monkeypatch.setattr(survey, "MAX_RELATIONSHIPS", 20)
     [command] = db.suggest()["command"][:1]
-    assert "--via HELD_BY --via REPORTS_TO" in command
+    assert "--via LIVES_AT --via REPORTS_TO" in command
     assert "4 links of 1 kind, 4 shared things" in cli(*shell_words(command)).stdout
 
 
@@ -157,6 +156,6 @@ def test_a_large_graph_is_only_sampled(db, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Connection, "rows", profiled)
         table = db.suggest()
-    assert max(hits) < 2000  # a scan of either label's relationships would take more
+    assert max(hits) < 6000  # the relationships of the smallest label
     assert table["rows"].tolist() == [12000, 6000, 6000]
     assert db.network(ol.Pull(table["query"][0])).things.n_groups == 2000

@@ -41,7 +41,7 @@ def constrained_keys(connection: Connection) -> dict[str, str]:
 
 def _surveys(graph: Graph) -> Iterator[Survey]:
     """The labels whose nodes are tied: people first, and then those with most relationships."""
-    labels = list(graph.steps)
+    labels = [label for label in graph.steps if label.isprintable()]
     sizes = graph.counts(f"(:{quote(label)}){way}()" for label in labels for way in ("-->", "<--"))
     size = {label: sizes[2 * at] + sizes[2 * at + 1] for at, label in enumerate(labels)}
     links = set()  # the labels, such as Payment, that are links between other nodes
@@ -57,9 +57,7 @@ def _description(survey: Survey) -> str:
     for how, ties in groupby(survey.ties, key=lambda tie: tie.how):
         names = [t.name if how == "linked by" else f"{t.name} ({', '.join(t.types)})" for t in ties]
         clauses.append(f"{how} {', '.join(names)}")
-    return " ".join(
-        re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", f"{survey.label} {'; '.join(clauses)}").split()
-    )
+    return "".join(filter(str.isprintable, f"{survey.label} {'; '.join(clauses)}"))
 
 
 def _naming_options(connection: Connection, label: str, key: str | None) -> dict[str, Any]:
