@@ -134,6 +134,8 @@ QUERIES = {
     "MATCH (a:Entity) RETURN a.id AS source, "
     "CASE WHEN a.id > 1 THEN COUNT { MATCH (n) WHERE n.id = a.id } ELSE 0 END AS target": "never",
     f"MATCH (a)-[:$any($types)]->(b) {NAMES}": "never",
+    "MATCH (a:Entity) RETURN a.id AS source, "
+    "CASE WHEN a.id > 1 THEN COUNT { ()-[:$any($types)]->() } ELSE 0 END AS target": "never",
     f"MATCH (a:$any($labels))-->(b) {NAMES}": "never",
     f"MATCH (a), (b:Entity) WHERE elementId(a) IN $types {NAMES}": "never",
     f"MATCH (a:Entity) OPTIONAL MATCH (a)<--(b) {NODES}": "unattached",

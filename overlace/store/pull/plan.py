@@ -35,7 +35,7 @@ ALIAS = re.compile(rf"(?:^|, )({NAME})(?: AS ({NAME}))?(?=, |$)")
 LABEL_TEST = re.compile(rf"({NAME}):{NAME}(?:[|&]{NAME})*(?: OR \1:{NAME})*|NOT ({NAME}):Overlace")
 OUR_NAMES = "|".join([*LABELS, "Overlace", PULLED_FROM])
 
-DYNAMIC_TYPE = re.compile(r":\$(?:any|all)\(.*\)(?=\]-)")
+DYNAMIC_TYPE = re.compile(r":\$(?:any|all)?\([^\]]*\)(?=\]-)")  # which may be any type
 
 # The known operators, by their whole name without its "(All, Trail)" and the like.
 LABEL_SCANS = re.compile(
@@ -64,6 +64,7 @@ FINDS_NOTHING = re.compile(
     "|Triadic(Selection|Build|Filter)|AssertSame(Node|Relationship)|ProjectEndpoints"
     "|Repeat|NullifyMetadata|(Node|Relationship)CountFromCountStore"
 )
+PASSES_ROWS_ON = (MIXES_ROWS, UNIONS, JOINS_ROWS, FINDS_NOTHING)
 
 
 class Operator(NamedTuple):
@@ -76,6 +77,7 @@ class Operator(NamedTuple):
     @staticmethod
     def of(plan: Mapping[str, Any]) -> Operator:
         details = QUOTED_TEXT.sub(lambda found: found[1] or '""', plan["args"].get("Details", ""))
+        details = DYNAMIC_TYPE.sub("", details)
         inputs = [Operator.of(child) for child in plan.get("children", ())]
         name, _, mode = plan["operatorType"].partition("@")[0].partition("(")
         name = name.removeprefix("Partitioned")  # the parallel runtime's form of a scan
@@ -165,16 +167,11 @@ class _Stage:
         elif name == "ProcedureCall":  # what it reads is hidden, but not which nodes it gives
             results = details.rpartition(") :: (")[2]
             self.matched += map(_unquoted, re.findall(rf"({NAME}) :: NODE", results))
-        elif RELATIONSHIP_SCANS.fullmatch(name):
-            pattern = DYNAMIC_TYPE.sub("", details)  # a type from a parameter may be any type
-            if not STEP.search(pattern):
-                raise _unknown(operator)
-            self.add_steps(pattern, binds=True, binds_start=True)
-        elif EXPANSIONS.fullmatch(name):
-            if not STEP.search(details):
-                raise _unknown(operator)
+        elif RELATIONSHIP_SCANS.fullmatch(name) and STEP.search(details):
+            self.add_steps(details, binds=True, binds_start=True)
+        elif EXPANSIONS.fullmatch(name) and STEP.search(details):
             self.add_steps(details, binds=not operator.into, repeated="Stateful" in name)
-        elif name == "OptionalExpand":
+        elif name == "OptionalExpand" and STEP.search(details):
             pattern, _, condition = details.partition(" WHERE ")
             optional = _Stage(self.attached)
             optional.add_steps(pattern, binds=not operator.into)
@@ -187,10 +184,11 @@ class _Stage:
                 if new:
                     self.aliases.add(_unquoted(new))
                     self.implies.append((_unquoted(new), _unquoted(old)))
-        elif not any(
-            one.fullmatch(name) for one in (MIXES_ROWS, UNIONS, JOINS_ROWS, FINDS_NOTHING)
-        ):
-            raise _unknown(operator)
+        elif not any(known.fullmatch(name) for known in PASSES_ROWS_ON):
+            raise InputError(
+                f"Neo4j plans this query with {name} {details}, and Overlace cannot tell whether "
+                "that meets its own nodes. Write that step as a MATCH with labels and types."
+            )
         if name.endswith("CountStore") or re.search(r"getDegree\(|MATCH \(", details):
             self._check_expression(operator)
         self._add_inputs(operator)
@@ -276,13 +274,6 @@ def _refusal(what: str, example: str, fix: str) -> InputError:
         f"Through {what}, this query could meet Overlace's own nodes, and its rows would then "
         f"depend on what is stored. {fix}, as in {example}. A refresh takes the new query with "
         "--cypher."
-    )
-
-
-def _unknown(operator: Operator) -> InputError:
-    return InputError(
-        f"Neo4j plans this query with {operator.name} {operator.details}, and Overlace cannot tell "
-        "whether that meets its own nodes. Write that step as a MATCH with labels and types."
     )
 
 
