@@ -114,43 +114,36 @@ class Survey:
 
     def query(self, weight: str | None = None) -> str:
         """Cypher with a row for each entity, each link, and each holder of a shared thing."""
-        label = _readable(self.label)
-        between = [tie for tie in self.ties if tie.how == "linked through"]
-
-        def branch(match: str, **given: str) -> str:
-            names = [
-                "target",
-                "type",
-                *["weight"] * bool(weight),
-                *["thing"] * bool(self.may_share),
-            ]
-            columns = ", ".join(f"{given.get(name, 'null')} AS {name}" for name in names)
-            return f"MATCH {match}\nRETURN a AS source, {columns}"
-
-        def holders(more_than: int) -> str:
-            match = f"MATCH (x)-[:{_any_of(self.may_share)}]-(c:{label})"
-            return f"COUNT {{ {match} RETURN DISTINCT c LIMIT {more_than + 1} }}"
-
-        key = _readable(weight or "weight")
-        branches = [branch(f"(a:{label})")]
+        label, key = _readable(self.label), _readable(weight or "weight")
+        holders = f"MATCH (x)-[:{_any_of(self.may_share)}]-(c:{label}) RETURN DISTINCT c"
+        through = [tie for tie in self.ties if tie.how == "linked through"]
+        # Each branch is a MATCH, and the columns that it fills.
+        branches: list[tuple[str, dict[str, str]]] = [(f"(a:{label})", {})]
         if self.may_link:
             match = f"(a:{label})-[r:{_any_of(self.may_link)}]->(b:{label})"
-            branches.append(branch(match, target="b", type="type(r)", weight=f"r.{key}"))
-        for _, name, (first, second) in between:
+            branches.append((match, {"target": "b", "type": "type(r)", "weight": f"r.{key}"}))
+        for _, name, (first, second) in through:
             match = f"(a:{label}){first.arrow()}(x:{_readable(name)}){second.arrow(reverse=True)}"
-            match += f"(b:{label})\nWHERE {holders(2)} = 2"
+            match += f"(b:{label})\nWHERE COUNT {{ {holders} LIMIT 3 }} = 2"
             if first == second:  # each pair matches in both orders
                 match += " AND elementId(a) < elementId(b)"
-            branches.append(branch(match, target="b", type=_string(name), weight=f"x.{key}"))
+            branches.append((match, {"target": "b", "type": _string(name), "weight": f"x.{key}"}))
         if self.may_share:
-            match = f"(a:{label})-[:{_any_of(self.may_share)}]-(x:!{label}&{NOT_OURS})"
-            if between:
-                least = f"CASE WHEN x:{_any_of(tie.name for tie in between)} THEN 2 ELSE 1 END"
-                match += f"\nWHERE {holders(2)} > {least}"
-            else:
-                match += f"\nWHERE {holders(1)} > 1"
-            branches.append(branch(match, thing="x"))
-        return "\nUNION ALL ".join(branches)
+            too_few = "1"
+            if through:
+                too_few = f"CASE WHEN x:{_any_of(tie.name for tie in through)} THEN 2 ELSE 1 END"
+            match = (
+                f"(:{label})-[:{_any_of(self.may_share)}]-(x:!{label}&{NOT_OURS}) WITH DISTINCT x\n"
+                f"WITH x, COLLECT {{ {holders} }} AS holders\n"
+                f"WHERE size(holders) > {too_few} UNWIND holders AS a"
+            )
+            branches.append((match, {"thing": "x"}))
+        columns = ["target", "type", "weight", "thing"] if weight else ["target", "type", "thing"]
+        return "\nUNION ALL ".join(
+            f"MATCH {match}\nRETURN a AS source, "
+            + ", ".join(f"{filled.get(column, 'null')} AS {column}" for column in columns)
+            for match, filled in branches
+        )
 
 
 @dataclass(frozen=True)
