@@ -66,6 +66,17 @@ def test_via_weight_and_names_of_things(bank):
     assert things(net) == {"ab": ("SSN", None), "acd": ("Phone", "555")}
 
 
+def test_one_call_among_three_leaves_the_others_links(bank):
+    cypher(
+        bank,
+        """MATCH (a {id: 'a'}), (d {id: 'd'}), (e {id: 'e'}), (call:Call)
+        CREATE (a)-[:JOINED]->(call) FOREACH (_ IN range(1, 10) |
+          CREATE (d)-[:JOINED]->(:Call)<-[:JOINED]-(e))""",
+    )
+    net = bank.network(ol.Pull(entities="Client", via="JOINED"))
+    assert (links(net), things(net)) == ({"de": {"Call": 10}}, {"acd": ("Call", None)})
+
+
 def test_a_thing_keeps_its_note_when_the_graph_is_loaded_again(bank, either_way):
     bank.analyze(CLIENTS, "n")
     cypher(bank, "MATCH (t:SharedThing {label: 'SSN'}) SET t.note = 'stolen'")

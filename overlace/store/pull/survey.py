@@ -23,6 +23,7 @@ __all__ = ["SAMPLE", "Graph", "Survey", "entities_query"]
 
 SAMPLE = 2_000
 MAX_RELATIONSHIPS = 5_000_000
+LINK_SHARE = 0.9  # of a label's nodes that must look like links, for any to be one
 NOT_OURS = f"!Overlace&!{ORPHAN}"
 
 
@@ -227,18 +228,18 @@ class Graph:
 
 
 def _link_labels(neighbours: list[Neighbour]) -> list[str]:
-    """The labels whose nodes stand between two entities and never more, the commonest first.
+    """The labels whose nodes stand between two entities, the commonest first.
 
-    A payment has its two entities in different roles, though some payments have only one. Two in
-    the same role make a link only if every node has two: a phone that two people happen to hold,
-    while most hold their own, is a shared thing.
+    A payment has its two entities in different roles, though many payments have only one. Two in
+    the same role make a link only if nearly every node has two: a phone that two people happen to
+    hold, while most hold their own, is a shared thing.
     """
     found = []
-    for label, _ in Counter(label for one in neighbours for label in one.labels).most_common():
-        nodes = [one for one in neighbours if label in one.labels]
-        always_two = all(len(one.steps) == 2 for one in nodes)
-        own_roles = all(len(set(one.steps)) == len(one.steps) <= 2 for one in nodes)
-        if always_two or own_roles:
+    for label, total in Counter(label for one in neighbours for label in one.labels).most_common():
+        shared = [one.steps for one in neighbours if label in one.labels and len(one.steps) > 1]
+        pairs = [steps for steps in shared if len(steps) == 2]
+        in_two_roles = sum(first != second for first, second in pairs)
+        if len(pairs) > LINK_SHARE * total or in_two_roles > LINK_SHARE * len(shared):
             found.append(label)
     return found
 
@@ -250,7 +251,8 @@ def _ties_through(neighbours: list[Neighbour]) -> list[Tie]:
     for labels, steps, n_holders in neighbours:
         if n_holders < 2:
             continue
-        if label := next((label for label in link_labels if label in labels), None):
+        label = next((label for label in link_labels if label in labels), None)
+        if label and len(steps) == 2:
             # The source is the entity that points at the node, if just one does.
             ends = sorted(steps, key=lambda step: (not step.outgoing, step.type))
             links.add(Tie("linked through", label, tuple(ends)))
