@@ -77,6 +77,8 @@ def test_the_evidence_for_a_ring(db, attach):
         ["shared node", "Address: 1 Mill Lane", ["OWNS"], 1, ["Cy"], 0],
         ["common node", "Country: Wales", ["CITIZEN_OF"], 4, ["Ann", "Bo", "Cy", "Di"], 30],
     ]
+    with pytest.raises(ol.InputError, match=r"no property 'last'. Did you mean 'last4'"):
+        db.query("evidence", group=group, amount="last")
     assert ["Card: 1234"] in rows(db, "evidence", "node", group=group, label="last4")
     assert sorted(r.type for r in drawn(db, group)) == [
         *["KNOWS"] * 6,
@@ -115,7 +117,8 @@ def test_payments_have_a_direction_a_sum_and_dates(db, payment, direction):
     made = [["Ann", "P30"], ["Ann", "P30"], ["Cy", "P30"], ["P20", "P30"], ["Cy", "Bo"]] * 2
     cypher(
         db,
-        "UNWIND range(0, 9) AS i MATCH (a:Person {name: $made[i][0]}), (b:Person {name: $made[i][1]}) "
+        "UNWIND range(0, 9) AS i "
+        "MATCH (a:Person {name: $made[i][0]}), (b:Person {name: $made[i][1]}) "
         f"WITH *, date('2024-03-01') + duration({{days: i}}) AS day CREATE {payment}",
         made=made,
     )

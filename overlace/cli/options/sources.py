@@ -121,13 +121,11 @@ class Input(QueryOptions, RowOptions, FileOptions):
         if name := self.stored_name(db):
             copy = ol.Copy(name, min_weight=self.min_weight or None, **shaping)
             return name if copy == ol.Copy(name) else copy
-        from ...store.pull.source import reshape
-
         path, options = Path(self.origin or ""), given_options(self, FileOptions, RowOptions)
         least = options.pop("min_weight", None) if self.project else None
         network = ol.read(path, **options)
         log.info("Read %s: %s", path.name, network.report)
-        return reshape(network, min_weight=least, **shaping)
+        return ol.Copy(self.file_stem, min_weight=least, **shaping).reshape(network)
 
     def network(self, db: ol.Database) -> AnyNetwork:
         """The network in memory. Nothing is stored."""

@@ -35,6 +35,13 @@ from .survey import entities_query
 
 __all__ = ["pull_network"]
 
+# The columns that share their ids, under the label that their values are stored with.
+SPACES = [
+    (ENTITY, ["source", "target"]),
+    (ENTITY, ["entity"]),
+    (GROUP, ["group"]),
+    (THING, ["thing"]),
+]
 ISO_DATE = re.compile(r"\d{4}(-\d\d|$)")
 # For each node: '' if it is the user's, its run if it is ours, and null if it has been deleted.
 RUN = "CASE WHEN n:Overlace THEN coalesce(n.run, '?') WHEN n IS NOT NULL THEN '' END"
@@ -139,11 +146,9 @@ def _notes(pull: Pull, sides: list[Side], kept: Flags) -> list[str]:
 
 
 def _table(side: Side) -> pd.DataFrame:
-    return (
-        pd.DataFrame(index=side.ids)
-        if side.attributes is None
-        else side.attributes.set_axis(side.ids)
-    )
+    if side.attributes is None:
+        return pd.DataFrame(index=side.ids)
+    return side.attributes.set_axis(side.ids)
 
 
 def _check_cell(role: str, value: Any) -> None:
@@ -169,8 +174,9 @@ def _linked(draft: Draft, rows: Gathered, places: Ints, rules: LinkRules) -> Any
     return network_of_rows(draft, data, "Cypher", rules)
 
 
-def _with_things(network: Network, sides: dict[str, Side], holders: Ints, held: Ints) -> Network:
+def _with_things(network: AnyNetwork, sides: dict[str, Side], holders: Ints, held: Ints) -> Network:
     """Add the things that rows give to entities, as positions in their sides, or -1 for null."""
+    assert isinstance(network, Network)  # a two-mode query has no column of things
     whole = (holders >= 0) & (held >= 0)
     things = TwoModeNetwork.from_positions(
         network.ids,
@@ -183,9 +189,7 @@ def _with_things(network: Network, sides: dict[str, Side], holders: Ints, held: 
     return replace(network, things=things)
 
 
-def _thing_attributes(
-    connection: Connection, nodes: list[str], named: Sequence[str]
-) -> pd.DataFrame:
+def _thing_attributes(nodes: UserNodes, named: Sequence[str]) -> pd.DataFrame:
     """Each thing's label, and its name if it may be shown: as `named`, or by the usual rule."""
     choices = []
     for text in named:
@@ -193,19 +197,19 @@ def _thing_attributes(
         choices.append(f"CASE WHEN n:{quote(label)} THEN {value_of('n', key)} END")
     choices += [value_of("n", key) for key in USUAL_LABELS]
     as_text = [f"toStringOrNull({choice})" for choice in choices]
-    labels, *values = values_at(connection, nodes, ["coalesce(labels(n), [])", *as_text])
+    values = values_at(nodes.connection, nodes.element_ids, as_text)
     for text, column in zip(named, values, strict=False):
         if not any(column):
             log.warning("No shared thing has %s to be named by.", text)
-    table = {
-        "label": [":".join(sorted(one)) or "node" for one in labels],
-        "name": [next(filter(None, row), None) for row in zip(*values, strict=True)],
-    }
-    return pd.DataFrame(table, dtype="str").dropna(axis=1, how="all")
+    names = [next(filter(None, row), None) for row in zip(*values, strict=True)]
+    table = pd.DataFrame({"label": nodes.labels.replace("", "node"), "name": names}, dtype="str")
+    return table.dropna(axis=1, how="all")
 
 
-def _what_was_used(network: Network) -> list[str]:
+def _what_was_used(network: AnyNetwork) -> list[str]:
     """How many links there are of each kind, and how many things of each label."""
+    if not isinstance(network, Network):
+        return []
     counts = {"links": network.kinds.count()}
     if network.things is not None:
         counts["shared things"] = network.things.group_attributes["label"].value_counts()
@@ -226,13 +230,13 @@ class _Puller:
     def run(self, catalog: Catalog | None) -> Source:
         pull = self.pull
         rows = gather(self.connection.for_users_query(), self.plan, pull.parameters)
-        spaces = [["entity"], ["group"]] if "entity" in rows.columns else [["source", "target"]]
-        labels = [ENTITY, GROUP] if "entity" in rows.columns else [ENTITY, THING]
-        if "thing" in rows.columns:
-            spaces.append(["thing"])
-        ends = [_read_ends(self.connection, rows, roles) for roles in spaces]
-        kept, stored = _choose_rows(ends, catalog)
-        by_label = {label: one.within(kept) for label, one in zip(labels, ends, strict=False)}
+        spaces = {
+            label: _read_ends(self.connection, rows, roles)
+            for label, roles in SPACES
+            if set(roles) <= rows.columns.keys()
+        }
+        kept, stored = _choose_rows(list(spaces.values()), catalog)
+        by_label = {label: ends.within(kept) for label, ends in spaces.items()}
         things = by_label.pop(THING, None)
         if not by_label[ENTITY].values:
             ours = len(kept) and not kept.any()
@@ -250,13 +254,10 @@ class _Puller:
             notes=tuple(_notes(pull, list(sides.values()), kept)),
         )
         network = _linked(draft, rows, np.flatnonzero(kept)[whole], pull._rules)
-        used = []
-        if isinstance(network, Network):
-            if things and things.values:
-                sides[THING] = self._things(things, stored)
-                network = _with_things(network, sides, first, things.codes[0])
-            used = _what_was_used(network)
-        notes = (*network.report.notes, *used)
+        if things and things.values:
+            sides[THING] = self._things(things, stored)
+            network = _with_things(network, sides, first, things.codes[0])
+        notes = (*network.report.notes, *_what_was_used(network))
         report = replace(network.report, rows_read=len(kept), columns={}, notes=notes)
         # What was decided is kept, so that ids and weights mean the same after a refresh.
         group_key = sides[GROUP].key if GROUP in sides else None
@@ -270,17 +271,18 @@ class _Puller:
         """Things are numbered, since any of their properties may be a secret."""
         if ends.runs is None or stored:
             raise InputError("The column thing must hold nodes of your own graph, or null.")
-        attributes = _thing_attributes(self.connection, ends.values, self.pull.thing_label or ())
-        return self._side(THING, ends, None)._replace(attributes=attributes)
+        nodes = UserNodes(self.connection, ends.values, ends.known, secret=True)
+        side = nodes.side(False, None, self.earlier.get(THING))
+        return side._replace(attributes=_thing_attributes(nodes, self.pull.thing_label or ()))
 
     def _side(self, label: str, ends: _Ends, stored: StoredNetwork | None) -> Side:
         if ends.runs is None or not ends.values:
             return Side(pd.Index(ends.values))
         if stored:
             return stored_side(self.connection, ends.values, stored)
-        pull, nodes = self.pull, UserNodes(self.connection, ends.values, ends.known, label == THING)
+        pull, nodes = self.pull, UserNodes(self.connection, ends.values, ends.known)
         options = {ENTITY: (pull.key, pull.label), GROUP: (pull.group_key, pull.group_label)}
-        return nodes.side(*options.get(label, (False, None)), self.earlier.get(label))
+        return nodes.side(*options[label], self.earlier.get(label))
 
 
 def _as_query(connection: Connection, pull: Pull) -> Pull:

@@ -32,7 +32,6 @@ __all__ = [
     "encode_source",
     "read_pull",
     "read_source",
-    "reshape",
 ]
 
 
@@ -132,7 +131,8 @@ class Pull:
                 example = option("thing_label", "Phone.number")
                 raise InputError(f"Give {text!r} with the things' label, as in {example}.")
         if self.server and (self.attach or self.write_back):
-            raise InputError("Another server is only read, so leave out attach and write_back.")
+            writing = option("attach" if self.attach else "write_back")
+            raise InputError(f"Another server is only read, so leave out {writing}.")
         for name, value in asdict(self._rules).items():  # checked, and with dates as text
             if value is not None and name != "weight":
                 object.__setattr__(self, name, value)
@@ -177,18 +177,15 @@ class Copy:
     min_weight: float | None = None
     largest_component: bool = False
 
-
-def reshape(
-    network: AnyNetwork, project: str | None, min_weight: float | None, largest_component: bool
-) -> AnyNetwork:
-    """What is done to a network between reading and storing it."""
-    if project:
-        if not isinstance(network, TwoModeNetwork):
-            raise InputError("Only a two-mode network can be projected; see --two-mode.")
-        network = network.project(project, min_weight=min_weight or 0)
-    if largest_component:
-        network = one_mode(network, "The largest component").largest_component()
-    return network
+    def reshape(self, network: AnyNetwork) -> AnyNetwork:
+        """Take the same projection and component of a network that is in memory."""
+        if self.project:
+            if not isinstance(network, TwoModeNetwork):
+                raise InputError(f"This network is one-mode, so leave out {option('project')}.")
+            network = network.project(self.project, min_weight=self.min_weight or 0)
+        if self.largest_component:
+            network = one_mode(network, "The largest component").largest_component()
+        return network
 
 
 @dataclass(frozen=True)
@@ -206,8 +203,8 @@ class Source:
         if how.project:
             side = origins.get(GROUP if how.project == "groups" else ENTITY)
             origins = {ENTITY: side} if side else {}
-        network = reshape(self.network, how.project, how.min_weight, how.largest_component)
-        return replace(self, network=network, origins=origins)
+        shaping = {one.name: getattr(how, one.name) for one in fields(Copy) if one.kw_only}
+        return replace(self, network=Copy("", **shaping).reshape(self.network), origins=origins)
 
     def copied(self, copy: Copy) -> Source:
         """A copy of this stored network, with a pull that makes the same copy on a refresh."""
@@ -245,6 +242,7 @@ def encode_source(source: Source) -> Part:
     details = {**part.details, "keying": keying, "memory": dict(source.memory)}
     if pull:
         summary |= {"query": pull.query, "write_back": pull.write_back or None}
+        summary["thing_label"] = list(pull.thing_label or ()) or None  # for the query evidence
         summary |= _encode_parameters(pull.parameters)
         details["pull"] = asdict(replace(pull, parameters={})) | {"query": ""}
     return replace(part, nodes=nodes, attachments=attachments, summary=summary, details=details)

@@ -15,10 +15,10 @@ import pandas as pd
 from ...analytics._util.checks import whole_number
 from ...cypher import templates
 from ..connection import Connection, quote
-from .identity import USUAL_LABELS
+from .identity import USUAL_LABELS, constrained_keys
 from .survey import SAMPLE, Graph, Survey
 
-__all__ = ["as_script", "suggest_pulls"]
+__all__ = ["suggest_pulls"]
 
 COLUMNS = ["name", "description", "entities", "rows", "query", "options", "command"]
 KEY_SAMPLE = 200  # nodes of each label whose property keys are read
@@ -28,15 +28,6 @@ PEOPLE = re.compile(
     "|patient|player|character|suspect|researcher|contact)s?$",
     re.IGNORECASE,
 )
-
-
-def constrained_keys(connection: Connection) -> dict[str, str]:
-    rows = connection.rows(
-        "SHOW CONSTRAINTS YIELD entityType, type, labelsOrTypes, properties "
-        "WHERE entityType = 'NODE' AND type =~ '.*(UNIQUENESS|KEY)' AND size(properties) = 1 "
-        "RETURN labelsOrTypes[0], properties[0]"
-    )
-    return dict(map(tuple, rows))
 
 
 def _surveys(graph: Graph) -> Iterator[Survey]:
@@ -137,16 +128,3 @@ def suggest_pulls(
         command = _command({**choices, **options, "name": name})
         rows.append([name, _description(survey), entities, survey.size, query, options, command])
     return pd.DataFrame(rows, columns=COLUMNS)
-
-
-def as_script(table: pd.DataFrame) -> str:
-    """The suggested commands, each under a comment that says what it pulls, and how much."""
-    if table.empty:
-        return (
-            "This database has no label of your own whose nodes are linked, or share a neighbour.\n"
-            "For a graph on another server, set NEO4J_URI or give --from URI."
-        )
-    return "\n\n".join(
-        f"# {row.description}: {row.entities:,} nodes, {row.rows:,} relationships\n{row.command}"
-        for row in table.itertuples()
-    )

@@ -19,7 +19,7 @@ from ...analytics.core.ids import suggestions
 from ..connection import Connection, quote
 from ..schema import ORPHAN, PULLED_FROM
 
-__all__ = ["SAMPLE", "Graph", "Survey", "entities_query"]
+__all__ = ["SAMPLE", "Graph", "Survey", "check_property", "entities_query"]
 
 SAMPLE = 2_000
 MAX_RELATIONSHIPS = 5_000_000
@@ -262,14 +262,18 @@ def _ties_through(neighbours: list[Neighbour]) -> list[Tie]:
     return sorted(links) + sorted(things)
 
 
+def check_property(connection: Connection, key: str) -> None:
+    keys = [key for (key,) in connection.rows("CALL db.propertyKeys()")]
+    _check_known("property", key, keys, "Your graph")
+
+
 def entities_query(
     connection: Connection, label: str, via: Sequence[str], weight: str | None
 ) -> str:
     """The Cypher for `Pull(entities=label, via=via, weight=weight)`."""
     survey = Graph(connection).survey(label, via)
     if weight:
-        keys = [key for (key,) in connection.rows("CALL db.propertyKeys()")]
-        _check_known("property", weight, keys, "Your graph")
+        check_property(connection, weight)
     if survey.too_large:
         sizes = ", ".join(
             f"{type_} {size:,}" for type_, size in Counter(survey.sizes).most_common(5)
