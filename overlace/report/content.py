@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analyses.groups import GROUP_VIEWS, shown_names
+from ..analyses.groups import GROUP_VIEWS, share_in_words, shown_names
 from ..analyses.sections import MOST_ROWS, Link, Section, Table
 from ..analytics._util.arrays import Flags, Floats, Ints, Rows, inverse, marked
 from ..analytics.communities import Communities
@@ -146,13 +146,13 @@ def _plain(value: Any) -> Any:
     return value if exact else str(value)
 
 
-def _rounded(values: Floats, digits: int = DIGITS) -> list[float | None]:
+def _rounded(values: Floats) -> list[float | None]:
     """Just the digits that the page shows, so that it never rounds again. They compress well."""
 
     def short(value: float) -> float | None:
         if not np.isfinite(value):
             return None
-        return round(value) if abs(value) >= 100 else float(f"{value:.{digits}g}")
+        return round(value) if abs(value) >= 100 else float(f"{value:.{DIGITS}g}")
 
     distinct, places = np.unique(values, return_inverse=True)
     return np.array(list(map(short, distinct.tolist())), object)[places].tolist()
@@ -308,7 +308,7 @@ def _bridges(listed: Listed, kept: _Selection) -> dict[str, Any]:
         "total": len(entities),
         "noun": "link" if plain else "tie",
         "brokerage": _rounded(brokerage.scores[entities[rows]]),
-        "share": _rounded(brokerage.share[entities[rows]], digits=2),
+        "share": list(map(share_in_words, brokerage.share[entities[rows]])),
         **{key: values[rows].tolist() for key, values in columns.items()},
     }
 

@@ -140,6 +140,16 @@ class Family {
     return this.members().size(group) + (this.absent?.[group] ?? 0);
   }
 
+  has(group, entity) {
+    return this.members().place(group, entity) >= 0;
+  }
+
+  // An entity's main group, or else its first, or -1. A group that is only the nearest is not.
+  home(entity) {
+    const main = this.main?.[entity];
+    return main >= 0 && this.has(main, entity) ? main : this.groups().row(entity)[0] ?? -1;
+  }
+
   isLeader(group, entity) {
     return Boolean(this.leads?.[this.members().place(group, entity)]);
   }

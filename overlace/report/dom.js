@@ -30,7 +30,7 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const plural = (noun) => (noun.endsWith("y") ? `${noun.slice(0, -1)}ies` : `${noun}s`);
 export const counted = (number, noun) => `${whole(number)} ${number === 1 ? noun : plural(noun)}`;
 export const percent = (share) =>
-  share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 2 });
+  share > 0.99 && share < 1 ? "over 99%" : share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 2 });
 
 // A measure is rounded. A value that the user gave is `exact`.
 export function valueText(value, exact = false) {

@@ -36,7 +36,7 @@ function membersDrawing(family, group, members) {
   ];
   const links = network.linksAmong(drawn).map((ends) => ends.map((at) => at + shared.length));
   shared.forEach((one, place) => drawn.forEach((entity, at) => {
-    if (things.members().place(one, entity) >= 0) links.push([place, at + shared.length]);
+    if (things.has(one, entity)) links.push([place, at + shared.length]);
   }));
   const caption = [
     colourChoice(network),
@@ -88,7 +88,7 @@ function membersTable(family, group, members, inside, cut) {
 // The bridges among its members, and for a community also those that join it from outside.
 function ownBridges(family, group) {
   const { bridges, links } = family.network;
-  const isMember = (entity) => family.members().place(group, entity) >= 0;
+  const isMember = (entity) => family.has(group, entity);
   const joins = (row) => family === bridges.family && [bridges.first[row], bridges.second[row]].includes(group);
   const touches = (row) => !links || family.network.neighbours(bridges.entity[row]).some(isMember);
   const rows = range(bridges?.entity.length ?? 0).filter((row) => isMember(bridges.entity[row]) || (joins(row) && touches(row)));

@@ -17,14 +17,12 @@ from .families import level_key
 __all__ = ["history_section"]
 
 MEANING = (
-    "The history lists what each new version of the network changed. Those who have left the "
-    "network, and groups that have ended, are counted and not named."
+    "The history lists what each new version of the network changed. A group that goes on with "
+    "other members has changed; else groups merge, split, are born or end. Two have touched when "
+    "they first get a tie, through those under Joined. Those who have left the network, and groups "
+    "that have ended, are not named."
 )
-TERMS = {
-    "event": "A group that goes on with other members has changed; else groups merge, split, are "
-    "born or end. Two have touched when they first get a tie, through those under Joined. A bridge "
-    "rose or fell in brokerage."
-}
+FIRST = ("entities", "communities", "levels")  # of the tables
 
 
 def history_section(
@@ -38,7 +36,8 @@ def history_section(
                 noun, groups.group_ids, groups.group_names
             )
     names = {kind: pd.Series({k: to.text for k, to in own.items()}) for kind, own in links.items()}
-    history = without_departed(history, network, names).query("event != 'renamed'")
+    history = without_departed(history, network, names)
+    history = history[(history["event"] != "renamed") & (history["kind"] != "bridges")]
     # The stored order has annotated groups first, which would point them out.
     history = history.sort_values(["date", "event"], ascending=False, kind="stable")
     people = _links_by_id("entity", network.ids, network.names)
@@ -48,23 +47,20 @@ def history_section(
         return [*(people[id_] for id_ in ids), *others]
 
     tables, days = [], pd.Series([str(date)[:10] for date in history["date"]], history.index)
-    for kind, rows in history.groupby("kind"):
-        own = people if kind == "bridges" else links.get(str(kind), {})
+    for kind in dict.fromkeys([*FIRST, *history["kind"]]):
+        rows = history[history["kind"] == kind]
+        own = links.get(kind, {})
         columns = {"date": days[rows.index], "event": rows["event"]}
         columns |= {side: [own.get(id_) for id_ in rows[side]] for side in ("before", "after")}
         columns |= {way: [*map(moved, rows[way], rows[f"n_{way}"])] for way in ("joined", "left")}
         frame = pd.DataFrame(
             {key: pd.Series(list(cells), dtype=object) for key, cells in columns.items()}
         )
-        filled = frame.loc[:, frame.map(bool).any()]
-        tables.append(Table(f"Changes to {kind}", filled, TERMS, case="Its history"))
-    said = f"{counted(len(history), 'change')} on {counted(days.nunique(), 'day')}"
-    return Section(
-        "History",
-        [f"{said}, the last on {days.max()}." if tables else f"{said}."],
-        MEANING,
-        tables=tables,
-    )
+        if len(frame):
+            filled = frame.loc[:, frame.map(bool).any()]
+            tables.append(Table(f"Changes to {kind}", filled, case="Its history"))
+    said = [f"{counted(len(history), 'change')} on {counted(days.nunique(), 'day')}."]
+    return Section("History", said, MEANING, tables=tables)
 
 
 def _groups_by_kind(sections: Sequence[Section]) -> Iterator[tuple[str, str, TwoModeNetwork]]:

@@ -81,6 +81,6 @@ export function mapOf(family, parent = 0) {
       keys && element("p", { class: "keys" }, keys),
       colourChoice(family.network),
       `Each disc is ${shown.length < total ? `one of the ${whole(shown.length)} largest of ${counted(total, family.noun)}` : `one ${family.noun}`}. `,
-      lines.length > 0 && "Lines join the most closely linked. ",
+      lines.length > 0 && `Lines join the most closely linked${family.noun === "region" || !family.main ? "" : ", also through those around them"}. `,
       element("span", { class: "hint" }, "Choose a disc to look inside it.")));
 }

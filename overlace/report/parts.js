@@ -1,6 +1,6 @@
 // The sentences and tables that several views share.
 
-import { capital, counted, element, paragraph, percent, whole } from "./dom.js";
+import { capital, counted, element, paragraph, whole } from "./dom.js";
 import { table } from "./table.js";
 
 export const heading = (text) => element("h1", { tabindex: -1 }, text);
@@ -65,7 +65,7 @@ export function bridgesTable(network, rows, options) {
     { title: "brokerage", about: BROKERAGE, cell: (row) => bridges.brokerage[row] },
     ...side("first", bridges.first, bridges.firstLinks),
     ...side("second", bridges.second, bridges.secondLinks),
-    { title: "share", about: "Of all the paths of two steps between the first and the second.", format: percent, cell: (row) => bridges.share[row] },
+    { title: "share", about: "Of all the paths of two steps between the first and the second.", cell: (row) => bridges.share[row] },
   ];
   const cut = bridges.partial && `This page holds only the first ${whole(bridges.entity.length)} of ${counted(bridges.total, "bridge")}.`;
   return table(network, { title: "Bridges", rows, columns, cut, ...options });

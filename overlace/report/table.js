@@ -17,11 +17,11 @@ function plainText(cell, network) {
   return [...names, ...(cell.absent ? [`and ${cell.absent} more`] : [])].join("; ");
 }
 
-function render(cell, network, { format, exact } = {}) {
+function render(cell, network, exact) {
   if (Array.isArray(cell)) return list(cell, (part) => render(part, network));
   if (cell?.groups) return list(cell.groups, (group) => cell.family.link(group), 0, 4);
   if (cell?.entities) return list(network.busiest(cell.entities), (one) => network.link(one), cell.absent);
-  return format ? format(cell) : valueText(cell, exact);
+  return valueText(cell, exact);
 }
 
 // Where the text is exactly someone's name, only the rows that hold that entity or its name match.
@@ -78,7 +78,7 @@ export function table(network, { title, about, rows, columns, cut, pageSize = 10
     const page = found.slice(start, start + size);
     body.replaceChildren(...page.map((row) =>
       element("tr", {}, columns.map((column) =>
-        element("td", { class: column.numeric && "number" }, render(column.cell(row), network, column))))));
+        element("td", { class: column.numeric && "number" }, render(column.cell(row), network, column.exact))))));
     const span = found.length ? `${whole(start + 1)} to ${whole(start + page.length)} of ${whole(found.length)}` : "No rows";
     const narrowed = search.value.trim() && ` for “${search.value.trim()}”`;
     count.textContent = span + narrowed + (cut ? ` among the ${whole(rows.length)} that are here` : "");

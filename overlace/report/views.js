@@ -1,6 +1,6 @@
 // What the other addresses show: the overview, a section, a kind of group, an entity or a search.
 
-import { capital, counted, element, list, note, paragraph, percent, range, swatch, terms, whole } from "./dom.js";
+import { capital, counted, element, list, note, paragraph, range, swatch, terms, whole } from "./dom.js";
 import { COLOURS, GREY, MOST_DRAWN, drawing } from "./drawing.js";
 import { colourChoice, mapOf } from "./map.js";
 import { BROKERAGE, beside, block, bridgesTable, cutOf, entityColumn, entityNode, findings, firstSentence } from "./parts.js";
@@ -66,7 +66,7 @@ function bridging({ bridges }, entity) {
   return block("Bridging",
     paragraph(`Has ${counted(bridges.firstLinks[row], noun)} to `, family.link(bridges.first[row]),
       ` and ${whole(bridges.secondLinks[row])} to `, family.link(bridges.second[row]),
-      `, which is ${percent(bridges.share[row])} of all that joins them.`),
+      `, on ${bridges.share[row]} of the paths between them.`),
     paragraph(`Ranks ${whole(bridges.rank[row])} of ${counted(total, "bridge")}`, equals > 0 && `, tied with ${counted(equals, "other")}`, "."),
     terms([{ title: "brokerage", about: BROKERAGE, value: bridges.brokerage[row] }]));
 }
@@ -87,13 +87,13 @@ function standing(family, entity) {
 // The entity amid its neighbours, who are coloured by the groups that most of them are in.
 function surroundings(network, entity, neighbours) {
   const [family] = network.kinds;
-  const home = (other) => family?.main?.[other] ?? family?.groups().row(other)[0] ?? -1;
+  const home = (other) => family?.home(other) ?? -1;
   const byHome = [...Map.groupBy(neighbours, home)].filter(([group]) => group >= 0).sort((a, b) => b[1].length - a[1].length);
   const coloured = network.colouring ? [] : byHome.slice(0, COLOURS.length).map(([group]) => group);
   const drawn = neighbours.slice(0, MOST_DRAWN).sort((a, b) => a - b);
   const nodes = drawn.map((other) => entityNode(network, other, COLOURS[coloured.indexOf(home(other))] ?? GREY));
   const caption = [
-    element("p", { class: "keys" }, coloured.map((group, at) => swatch(COLOURS[at], family.link(group)))),
+    coloured.length > 0 && element("p", { class: "keys" }, coloured.map((group, at) => swatch(COLOURS[at], family.link(group))), swatch(GREY, "others")),
     colourChoice(network),
     `${drawn.length < neighbours.length ? `The ${drawn.length} best-connected of those` : "Those"} linked to ${network.names[entity]}, who is in the middle.`,
   ];
@@ -105,7 +105,7 @@ export function entityView(network, entity) {
   const counts = network.kinds.map((family) => `${family.noun === "thing" ? "shares" : "in"} ${counted(family.groups().size(entity), family.noun)}`);
   const facts = [network.links && counted(network.degree(entity), "link"), ...counts, network.ids && `id ${network.ids[entity]}`];
   const ordered = network.families.find(({ ordered }) => ordered);
-  const steps = network.families.map((level) => [level, level.main?.[entity]]).filter(([, group]) => group >= 0);
+  const steps = network.families.filter(({ main }) => main).map((level) => [level, level.home(entity)]).filter(([, group]) => group >= 0);
   const values = network.attributes.map((column) => ({ ...column, value: column.values[entity] })).filter(({ value }) => value !== null);
   const groupTables = network.kinds.map((family) => {
     const rows = Array.from(family.groups().row(entity));

@@ -527,5 +527,7 @@ def test_a_ring_shows_what_it_shares_and_no_secret(module_db, opened, tmp_path):
     expect(part(page, "Reasons")).to_contain_text("that nobody else uses")
     things = column(part(page, "What its members share"), "Thing")
     expect(things.first).to_have_text(re.compile(r"(Phone|Email|SSN|Address) no\. \d+"))
+    find(page, "c169", "c169")  # who has paid a mule, and is in no ring
+    expect(page.locator(".trail a", has_text="Around")).to_have_count(0)
     values = [value for [value] in cypher(module_db, "MATCH (t:Phone|SSN) RETURN t.value")]
     assert not found_in(path.read_text("utf-8"), [f'"{value}"' for value in values])
