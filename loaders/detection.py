@@ -10,13 +10,10 @@ from ..analytics._util.checks import one_of
 from ..analytics.core.errors import InputError
 from .draft import Draft, ReadOptions
 from .files import plain_name
-from .formats import bibliography, lists, text_tables
-from .formats.binary_tables import parquet_frame, sheet_grid
+from .formats import bibliography, lists, numbered, tables
 from .formats.gml import read_gml
 from .formats.json_graphs import read_json
-from .formats.matrix_market import read_matrix_market
-from .formats.pajek import read_pajek
-from .formats.ucinet import read_dl
+from .formats.tables import parquet_frame, sheet_grid
 from .formats.xml_graphs import read_xml
 from .objects import read_frame
 from .tables.headings import named_ends
@@ -25,10 +22,10 @@ from .tables.layout import read_grid
 __all__ = ["BYTE_READERS", "FORMATS", "TEXT_READERS", "find_format", "format_named"]
 
 TEXT_READERS: dict[str, Callable[[str, ReadOptions], Draft]] = {
-    "csv": text_tables.read_delimited,
-    "konect": text_tables.read_konect,
-    "gdf": text_tables.read_gdf,
-    "mitab": text_tables.read_mitab,
+    "csv": tables.read_delimited,
+    "konect": tables.read_konect,
+    "gdf": tables.read_gdf,
+    "mitab": tables.read_mitab,
     "sif": lists.read_sif,
     "adjlist": lists.read_adjacency_list,
     "gmt": lists.read_gmt,
@@ -36,9 +33,9 @@ TEXT_READERS: dict[str, Callable[[str, ReadOptions], Draft]] = {
     "cxt": lists.read_context,
     "dat": lists.read_transactions,
     "gml": read_gml,
-    "pajek": read_pajek,
-    "mtx": read_matrix_market,
-    "dl": read_dl,
+    "pajek": numbered.read_pajek,
+    "mtx": numbered.read_matrix_market,
+    "dl": numbered.read_dl,
     "json": read_json,
     "bibtex": bibliography.read_bibtex,
     "ris": bibliography.read_ris,

@@ -11,7 +11,8 @@ import pandas as pd
 
 from ..analytics._util.arrays import Flags, Ints, marked
 from ..analytics.core.errors import InputError, option
-from ..analytics.core.links import MAX_KINDS, LinkRules, kind_columns
+from ..analytics.core.links import LinkRules
+from ..analytics.core.links.kinds import MAX_KINDS, kind_columns
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from .tables.cells import encode_ids, narrow_type, parse_numbers, quote, refuse_cells
@@ -221,28 +222,16 @@ class Draft:
 
     def build(self, format: str, rules: LinkRules) -> AnyNetwork:
         links = _attributes(self.links) if len(self.links.columns) else None
+        ids, ends = self.entities.index, (self.sources, self.targets)
+        common: dict[str, Any] = {"attributes": _node_attributes(self.entities), "rules": rules}
         network: AnyNetwork
         if self.groups is None:
-            network = Network.from_positions(
-                self.entities.index,
-                self.sources,
-                self.targets,
-                attributes=_node_attributes(self.entities),
-                link_attributes=links,
-                types=self.types,
-                rules=rules,
-            )
+            common |= {"link_attributes": links, "types": self.types}
+            network = Network.from_positions(ids, *ends, **common)
         else:
-            network = TwoModeNetwork.from_positions(
-                self.entities.index,
-                self.groups.index,
-                self.sources,
-                self.targets,
-                attributes=_node_attributes(self.entities),
-                group_attributes=_node_attributes(self.groups),
-                membership_attributes=links,
-                rules=rules,
-            )
+            groups = _node_attributes(self.groups)
+            common |= {"group_attributes": groups, "membership_attributes": links}
+            network = TwoModeNetwork.from_positions(ids, self.groups.index, *ends, **common)
         one_way = self.directed and self.groups is None and not network.report.mirrored
         report = replace(
             network.report,

@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +20,13 @@ from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from .detection import BYTE_READERS, FORMATS, TEXT_READERS, find_format, format_named
 from .draft import ColumnChoice, Draft, EndChoice, ReadOptions
 from .files import codec_name, companion_path, decode_text, path_of, read_bytes
-from .formats.binary_tables import parquet_frame, sheet_grid
+from .formats.tables import parquet_frame, sheet_grid
 from .objects import read_object
 from .tables.cells import quote
 from .tables.delimited import parse_delimited
 from .tables.header import InputTable
 from .tables.headings import named_ends
-from .tables.nodes import NodeSource, has_id, with_groups, with_nodes
+from .tables.nodes import NodeSource, has_id, with_node_tables
 
 __all__ = ["FORMATS", "read"]
 
@@ -62,9 +61,8 @@ def read(
 ) -> AnyNetwork:
     """Read a network from a file or a Python object.
 
-    Direction and loops are dropped, repeats are merged with their weights summed, and a weight of
-    0 is no link. Ids from files are text; Python objects keep their own. The network's `report`
-    says what was done, and any guess that drops or changes data is logged as a warning.
+    Direction and loops are dropped, repeats are summed, and a weight of 0 is no link. The network's
+    `report` says what was done, and any guess that drops or changes data is logged as a warning.
 
     Parameters
     ----------
@@ -78,8 +76,7 @@ def read(
     format : str, optional
         One of `FORMATS`, to override the extension. "links" and "matrix" say what a table is.
     nodes, groups : path, frame or list of them, optional
-        Tables of the entities or of the groups. They add names, attributes, and nodes that have
-        no links.
+        Tables that add names, attributes, and entities or groups that have no links.
     header : bool, optional
         Whether a table's first row holds its headings.
     source, target : str, int or list of them, optional
@@ -94,8 +91,7 @@ def read(
         The column that gives each row its kind of link, such as call or payment. By default it is
         one headed `type`. See `Network.kinds`.
     split : str or False, optional
-        What parts several names in one cell of an end, such as ";". False keeps cells whole. By
-        default they are split where that is plain.
+        What parts several names in a cell, such as ";". By default, a mark that plainly does.
     missing : str, optional
         Text that stands for nobody at an end, such as "NA".
     decimal : {".", ","}, optional
@@ -119,15 +115,7 @@ def read(
     Returns
     -------
     Network or TwoModeNetwork
-        Filters leave out links, and never entities.
-
-    Raises
-    ------
-    InputError
-        If the input is damaged, or can be read in two ways. The message names the place, the
-        value and the option that settles it.
-    LimitError
-        If a file holds more than 1 GiB, or is nested more than 100 levels deep.
+        Input that is damaged or ambiguous is an `InputError`, which names the place and the cure.
 
     Examples
     --------
@@ -137,8 +125,6 @@ def read(
     >>> ol.read(calls, min_weight=3).links()
       source target  weight
     0    Ann     Bo     3.0
-    >>> ol.read([("Ann; Bo", "chess"), ("Bo", "choir")], two_mode=True, split=";")
-    <TwoModeNetwork: 2 entities, 2 groups, 3 memberships>
     """
     if weight is not None and distance:
         raise InputError(f"Give either {option('weight')} or {option('distance')}.")
@@ -169,7 +155,9 @@ def read(
         if swap or not (plain and nodes is groups is None):
             raise InputError("A network that is already read takes no options. Read its source.")
         return data
-    return _read(data, options, rules, [_as_list(nodes), _as_list(groups)], swap=swap)
+    tables = [[] if it is None else it for it in (nodes, groups)]
+    tables = [list(it) if isinstance(it, list | tuple) else [it] for it in tables]
+    return _read(data, options, rules, tables, swap=swap)
 
 
 def _read(
@@ -202,10 +190,6 @@ def _end_choice(columns: ColumnChoice | Sequence[str | int]) -> EndChoice:
     if isinstance(columns, str | int | None):
         return columns
     return columns[0] if len(columns) == 1 else tuple(columns) or None
-
-
-def _as_list(tables: Any) -> list[Any]:
-    return list(tables) if isinstance(tables, list | tuple) else [] if tables is None else [tables]
 
 
 def _path(data: Any) -> Path | None:
@@ -298,7 +282,7 @@ def _node_table(source: Any, options: ReadOptions) -> tuple[NodeSource, str]:
 def _with_tables(
     draft: Draft, nodes: list[Any], groups: list[Any], options: ReadOptions, *, as_text: bool
 ) -> Draft:
-    for given, describe in ((nodes, partial(with_nodes, alone=not groups)), (groups, with_groups)):
+    for side, given in (("entities", nodes), ("groups", groups)):
         tables = []
         for source in given:
             with _errors_naming(_path(source)):
@@ -307,5 +291,5 @@ def _with_tables(
             draft = _with_encoding(draft, encoding, options, "A node table")
         if tables:
             with _errors_naming(_path(given[0]) if len(given) == 1 else None):
-                draft = describe(draft, tables, as_text=as_text)
+                draft = with_node_tables(draft, tables, side, as_text=as_text, alone=not groups)
     return draft

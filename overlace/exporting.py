@@ -20,8 +20,7 @@ from .store.pull.source import Source, encode_source
 from .store.read import Reader, read_network
 from .store.schema import NETWORK
 from .store.tables import Part
-from .store.write.bulk_import import export_for_importer
-from .store.write.import_notes import Notes, read_notes
+from .store.write.bulk_import import Notes, export_for_importer, read_notes
 
 __all__ = ["IMPORTER", "export_source", "export_to"]
 

@@ -15,7 +15,8 @@ from .conversion import to_igraph, to_networkx
 from .entities import Entities, FlatGraph, Side, Time, beside, labelled_rows
 from .errors import InputError
 from .ids import Id, IdList
-from .links import KIND_PREFIX, LinkRules, kind_columns, kind_weights, links_between, simple_links
+from .links import LinkRules, links_between, simple_links
+from .links.kinds import KIND_PREFIX, kind_columns, kind_weights
 from .result import counted
 
 if TYPE_CHECKING:

@@ -53,11 +53,8 @@ def export(
 ) -> list[Path]:
     """Write a network, a result or a frame to files that other programs open.
 
-    In CSV and Parquet, a result is its `to_frame()`. A network is a table of links, and if need be
-    `NAME.nodes.csv` and `NAME.groups.csv` beside it, which `read` picks up. In GraphML, groups are
-    a two-mode graph, a lattice is its diagram, and clusters are columns of their network.
-
-    A result gives the ids and names of entities, and none of their attributes. Whatever the format
+    In CSV and Parquet, a result is its `to_frame()`, and a network its links, with node tables
+    beside them if need be. A result gives none of its entities' attributes. Whatever the format
     cannot give back is logged. A failure leaves existing files as they were.
 
     Parameters
@@ -69,11 +66,9 @@ def export(
     format : {"csv", "parquet", "graphml", "cxt", "gmt", "hif"}, optional
         By default, the extension. The last three hold groups of any kind.
     results : result, or list or dict of them, optional
-        Results on this network, such as `Database.results` gives. They become columns of its
-        entities and links.
+        Results on this network, which become columns of its entities and links.
     hierarchy : bool
-        Write the hierarchy that the groups give, with an arrow from each entity to the nearest
-        ones that it dominates.
+        Write who is above whom by these groups, with an arrow to each entity just below.
     replace : bool
         Overwrite `NAME.nodes.csv` and `NAME.groups.csv` even if they hold something else.
     protect : list of paths
@@ -83,11 +78,6 @@ def export(
     -------
     list of Path
         The files that were written, with `path` first.
-
-    Raises
-    ------
-    InputError
-        If the format cannot hold `thing`, or a file would be lost or cannot be written.
 
     Examples
     --------

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from ...analytics._util.plain import plain
 from ...analytics.core.entities import FlatGraph
 from ...analytics.core.errors import InputError
-from ...analytics.core.links import DATE_LISTS
+from ...analytics.core.links.dates import DATE_LISTS
 from ..tables.cells import clean_text, infer_type, narrow_type, quote, quote_all
 from ..tables.delimited import FORMULA
 

@@ -74,13 +74,8 @@ def _parse(text: str) -> Any:
 
 def _is_apoc(record: Record) -> bool:
     """Whether a record is one of APOC's nodes or relationships, or holds some."""
-    return "rels" in record or _is_element(record) or any(map(_is_element, record.values()))
-
-
-def _is_element(value: Any) -> bool:
-    return (
-        isinstance(value, dict) and value.get("type") in ("node", "relationship") and "id" in value
-    )
+    keyed = (it for it in (record, *record.values()) if isinstance(it, dict) and "id" in it)
+    return "rels" in record or any(it.get("type") in ("node", "relationship") for it in keyed)
 
 
 def _read_rows(rows: list[Record], options: ReadOptions) -> Draft:
@@ -139,17 +134,11 @@ def _read_node_link(
             for ends in (sources, targets)
         )
     # Graphology's `attributes` are opened last, since they may have an `id` that is not the key.
-    graph = GraphRecords(
-        keys=keys,
-        nodes=[_unwrap(node, "attributes") for node in nodes],
-        node_places=list(range(1, len(nodes) + 1)),
-        sources=sources,
-        targets=targets,
-        links=[_unwrap(link, "attributes") for link in links],
-        link_places=list(range(1, len(links) + 1)),
-        directed=directed,
-        units=("node", "link"),
-    )
+    graph = GraphRecords(directed=directed, units=("node", "link"))
+    for place, (key, node) in enumerate(zip(keys, nodes, strict=True), 1):
+        graph.add_node(key, _unwrap(node, "attributes"), place)
+    for place, (source, target, link) in enumerate(zip(sources, targets, links, strict=True), 1):
+        graph.add_link(source, target, _unwrap(link, "attributes"), place)
     return labels_as_ids(graph.by_key(options, weights=("weight", "value", "strength")))
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...analytics._util.arrays import Flags, link_keys, marked, pair_keys
 from ...analytics.core.errors import InputError, option
-from ...analytics.core.links import DATE_LISTS
+from ...analytics.core.links.dates import DATE_LISTS
 from ...analytics.core.result import counted
 from ..draft import Draft, ReadOptions
 from . import cells

@@ -106,17 +106,6 @@ def _table(source: NodeSource, known: pd.Index) -> InputTable:
     return InputTable.of_frame(source.rename_axis("id"))
 
 
-def _read_node_tables(sources: list[NodeSource], known: pd.Index, *, as_text: bool) -> pd.DataFrame:
-    """Several tables end to end. Of two rows for one id, the first gives what it has."""
-    tables = [
-        _read_node_table(it, known, as_text=as_text, only=len(sources) == 1) for it in sources
-    ]
-    if len(tables) == 1:
-        return tables[0]
-    joined = pd.concat([table.astype(object) for table in tables])
-    return joined if joined.index.is_unique else joined.groupby(level=0, sort=False).first()
-
-
 def _read_node_table(
     source: NodeSource, known: pd.Index, *, as_text: bool, only: bool
 ) -> pd.DataFrame:
@@ -152,29 +141,30 @@ def join_nodes(nodes: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, index=ids)
 
 
-def with_nodes(draft: Draft, sources: list[NodeSource], *, as_text: bool, alone: bool) -> Draft:
-    """Describe the entities. A table that comes `alone` may list the groups as well."""
-    known = draft.entities.index
-    described = _read_node_tables(sources, known, as_text=as_text)
+def with_node_tables(
+    draft: Draft, sources: list[NodeSource], side: str, *, as_text: bool, alone: bool
+) -> Draft:
+    """Describe a side: the "entities" or the "groups". Tables that come `alone` may list both.
+
+    Of two rows for one id in different tables, the first gives what it has.
+    """
+    if (nodes := getattr(draft, side)) is None:
+        raise InputError(
+            f"the option {option('groups')} is for a two-mode network. Give "
+            f"{option('two_mode', True)}, or use {option('nodes')}."
+        )
+    known, only = nodes.index, len(sources) == 1
+    tables = [_read_node_table(source, known, as_text=as_text, only=only) for source in sources]
+    described = tables[0] if only else pd.concat([table.astype(object) for table in tables])
+    if not described.index.is_unique:
+        described = described.groupby(level=0, sort=False).first()
     if alone and draft.groups is not None and len(groups := draft.groups.index):
         is_group = groups.get_indexer(described.index) >= 0
         if is_group.sum() == len(groups) and (known.get_indexer(groups) < 0).all():
             draft = replace(draft, groups=join_nodes(draft.groups, described.loc[is_group]))
             described = described.loc[~is_group]
-    draft = replace(draft, entities=join_nodes(draft.entities, described))
-    return _noting_absent(draft, len(draft.entities) - len(described), "entity")
-
-
-def with_groups(draft: Draft, sources: list[NodeSource], *, as_text: bool) -> Draft:
-    if draft.groups is None:
-        raise InputError(
-            f"the option {option('groups')} is for a two-mode network. Give "
-            f"{option('two_mode', True)}, or use {option('nodes')}."
-        )
-    described = _read_node_tables(sources, draft.groups.index, as_text=as_text)
-    groups = join_nodes(draft.groups, described)
-    return _noting_absent(replace(draft, groups=groups), len(groups) - len(described), "group")
-
-
-def _noting_absent(draft: Draft, count: int, noun: str) -> Draft:
-    return draft.with_notes(f"{counted(count, noun)} not in the node table") if count else draft
+    nodes = join_nodes(nodes, described)
+    if absent := len(nodes) - len(described):
+        noun = "group" if side == "groups" else "entity"
+        draft = draft.with_notes(f"{counted(absent, noun)} not in the node table")
+    return replace(draft, **{side: nodes})
