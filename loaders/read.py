@@ -155,8 +155,8 @@ def read(
         if swap or not (plain and nodes is groups is None):
             raise InputError("A network that is already read takes no options. Read its source.")
         return data
-    tables = [[] if it is None else it for it in (nodes, groups)]
-    tables = [list(it) if isinstance(it, list | tuple) else [it] for it in tables]
+    given: list[Any] = [[] if it is None else it for it in (nodes, groups)]
+    tables = [list(it) if isinstance(it, list | tuple) else [it] for it in given]
     return _read(data, options, rules, tables, swap=swap)
 
 
