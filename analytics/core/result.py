@@ -70,57 +70,35 @@ class Result(ABC):
         limit: int | None = None,
         alpha: float | None = None,
     ) -> Figure:
-        """Draw a picture of this. The same input gives the same picture.
+        """Draw a picture, which shows in a notebook by itself. The same input gives the same one.
 
-        A large input gives an excerpt, and the caption says of what.
+        A large input gives an excerpt, and the caption says of what. An option that the view does
+        not take is an `InputError`.
 
         Parameters
         ----------
-        path : str or Path, optional
+        path
             Save it there too, as .svg, .png or .pdf.
-        view : str, optional
+        view
             Which picture, if not the usual one. Groups of any kind have "affiliations", "two-mode",
             "lattice" and "hierarchy", and communities have "levels".
-        level : int, optional
+        level
             Draw this level of the communities. 0 is the top.
-        show : str or list of str, optional
-            Attributes or notes to put on the labels of communities. No other is shown.
-        title : str, optional
-            In place of the usual title; "" for none.
-        size : float or (float, float), optional
-            The width, or the width and the height, in inches.
-        caption : bool
-            False leaves out the caption, which `get_label()` still gives.
-        colour : str, optional
-            An attribute to colour the entities by.
-        marks : bool
-            False leaves out the marks on bridges.
-        bridges : str or Communities, optional
-            "brokerage", the default, marks the first of the network's `communities().bridges()`,
-            or of the communities given here. "score" marks the highest bridge scores, and "paper"
-            those in two large groups, which is Cloteaux's rule.
-        around, affiliation : int or str, optional
-            Draw the part around this entity, or this group, by id or name.
-        entities : iterable, optional
-            Draw the lattice or the hierarchy of just these.
-        min_size : int, optional
-            The least size of a large group: 6, or less if fewer than two groups have that.
-        min_groups : int, optional
-            Leave entities with fewer groups out of the hierarchy.
-        limit : int, optional
+        show, colour
+            Attributes or notes for the labels of communities, and one to colour the entities by.
+        title, size, caption
+            Another title; the width, or width and height, in inches; and False for no caption.
+        marks, bridges
+            Whether to mark bridges, and which: by "brokerage", among the network's communities or
+            those given here; by "score"; or by the "paper", those in two large groups.
+        around, affiliation, entities
+            Draw the part around this entity or group, or the lattice or hierarchy of just these.
+        min_size, min_groups
+            The least size of a large group, and the fewest groups of an entity in the hierarchy.
+        limit
             The most entities, rows, boxes, discs or lines to draw.
-        alpha : float, optional
+        alpha
             For Graphlets, as in `accuracy_curve`.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-            It shows in a notebook by itself.
-
-        Raises
-        ------
-        InputError
-            If there is no such picture, or it does not take one of the options.
 
         Examples
         --------
@@ -138,24 +116,16 @@ class Result(ABC):
     def explore(
         self, path: str | Path | None = None, *, show: str | Sequence[str] = ()
     ) -> InteractivePage:
-        """Show this as an interactive page, with a map, a search box and each entity and group.
+        """Make an interactive page, with a map, a search box and each entity and group.
+
+        It shows in a notebook by itself, and has `html` and `save(path)`.
 
         Parameters
         ----------
-        path : str or Path, optional
+        path
             Write the page there too, as HTML.
-        show : str or list of str
+        show
             Attributes and notes to include, or "id" for the entities' ids. No other is included.
-
-        Returns
-        -------
-        Explorer
-            It shows in a notebook by itself, and has `html` and `save(path)`.
-
-        Raises
-        ------
-        InputError
-            If there is no page for this kind of result, or nothing of a name in `show`.
 
         Examples
         --------

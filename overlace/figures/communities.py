@@ -18,10 +18,19 @@ from ..analytics.communities import Communities
 from ..analytics.core.result import counted, plural
 from .disclosure import checked_show, label_lines, notes_on, shown_on_labels
 from .drawing.colours import BRIDGE, MAP_COLOURS, ROUTE, Looks, attribute_looks, top_colours
-from .drawing.labels import Circles, LabelRoom, Spot
-from .drawing.sheet import LINE, Sheet, drawing_room, fitted, tint, width_of
+from .drawing.sheet import (
+    LINE,
+    Circles,
+    LabelRoom,
+    Sheet,
+    Spot,
+    drawing_room,
+    fitted,
+    tint,
+    width_of,
+)
 from .focus import by_falling, share, top_brokers
-from .map_layout import MOST_DISCS, Plan, first_parents, nested_plans, places_in_discs
+from .layout import MOST_DISCS, Plan, first_parents, nested_plans, places_in_discs
 from .networks import draw_network
 from .style import Picture
 

@@ -16,7 +16,7 @@ from .disclosure import checked_show, label_lines, notes_on, shown_on_labels
 from .drawing.colours import top_colours
 from .drawing.sheet import LINE, Sheet, drawing_room, fitted, tint, width_of
 from .focus import by_falling
-from .map_layout import first_parents
+from .layout import first_parents
 from .style import Picture
 
 __all__ = ["draw"]

@@ -10,8 +10,8 @@ from matplotlib.ticker import StrMethodFormatter
 
 from ..analytics._util.arrays import Ints, inverse
 from ..analytics.dependence import Sweep
-from .drawing.flows import draw_ribbons
 from .style import COLOURS, GREY, INK, Picture, new_figure
+from .timeline import draw_ribbons
 
 __all__ = ["draw"]
 

@@ -6,6 +6,8 @@ import math
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Rectangle
 
@@ -14,12 +16,11 @@ from ..analytics._util.checks import whole_number
 from ..analytics.comparison.timeline import Timeline
 from ..analytics.core.result import counted
 from .drawing.colours import MAP_COLOURS
-from .drawing.flows import draw_ribbons
 from .drawing.sheet import LINE, Sheet, drawing_room, fitted, width_of
 from .focus import by_falling, share
 from .style import Picture
 
-__all__ = ["draw"]
+__all__ = ["draw", "draw_ribbons"]
 
 LINES = 24
 WIDTH, HEIGHT = 720.0, 520.0
@@ -29,6 +30,9 @@ LANE_GAP = 4.0
 MOST_UNIT, MOST_PITCH = 3.0, 110.0  # points for a member, and for a period
 LEAST_MOVERS = 3  # a move between lines is drawn from this many, and a fifth of the smaller group
 FAINT = "#777777"
+
+ALONG = np.linspace(0, 1, 25)
+EASED = (1 - np.cos(np.pi * ALONG)) / 2
 
 
 def draw(timeline: Timeline, *, limit: int = LINES) -> Picture:
@@ -145,3 +149,28 @@ def _draw_periods(
             sheet.write(x, LINE, label, ha="center")
             ends = np.array([[x, HEADER - 3]]), np.array([[x, bottom]])
             sheet.segments(*ends, to_rgba(FAINT, 0.2), 0.4, z=0.6)
+
+
+def draw_ribbons(axes: Axes, bars: pd.DataFrame, flows: pd.DataFrame, half_width: float) -> None:
+    """Join upright bars from left to right, with y growing downwards.
+
+    `bars` has x, top and height. `flows` has left and right, which are rows of `bars`, and width
+    and colour. At a bar, ribbons are stacked in the order of their other ends, so that they do not
+    cross there. They narrow if they would not fit, as when groups overlap.
+    """
+    edges = []
+    for own, other, side in [("left", "right", 1), ("right", "left", -1)]:
+        x, top, height = bars[["x", "top", "height"]].to_numpy(float)[flows[own]].T
+        stacks = flows.assign(far=bars["top"].to_numpy()[flows[other]])
+        stacks = stacks.sort_values("far", kind="stable").groupby(own)["width"]
+        total, end = (sums[flows.index] for sums in (stacks.transform("sum"), stacks.cumsum()))
+        scale = np.minimum(height / total, 1)
+        lower = top + (height - scale * total) / 2 + scale * end
+        edges.append(np.array([x + side * half_width, lower - scale * flows["width"], lower]))
+    xs, uppers, lowers = (
+        start[:, None] + (stop - start)[:, None] * curve
+        for start, stop, curve in zip(*edges, (ALONG, EASED, EASED), strict=True)
+    )
+    outlines = np.dstack([np.hstack([xs, xs[:, ::-1]]), np.hstack([uppers, lowers[:, ::-1]])])
+    ribbons = PolyCollection(list(outlines), facecolors=list(flows["colour"]), linewidths=0)
+    axes.add_collection(ribbons, autolim=False)

@@ -44,11 +44,6 @@ class Explorer:
     """An interactive page: a map, a search box, and a view of each entity and group.
 
     It shows in a notebook by itself. It makes no request, so it works offline.
-
-    Attributes
-    ----------
-    html : str
-        The whole page.
     """
 
     html: str

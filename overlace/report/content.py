@@ -25,8 +25,7 @@ from ..analytics.core.two_mode import AnyNetwork
 from ..figures.disclosure import checked_show, is_category
 from ..figures.drawing.colours import MAP_COLOURS, attribute_looks, top_colours
 from ..plotting import draw
-from .families import Listed, families_of, notes_of
-from .maps import drawn_plan
+from .families import Listed, drawn_plan, families_of, notes_of
 
 __all__ = ["key_of", "packed_content"]
 

@@ -1,10 +1,10 @@
-// A map: the discs, routes and labels that maps.py has placed. Each disc is a link to its group,
+// A map: the discs, routes and labels that families.py has placed. Each disc is a link to its group,
 // whose own page has the map of its parts.
 
 import { counted, element, swatch, whole } from "./dom.js";
 import { GREY } from "./drawing.js";
 
-const LABEL_LINE = 13; // as in maps.py
+const LABEL_LINE = 13; // as in families.py
 const LEAST_OPEN_RADIUS = 12;
 const MOST_KEYS = 13;
 

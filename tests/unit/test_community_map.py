@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist
 
 import overlace as ol
 from overlace.figures import communities as pictures
-from overlace.figures.map_layout import first_parents, places_in_discs, plan_of
+from overlace.figures.layout import first_parents, places_in_discs, plan_of
 from tests.pictures import assert_tidy, diamonds, svg_texts, texts
 from tests.support import BUNDLED, network
 
