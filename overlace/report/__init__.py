@@ -44,12 +44,27 @@ class Explorer:
     """An interactive page: a map, a search box, and a view of each entity and group.
 
     It shows in a notebook by itself. It makes no request, so it works offline.
+
+    Attributes
+    ----------
+    html : str
+        The whole page.
     """
 
     html: str
 
     def save(self, path: str | Path) -> Path:
-        """Write the page as one .html file, and give its path."""
+        """Write the page as one file.
+
+        Parameters
+        ----------
+        path
+            The .html file.
+
+        Returns
+        -------
+        Path
+        """
         path = page_path(path)
         path.write_bytes(self.html.encode())
         return path
