@@ -223,7 +223,7 @@ def draw_affiliations(
         if colour is None:
             scene.colours[at] = BRIDGE
         keys = [bridge_key if colour is None else bridge_key._replace(colour="white"), *keys]
-    title = f"Large {plural(focus.noun)}" + (" and the top bridges" if len(at) else "")
+    title = f"Large {plural(focus.noun)}" + (" and bridges" if len(at) else "")
     return scene.draw(title, caption, keys)
 
 

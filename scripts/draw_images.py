@@ -1,0 +1,62 @@
+"""Draw the figures and the report that the docs show: python -m scripts.draw_images [ENRON_FILE]
+
+It analyses netscience in your own Overlace server, and needs Chromium for the report. The
+timeline is drawn only if the Enron mail is given.
+"""
+
+import contextlib
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+import overlace as ol
+from tests.browsers import new_page
+from tests.support import BUNDLED
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def draw_page(name):
+    """Run a page's Python examples, which save their pictures in the working folder."""
+    page, names = (DOCS / "guide" / name).read_text(encoding="utf-8"), {}
+    for block in re.findall(r"^```python\n(.*?)^```", page, flags=re.MULTILINE | re.DOTALL):
+        exec(block, names)
+
+
+def draw_report():
+    with ol.connect() as db, new_page(width=1200, height=760) as page:
+        db.analyze(ol.read("netscience.gml").largest_component(), "netscience")
+        page.goto(db.report("netscience", "report.html").resolve().as_uri())
+        page.wait_for_selector("#search:enabled")
+        page.screenshot(path="report.png")
+
+
+def save_small(source, target):
+    """A palette makes a file a third of the size. The paper stays white."""
+    small = Image.open(source).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+    palette, paper = small.getpalette(), 3 * small.getpixel((0, 0))
+    palette[paper : paper + 3] = 255, 255, 255
+    small.putpalette(palette)
+    small.save(target, optimize=True)
+
+
+def main():
+    mail = [ol.read(path).between("2001-01-01", "2002-01-01") for path in sys.argv[1:]]
+    shown = " ".join(page.read_text(encoding="utf-8") for page in DOCS.rglob("*.md"))
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        Path("netscience.gml").write_bytes((BUNDLED / "netscience.gml").read_bytes())
+        draw_page("pictures.md")
+        draw_page("case-paper.md")
+        draw_report()
+        for network in mail:
+            ol.timeline(network).plot("timeline.png")
+        for path in Path().glob("*.png"):
+            if f"images/{path.name}" in shown:
+                save_small(path, DOCS / "images" / path.name)
+
+
+if __name__ == "__main__":
+    main()
