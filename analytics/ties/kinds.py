@@ -26,6 +26,10 @@ class Links(NamedTuple):
     targets: Ints
     weights: Floats
 
+    @staticmethod
+    def of(network: Network) -> Links:
+        return Links(network.sources, network.targets, network.weights)
+
     def take(self, chosen: Flags) -> Links:
         return Links(self.sources[chosen], self.targets[chosen], self.weights[chosen])
 

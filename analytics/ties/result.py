@@ -13,7 +13,7 @@ from ..comparison.groups import overlaps
 from ..core.network import Network
 from ..core.two_mode import AnyNetwork
 from ..partitions.matrix import indicator
-from .chance import cores, partition_beats_chance, surplus
+from .chance import cores, links_among, partition_beats_chance, surplus
 from .kinds import NEAREST, Links, kinds_of, ranked
 from .reasons import in_words
 from .sharing import Sharing, sampled_projection
@@ -21,6 +21,7 @@ from .worths import Worths, checked, learnt, summed, thing_worths
 
 __all__ = ["Ties", "ties_of"]
 
+LEAST_GIVEN_SHARE = 0.75  # of a group's links, for the search's own test of chance to hold
 CORES = 3  # that are tried for a group, each within the last
 
 
@@ -90,9 +91,7 @@ class Ties:
             return self.links
         things, links = self.sharing.things, self.links
         shared = sampled_projection(things, self._thing_worths / things.degrees.mean())
-        return summed(
-            [Links(links.sources, links.targets, links.weights), shared], links.attributes
-        )
+        return summed([Links.of(links), shared], links.attributes)
 
     @cached_property
     def _in_crowd(self) -> Flags:
@@ -117,23 +116,34 @@ class Ties:
     def sifted(self, members: Rows, evidence: Floats) -> tuple[Rows, Floats]:
         """The groups that a search of `links` found, less those that chance would give.
 
-        Any thing makes a clique of its holders, so the links overstate the case for a group. It is
-        judged again on the things themselves, and that surplus is its evidence. A group with none
-        may be such a clique around a true bloc, so its cores are tried.
+        Any thing makes a clique of its holders, so the links overstate the case for a group that
+        rests on things. It is judged again on the things themselves, and that surplus is its
+        evidence. A group with none may be such a clique around a true bloc, so its cores are tried.
         """
         if not self._has_things:
             return members, evidence
         things, twins = self.sharing.things, self._twins
         members = self._with_twins(members)
         left_out = self._in_crowd & ~marked(members.items, things.n_entities)
-        members = Rows.joined(
-            [members, twins.take(np.unique(twins.owners()[left_out[twins.items]]))]
-        )
-        members = members.take(np.flatnonzero(members.sizes() > 2))
-        evidence = surplus(members, self.kinds, things)
-        rescued = self._best_cores(members.take(np.flatnonzero(evidence <= 0)))
-        members = Rows.joined([members.take(np.flatnonzero(evidence > 0)), rescued[0]])
-        return _without_riders(members, np.concatenate([evidence[evidence > 0], rescued[1]]))
+        crowds = twins.take(np.unique(twins.owners()[left_out[twins.items]]))
+        members, evidence = Rows.joined([members, crowds]), np.r_[evidence, np.zeros(crowds.n_rows)]
+        rests_on_links = self._given_share(members) >= LEAST_GIVEN_SHARE
+        evidence = np.where(rests_on_links, evidence, surplus(members, self.kinds, things))
+        sound = (evidence > 0) & (members.sizes() > 2)
+        rescued, surpluses = self._best_cores(members.take(np.flatnonzero(~sound)))
+        members = Rows.joined([members.take(np.flatnonzero(sound)), rescued])
+        return _without_riders(members, np.r_[evidence[sound], surpluses])
+
+    def _given_share(self, members: Rows) -> Floats:
+        """For each group, the share of its `links` that the network itself has."""
+        if not self.kinds:
+            return np.zeros(members.n_rows)
+
+        def count(network: Network) -> Ints:
+            counts, _ = links_among(members, Links.of(network), network.n_entities)
+            return np.bincount(members.owners(), counts, members.n_rows)
+
+        return count(summed(self._direct, self.network.attributes)) / count(self.links).clip(min=1)
 
     def _best_cores(self, groups: Rows) -> tuple[Rows, Floats]:
         """Of each group's core, that core's core and so on, the one with most surplus, if any."""
@@ -164,8 +174,10 @@ class Ties:
 
     def beats_chance(self, labels: Ints) -> bool:
         """Whether a partition of `broad` says more than any of random memberships would."""
-        things = self.sharing.things
-        return not self._has_things or partition_beats_chance(labels, self.kinds, things)
+        given = sum(len(links.sources) for links in self.kinds.values())
+        if not self._has_things or given >= LEAST_GIVEN_SHARE * self.broad.n_links:
+            return True
+        return partition_beats_chance(labels, self.kinds, self.sharing.things)
 
     def hubs(self) -> pd.DataFrame:
         """The things too common to tie two entities alone: thing, name, label and holders."""

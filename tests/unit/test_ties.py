@@ -322,3 +322,19 @@ def test_a_bloc_is_found_inside_the_boards_that_it_sits_on(seed):
     bloc = range(600, 605)
     boards |= {board: [*boards[board], *bloc] for board in range(6)}
     assert member_sets(ol.communities(two_mode(boards))) == {frozenset(bloc)}
+
+
+def test_a_shared_thing_takes_nothing_from_the_groups_that_links_make(karate):
+    cliques = [pair for at in (0, 6, 12, 18) for pair in combinations(range(at, at + 6), 2)]
+    row = network([*cliques, (5, 6), (11, 12), (17, 18)])
+    assert ol.communities(with_things(row, {"SSN": [[1, 2, 3]]})).n_groups == 4
+    found = ol.communities(with_things(karate, {"SSN": [karate.ids[:2]]}))
+    assert found.compare(ol.communities(karate))["match"].item() > 0.8
+
+
+def test_random_links_beside_random_things_have_no_community():
+    def both(seed):
+        held = random_memberships(seed, 300, 200, 2).to_frame()["members"]
+        return with_things(ol.generate.erdos_renyi(300, m=900, seed=seed), {"Phone": held})
+
+    assert sum(ol.communities(both(seed)).n_groups > 0 for seed in range(20)) <= 1
