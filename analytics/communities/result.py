@@ -32,15 +32,14 @@ from ..core.result import counted
 from ..core.two_mode import LARGE, AnyNetwork
 from ..partitions.matrix import Matrix
 from ..ties import Ties, reason_names, reasons, ties_of
-from .level_regions import are_arbitrary
-from .levels import Level, cut_to_count, cut_to_size
+from .levels import Level, are_arbitrary, cut_to_count, cut_to_size
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from .brokerage import Brokerage
 
-__all__ = ["Communities", "Level", "names_around"]
+__all__ = ["Communities", "Level"]
 
 PARENT_SHARE = 1 / 3  # of a group's members, that a parent holds
 # How a name starts. A region within a region often has the same most linked member.
@@ -71,11 +70,6 @@ class Communities(ComputedGroups):
         For each entity, the position of its `main` group, or -1.
     strengths, member_links : ndarray
         For each row of `memberships()`, the weight and the number of its links inside the group.
-
-    Examples
-    --------
-    >>> ol.communities(ol.read("karate.gml")).role
-    'community'
     """
 
     _kind = "communities"
@@ -174,11 +168,7 @@ class Communities(ComputedGroups):
 
     @cached_property
     def main(self) -> pd.Series:
-        """The id of each entity's main group, by entity id.
-
-        That is its own group to which it has most link weight, or else the nearest. It is missing
-        where no path leads to a group.
-        """
+        """Each entity's own group with most of its link weight, or else the nearest, by id."""
         ids = self.group_ids.array.take(self.main_positions, allow_fill=True)
         return pd.Series(ids, self.ids, name="community")
 
@@ -227,15 +217,10 @@ class Communities(ComputedGroups):
         return self._parentage[1]
 
     def tree(self) -> pd.DataFrame:
-        """List the groups of every level, from the top down.
+        """List the groups of every level, from the top: id, level, name, size and parents (ids).
 
         A group's parents are those one level up that hold a third of it or more, or else the one
         that holds most. A community without parts is listed once.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns id, level, name, size and parents, a list of ids.
         """
         tables = []
         for level in self.levels:
@@ -290,13 +275,7 @@ class Communities(ComputedGroups):
         return one_way + one_way.T
 
     def joins(self) -> pd.DataFrame:
-        """List the pairs of groups that are linked, with each entity in its `main` group.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns first and second (ids), first_name, second_name and links, most first.
-        """
+        """The rows of `between`, most first: first, second, first_name, second_name and links."""
         from scipy.sparse import triu
 
         pairs = triu(self.between, format="coo")
@@ -397,13 +376,7 @@ class Communities(ComputedGroups):
         return replace(self, annotations=with_known_names(new, roles, known, self.annotations))
 
     def reasons(self) -> pd.DataFrame:
-        """List the shared things and kinds of link that set each group apart.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns group, reason, members (how many have it) and expected (by chance).
-        """
+        """The things and kinds of link that set groups apart: group, reason, members, expected."""
         return reasons(self, self.network)
 
     @property
@@ -412,21 +385,11 @@ class Communities(ComputedGroups):
         return self.ties.worths
 
     def hubs(self) -> pd.DataFrame:
-        """List the things that are too common to tie anybody on their own.
-
-        Returns
-        -------
-        pandas.DataFrame
-        """
+        """The things that are too common to tie anybody on their own."""
         return self.ties.hubs()
 
     def pairs(self) -> pd.DataFrame:
-        """List the pairs of entities that share several rare things.
-
-        Returns
-        -------
-        pandas.DataFrame
-        """
+        """The pairs of entities that share several rare things, and no group of this level."""
         return self.ties.pairs(self.members)
 
     def _names(self, kept: pd.Index | None = None, taken: Sequence[str] | None = None) -> pd.Index:

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from .._util.arrays import Flags, Ints, Rows, pair_keys, unpack_pairs
-from ..core.errors import InputError, LimitError
+from ..core.errors import InputError
 from ..core.result import Result
 from ..core.two_mode import TwoModeNetwork
-from ..hierarchy.dominance import MOST_ROWS, Hierarchy
+from ..hierarchy.dominance import Hierarchy
 from .groups import fingerprints, groups_of
-from .successors import same_entities
+from .successors import common_entities
 
 __all__ = ["HierarchyComparison", "compare_hierarchies"]
 
@@ -41,13 +41,9 @@ class HierarchyComparison(Result):
         return self.pairs["verdict"].value_counts().reindex(VERDICTS, fill_value=0).to_dict()
 
     def to_frame(self) -> pd.DataFrame:
-        """List the pairs, reversals first.
+        """The pairs, reversals first: verdict, above, below, above_name and below_name.
 
-        Returns
-        -------
-        DataFrame
-            The columns `verdict` (reversed, agreed, only before or only after), `above`, `below`,
-            `above_name` and `below_name`. A reversed pair is given as it stands after.
+        A reversed pair is given as it stands after.
         """
         return self.pairs.copy()
 
@@ -80,7 +76,7 @@ def compare_hierarchies(before: Result, after: Result) -> HierarchyComparison:
     """
     earlier: TwoModeNetwork = groups_of(before, "before")
     later: TwoModeNetwork = groups_of(after, "after")
-    ids, places = same_entities(earlier, later)
+    ids, places = common_entities(earlier.ids, later.ids)
     sides = Rows(earlier.members.offsets, places[earlier.members.items]), later.members
     shared = np.isin(np.arange(len(ids)), np.intersect1d(sides[0].items, sides[1].items))
     if not shared.any():
@@ -117,15 +113,8 @@ def _ranked_pairs(members: Rows, shared: Flags) -> Ints:
     """The `pair_keys` of each shared entity and each shared one that it dominates."""
     groups = members.where(shared[members.items]).transposed(len(shared))
     order = Hierarchy.of(groups, members.n_rows)
-    dominating, dominated, sizes = order.above.items, order.above.owners(), order.entities.sizes()
-    if (count := int(sizes[dominating] @ sizes[dominated])) > MOST_ROWS:
-        raise LimitError(
-            f"A hierarchy ranks {count:,} pairs, and the limit is {MOST_ROWS:,}. "
-            "Compare a part of the network."
-        )
-    uppers = order.entities.take(dominating)
-    lowers = order.entities.take(dominated[uppers.owners()])
-    return pair_keys(uppers.items[lowers.owners()], lowers.items)
+    advice = "Compare a part of the network."
+    return pair_keys(*order.entity_pairs(order.above.items, order.above.owners(), advice))
 
 
 def _flipped(keys: Ints) -> Ints:

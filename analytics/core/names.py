@@ -57,12 +57,7 @@ def to_base32(words: Words) -> pd.Index:
 
 
 def set_ids(members: Rows, ids: pd.Index) -> pd.Index:
-    """An id for each row of positions among `ids`. It depends on the members' ids alone.
-
-    >>> pair = Rows(np.array([0, 2]), np.array([0, 1], np.int32))
-    >>> set_ids(pair, pd.Index(["Ann", "Bo"])).tolist()
-    ['jcu4d7q2jce5i']
-    """
+    """An id for each row of positions among `ids`. It depends on the members' ids alone."""
     return to_base32(hash_words(row_sums(members.offsets, id_words(ids)[members.items])))
 
 
@@ -152,7 +147,7 @@ def names_around(
     network: Network,
     members: Rows,
     strengths: Floats,
-    prefixes: Sequence[str] = ("Around ",),
+    prefixes: Sequence[str | pd.Series] = ("Around ",),
     settled: pd.Index | None = None,
     taken: Sequence[str] = (),
 ) -> pd.Index:

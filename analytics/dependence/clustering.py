@@ -7,20 +7,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Rows, pair_keys
+from .._util.arrays import Flags, Ints, Rows, marked, pair_keys
 from .._util.checks import number, one_of, whole_number
 from .._util.progress import log, progress
 from ..comparison.links import relinked
-from ..comparison.successors import same_entities
+from ..comparison.successors import match_groups, same_entities
 from ..core.errors import InputError
 from ..core.network import Network, one_mode
-from ..partitions.chance import divide_each
+from ..partitions.leiden import divide_each
 from ..partitions.matrix import n_groups, renumbered
 from .clusters import Clusters, Options
-from .continuing import continue_from
 from .scores import check_top
 from .search import SCALES, Candidate, PartitionSearch, rejoin
-from .tree import Tree
+from .tree import MOST_DENSE, Tree
 from .walk import Walk, check_lazy, check_scale
 
 __all__ = ["check_options", "cluster", "dependence_clusters", "search_on"]
@@ -126,7 +125,7 @@ def _cluster_from(start: Clusters, network: Network, options: Options) -> Cluste
         return replace(start, network=network, options=options, annotations=None).continuing(start)
     if not (alike and search.walk.n and start.stage in ("seed", "walk", "rejoined")):
         return cluster(network, search, options).continuing(start)
-    tried = [search.measured(found) for found in continue_from(start, places, touched, search)]
+    tried = [search.measured(found) for found in _continued(start, places, touched, search)]
     result = _result(network, search, options, tried, 1)
     if turnover > 1 / 2:  # the earlier scale may no longer suit the network
         afresh = cluster(network, search, options)
@@ -251,3 +250,49 @@ def _without_links(network: Network, search: PartitionSearch, options: Options) 
         description_length=0.0,
         candidates=pd.DataFrame(columns=[*CANDIDATE_COLUMNS, "chosen"]),
     )
+
+
+def _continued(
+    start: Clusters, places: Ints, touched: Flags, search: PartitionSearch
+) -> tuple[Candidate, Candidate]:
+    """The earlier partition of the walk's nodes, and the next, at the same scale and baseline.
+
+    `places` has the earlier entities' positions now, and `touched` those whose links changed.
+    """
+    walk, t, baseline, rng = search.walk, start.t, start.baseline, search.generator(start.t)
+    earlier = start.n_clusters + np.arange(len(touched) + len(places))  # a newcomer starts alone
+    earlier[places] = start.nesting.leaves
+    earlier, touched = renumbered(earlier[walk.entities]), touched[walk.entities]
+    found = start.candidates.query("stage in ['seed', 'walk']")
+    stage = found["stage"][found["description_length"].idxmin()]
+
+    # The search moves pieces of the earlier clusters: single nodes, where that is affordable.
+    pieces = walk.links.singletons()
+    if stage == "seed":
+        affinity = walk.links
+    else:
+        if t > 1 and walk.n > MOST_DENSE:
+            pieces = renumbered(pair_keys(earlier, search.finest()))
+        affinity = next(search.sums(pieces, [t])[0])
+    first_labels = np.empty(n_groups(pieces), np.int32)
+    first_labels[pieces] = earlier
+    proposed = affinity.leiden(baseline, rng, first_labels)[pieces]
+    if start.options.is_default:
+        proposed = rejoin(walk.links.matrix, proposed, rng)
+
+    labels = _undo_idle_moves(earlier, proposed, touched)
+    before = Candidate("earlier", t, baseline, earlier, np.nan)
+    return before, before._replace(stage=stage, labels=labels)
+
+
+def _undo_idle_moves(earlier: Ints, proposed: Ints, touched: Flags) -> Ints:
+    """Keep only the changes that a changed link can account for.
+
+    A cluster with no touched member stays whole. In the others, an untouched member stays with
+    the cluster's successor, unless the cluster merged or split.
+    """
+    before, after = (Rows.from_owners(labels, n_groups(labels)) for labels in (earlier, proposed))
+    homes = match_groups(before, after).successor.copy()
+    idle = (homes < 0) & ~marked(earlier[touched], len(homes))
+    homes[idle] = n_groups(proposed) + np.flatnonzero(idle)
+    return renumbered(np.where(touched | (homes[earlier] < 0), proposed, homes[earlier]))

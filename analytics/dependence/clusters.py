@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,10 +70,6 @@ class Clusters(Result):
         In nats. Below 0, the clusters explain the links better than one cluster does.
     candidates : DataFrame
         Every partition that was tried, with the winner marked `chosen`.
-    ids, names : Index or None
-        For each row of `tree()`, the id and automatic name that it was stored with or took over.
-    annotations : DataFrame or None
-        For stored clusters, the names and properties that users gave them, by id.
     """
 
     _kind = "clusters"
@@ -90,9 +86,9 @@ class Clusters(Result):
     candidates: pd.DataFrame
     # The number of each group of `nesting`, ascending, if that is not its position.
     numbers: Ints | None = None
-    ids: pd.Index | None = None
-    names: pd.Index | None = None
-    annotations: pd.DataFrame | None = None
+    ids: pd.Index | None = None  # for each such group, if it was stored or carried on
+    names: pd.Index | None = None  # the automatic ones, likewise
+    annotations: pd.DataFrame | None = None  # what users added in Neo4j, by id
 
     @property
     def n_clusters(self) -> int:
@@ -131,14 +127,7 @@ class Clusters(Result):
         return reason
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each cluster.
-
-        Returns
-        -------
-        DataFrame
-            cluster, id, name, size and members (a list of ids). A cluster is named after its member
-            with most links.
-        """
+        """A row for each cluster: cluster, id, name, size and members (a list of ids)."""
         table = self._table({}).iloc[: self.n_clusters]
         members = pd.Series(self.as_groups.members.to_lists(self.network.ids), dtype=object)
         return beside({**table.iloc[:, :4], "members": members}, table.iloc[:, 4:])
@@ -162,13 +151,9 @@ class Clusters(Result):
         return pd.DataFrame({"id": ids, "name": names, "cluster": self._numbers[cluster]})
 
     def tree(self) -> pd.DataFrame:
-        """The clusters, and then the groups above them. Entities without links lie outside it.
+        """The clusters, then the groups above: cluster, id, name, size, parent, depth and gain.
 
-        Returns
-        -------
-        DataFrame
-            cluster, id, name, size, parent, depth and gain, which is what splitting a group into
-            its children adds to the group dependence.
+        The gain is what splitting a group adds to Q. Entities without links lie outside the tree.
         """
         parents = pd.Series(self._numbers[self.nesting.parents], dtype="Int64")
         columns = {"parent": parents.mask(self.nesting.parents < 0), "depth": self.nesting.depths()}
@@ -245,9 +230,8 @@ class Clusters(Result):
         -------
         Clusters
         """
-        return replace(
-            self, annotations=with_known_names([self.as_groups], [""], known, self.annotations)
-        )
+        annotations = with_known_names([self.as_groups], [""], known, self.annotations)
+        return replace(self, annotations=annotations)
 
     def reasons(self) -> pd.DataFrame:
         """What sets each cluster apart, as `Communities.reasons` gives it."""
@@ -268,16 +252,9 @@ class Clusters(Result):
         Clusters
         """
         places, taken = same_entities(earlier, self)[1], earlier._groups.group_ids
-        (ids, names), (upper_ids, upper_names) = (
-            carried_on(
-                earlier._side(leaves),
-                self._side(leaves),
-                places,
-                taken=taken,
-                annotations=earlier.annotations,
-            )
-            for leaves in (True, False)
-        )
+        carry = partial(carried_on, places=places, taken=taken, annotations=earlier.annotations)
+        ids, names = carry(earlier._side(leaves=True), self._side(leaves=True))
+        upper_ids, upper_names = carry(earlier._side(leaves=False), self._side(leaves=False))
         ids, names = ids.append(upper_ids), names.append(upper_names)
         before = earlier._numbers[: earlier.n_clusters]
         numbers = take_or_missing(before, earlier.as_groups.group_ids.get_indexer(ids))
@@ -296,13 +273,7 @@ class Clusters(Result):
         return scores if reach == self.t else replace(scores, t=reach)
 
     def to_dict(self) -> dict[str, Any]:
-        """The figures that sum the result up.
-
-        Returns
-        -------
-        dict
-            clusters, stage, t, baseline, q, estimated, description_length and reason.
-        """
+        """The figures that sum the result up, and its `reason`."""
         names = ["stage", "t", "baseline", "q", "estimated", "description_length", "reason"]
         return {"clusters": self.n_clusters, **{name: getattr(self, name) for name in names}}
 
@@ -324,14 +295,12 @@ class Clusters(Result):
         """Every group of the tree, under its automatic name."""
         network, members, names = self.network, self.nesting.members(), self.names
         if names is None:
-            leaves, upper = map(
-                members.take, np.split(np.arange(members.n_rows), [self.n_clusters])
+            degrees = network.positive.degrees[members.items].astype(np.float64)
+            is_leaf = np.arange(members.n_rows) < self.n_clusters
+            prefix = pd.Series(
+                np.where(is_leaf, "Cluster around ", "Clusters around "), dtype="str"
             )
-            degrees = network.positive.degrees.astype(np.float64)
-            names = names_around(network, leaves, degrees[leaves.items], ["Cluster around "])
-            names = names.append(
-                names_around(network, upper, degrees[upper.items], ["Clusters around "])
-            )
+            names = names_around(network, members, degrees, [prefix])
         return ComputedGroups(
             attributes=network.attributes,
             group_attributes=pd.DataFrame(),
@@ -351,13 +320,9 @@ class Clusters(Result):
         """A row for each group of the tree, with the names and properties that users gave."""
         groups, ids = self._groups, self._groups.group_ids
         names = renamed(groups.group_names, ids, self.annotations)
-        columns = {
-            "cluster": self._numbers,
-            "id": ids,
-            "name": names,
-            "size": groups.members.sizes(),
-        }
-        return beside(columns | more, added_columns(ids, self.annotations))
+        columns = {"cluster": self._numbers, "id": ids, "name": names}
+        columns |= {"size": groups.members.sizes(), **more}
+        return beside(columns, added_columns(ids, self.annotations))
 
     def __repr__(self) -> str:
         scale = "by modularity" if self.stage == "seed" else f"at t = {self.t}"

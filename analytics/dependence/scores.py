@@ -49,20 +49,10 @@ class Dependence(Result):
     top: int = 5
 
     def to_frame(self) -> pd.DataFrame:
-        """Each entity's `top` strongest partners.
+        """Each entity's `top` strongest partners: source, target and score, Dep[source, target].
 
-        An entity is not its own partner, and nor is one that its walks cannot end at.
-
-        Returns
-        -------
-        DataFrame
-            source, target and score, which is Dep[source, target]. Rows go by source, then by
-            falling score, then by target.
-
-        Raises
-        ------
-        LimitError
-            If it would take more than 10^10 multiplications. The message names a `t` that would do.
+        An entity is not its own partner, and nor is one that its walks cannot end at. More than
+        10^10 multiplications are refused by a `LimitError` that names a `t` that would do.
         """
         sources, targets, scores = self.strongest
         ids = self.network.ids

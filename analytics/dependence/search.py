@@ -12,8 +12,7 @@ import numpy as np
 
 from .._util.arrays import Ints
 from .._util.progress import progress
-from ..partitions.chance import description_lengths
-from ..partitions.leiden import Affinity
+from ..partitions.leiden import Affinity, description_lengths
 from ..partitions.matrix import Matrix, indicator, n_groups, renumbered
 from .tree import MOST_DENSE, Tree, divide
 from .walk import Walk

@@ -70,13 +70,9 @@ class Sweep(Result):
         return scales[t]
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each scale.
+        """A row for each scale: t, clusters, largest, q, description_length and ari_previous.
 
-        Returns
-        -------
-        DataFrame
-            t, clusters, largest, q, description_length and ari_previous, which compares with the
-            row before. With known groups there are also groups, nmi and ari.
+        The last compares with the row before. With known groups there are also groups, nmi and ari.
         """
         rows, previous = [], None
         for clusters in self.clusterings:

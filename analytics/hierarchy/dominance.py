@@ -87,13 +87,15 @@ class Hierarchy:
         """`steps` between the entities in `min_groups` or more, sorted by the dominating one."""
         # Whoever is above has more groups, so leaving out those with few breaks no chain.
         kept = self.roles.sizes()[self.steps[1]] >= min_groups
-        dominating, dominated = (roles[kept] for roles in self.steps)
+        advice = "Use above() and below(), or the lattice's dominance, which merges equals."
+        return self.entity_pairs(self.steps[0][kept], self.steps[1][kept], advice)
+
+    def entity_pairs(self, dominating: Ints, dominated: Ints, advice: str) -> tuple[Ints, Ints]:
+        """The pairs of entities that have these pairs of roles. Too many are refused."""
         sizes = self.entities.sizes()
-        count = int(sizes[dominating] @ sizes[dominated])
-        if count > MOST_ROWS:
+        if (count := int(sizes[dominating] @ sizes[dominated])) > MOST_ROWS:
             raise LimitError(
-                f"The hierarchy would have {count:,} rows, and the limit is {MOST_ROWS:,}. "
-                "Use above() and below(), or the lattice's dominance, which merges equals."
+                f"The hierarchy would have {count:,} rows, and the limit is {MOST_ROWS:,}. {advice}"
             )
         uppers = self.entities.take(dominating)
         lowers = self.entities.take(dominated[uppers.owners()])

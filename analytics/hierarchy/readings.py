@@ -35,7 +35,7 @@ class Readings(Memberships):
 
     @cached_property
     def leads(self) -> Flags:
-        """For each row of `memberships()`, whether that member leads that group."""
+        """For each row of `memberships()`, whether it leads: no other member dominates it."""
         # Whoever dominates an entity is in all of its groups, so it leads all of them or none.
         return ~self.order.is_dominated[self.members.items] & self._is_positive
 
@@ -52,13 +52,7 @@ class Readings(Memberships):
         return bridge_scores(self.positive.members, self.n_entities)
 
     def leaders(self) -> pd.DataFrame:
-        """List each group's leaders: the members that no other member dominates.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns id, name, size, lead (see `lead_kinds`) and leaders, a list of ids.
-        """
+        """List each group's `leads`: id, name, size, lead (see `lead_kinds`) and leaders (ids)."""
         sizes = self.positive.members.sizes()
         columns = {"id": self.group_ids, "name": self.group_names, "size": sizes}
         leaders = pd.Series(self.members.where(self.leads).to_lists(self.ids), dtype=object)

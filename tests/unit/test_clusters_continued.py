@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import overlace as ol
-from overlace.analytics.dependence import continuing
+from overlace.analytics.dependence import clustering
 from tests.dense_dependence import dense_q, planted
 from tests.support import network
 
@@ -38,7 +38,7 @@ def test_an_unchanged_network_keeps_its_clusters(netscience):
 @pytest.mark.parametrize("options", WAYS)
 def test_only_the_ends_of_changed_links_move(netscience, options, in_pieces, monkeypatch):
     if in_pieces:
-        monkeypatch.setattr(continuing, "MOST_DENSE", 0)
+        monkeypatch.setattr(clustering, "MOST_DENSE", 0)
     pairs = pairs_of(netscience)
     first = ol.dependence_clusters(network(pairs), **options)
     gone = pairs[::150]
