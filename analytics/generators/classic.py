@@ -1,4 +1,4 @@
-"""The classic models: uniform links, small worlds, preferential attachment and forest fires."""
+"""The classic models: uniform links, small worlds, newcomers, and shuffles that keep degrees."""
 
 from __future__ import annotations
 
@@ -9,15 +9,18 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from .._util.arrays import Ints, link_keys, offsets_of, pair_keys
+from .._util.arrays import Ints, Rows, link_keys, offsets_of, pair_keys
 from .._util.checks import generator, number, whole_number
 from .._util.progress import progress
+from ..core.computed_groups import ComputedGroups
 from ..core.errors import InputError, LimitError
-from ..core.network import Network
+from ..core.network import Network, one_mode
+from ..core.two_mode import TwoModeNetwork
 from .build import (
     MOST_DRAWN,
     check_links,
     entity_count,
+    link_fields,
     n_pairs,
     numbered_network,
     pairs_at,
@@ -27,15 +30,20 @@ from .build import (
 __all__ = [
     "attach_newcomers",
     "burn_forest",
+    "curveball",
     "erdos_renyi",
     "forest_fire",
     "preferential_attachment",
+    "rewired",
     "small_world",
     "watts_strogatz",
 ]
 
 REWIRING_ROUNDS = 50
 ARRIVALS_A_CALL = 100_000  # Python sees Ctrl-C only between calls of a kernel
+SWAPS_A_CALL = 1 << 18
+CELLS_A_LINK = 200  # a table of all pairs is quicker than searching rows, up to this size a link
+TRADES_A_ROUND = 3  # for each group, and then for each entity
 
 
 def erdos_renyi(
@@ -48,13 +56,11 @@ def erdos_renyi(
     Parameters
     ----------
     n : int
-        The number of entities.
     p : float, optional
         The probability of each link.
     m : int, optional
         The number of links, in place of `p`.
     seed : int, optional
-        The same seed gives the same network.
 
     Returns
     -------
@@ -96,13 +102,11 @@ def watts_strogatz(n: int, degree: int = 4, p: float = 0.1, *, seed: int | None 
     Parameters
     ----------
     n : int
-        The number of entities.
     degree : int
         An even number, half on each side.
     p : float
         The probability that a link is rewired.
     seed : int, optional
-        The same seed gives the same network.
 
     Returns
     -------
@@ -152,11 +156,9 @@ def preferential_attachment(n: int, links: int = 2, *, seed: int | None = None) 
     Parameters
     ----------
     n : int
-        The number of entities.
     links : int
         The links that each newcomer brings.
     seed : int, optional
-        The same seed gives the same network.
 
     Returns
     -------
@@ -199,11 +201,9 @@ def forest_fire(
     Parameters
     ----------
     n : int
-        The number of entities.
     forward, backward : float
         The chances of burning on to an older entity, and to a newer one.
     seed : int, optional
-        The same seed gives the same network.
 
     Returns
     -------
@@ -241,3 +241,95 @@ def _with_times(n: int, keys: Ints) -> Network:
     network = numbered_network(n, keys)
     times = pd.DataFrame({"time": network.targets.astype(np.int64)}, copy=False)
     return replace(network, link_attributes=times)
+
+
+def rewired(network: Network, *, swaps: int = 10, seed: int | None = None) -> Network:
+    """The same entities with the same degrees, and their links shuffled.
+
+    Two random links exchange ends, unless that would make a loop or a repeat. In the long run every
+    simple network with these degrees is equally likely.
+
+    Parameters
+    ----------
+    network : Network
+        Weights and other attributes of its links are dropped.
+    swaps : int
+        The exchanges that are tried for each link.
+    seed : int, optional
+
+    Returns
+    -------
+    Network
+    """
+    from .loops import swap_ends
+
+    if isinstance(network, TwoModeNetwork):
+        raise InputError("Rewiring needs a one-mode network. Shuffle a two-mode one by curveball.")
+    network, rng = one_mode(network, "Rewiring"), generator(seed)
+    trials = whole_number("swaps", swaps) * network.n_links
+    owners, items = network.neighbours.owners(), network.neighbours.items.copy()
+    mates = np.argsort(pair_keys(items, owners)).astype(np.int32)
+    table = np.zeros((0, 0), bool)
+    if network.n_entities**2 <= CELLS_A_LINK * network.n_links:
+        table = np.zeros((network.n_entities,) * 2, bool)
+        table[network.sources, network.targets] = True
+    with progress("Rewiring", trials) as advance:
+        for done in range(0, trials, SWAPS_A_CALL):
+            count = min(SWAPS_A_CALL, trials - done)
+            picks = rng.integers(len(items), size=(count, 2), dtype=np.int32)
+            swap_ends(Rows(network.neighbours.offsets, items), table, mates, picks)
+            advance(count)
+    keys = pair_keys(owners, items)[owners < items]
+    return Network(attributes=network.attributes, **link_fields(keys))
+
+
+def curveball(
+    network: TwoModeNetwork, *, rounds: int = 10, seed: int | None = None
+) -> TwoModeNetwork:
+    """The same entities and groups, with the memberships shuffled.
+
+    Every group keeps its size, and every entity its number of groups. Random pairs of groups, and
+    then of entities, trade the memberships that they do not share (the curveball algorithm of
+    Strona and others, 2014). In the long run every such network is equally likely.
+
+    Parameters
+    ----------
+    network : TwoModeNetwork
+        Weights and other attributes of its memberships are dropped.
+    rounds : int
+        In each, every group trades three times, and then every entity does.
+    seed : int, optional
+
+    Returns
+    -------
+    TwoModeNetwork
+        Groups that a method had found are numbered from 0. Others keep their ids.
+
+    Examples
+    --------
+    >>> rows = [("Ann", "Acme"), ("Bo", "Acme"), ("Bo", "Bolt"), ("Cy", "Crane")]
+    >>> shuffled = ol.generate.curveball(ol.read(rows, two_mode=True), seed=1)
+    >>> shuffled.to_frame()["size"].tolist(), len(shuffled.of("Bo"))
+    ([2, 1, 1], 2)
+    """
+    from .loops import trade_items
+
+    if not isinstance(network, TwoModeNetwork):
+        raise InputError(
+            f"Curveball needs a two-mode network, not a {type(network).__name__}. "
+            "Shuffle a one-mode one with rewired."
+        )
+    rounds, rng = whole_number("rounds", rounds), generator(seed)
+    rows = Rows(network.members.offsets, network.members.items.copy())
+    # A large row trades few items with a small one. From the other side, all its items move.
+    with progress("Trading memberships", 2 * rounds) as advance:
+        for n_items in (network.n_entities, network.n_groups) * rounds:
+            marks = np.zeros(n_items, bool)
+            for _ in range(TRADES_A_ROUND):
+                trade_items(rows, rng.permutation(rows.n_rows), marks, rng)
+            rows = rows.transposed(n_items)
+            advance(1)
+    groups = network.group_attributes
+    if isinstance(network, ComputedGroups):  # their ids, names and measures came from the members
+        groups = pd.DataFrame(index=pd.RangeIndex(network.n_groups, name="id"))
+    return TwoModeNetwork(attributes=network.attributes, group_attributes=groups, members=rows)

@@ -89,7 +89,6 @@ def inner_product(
         Use the fastRG approximation, which links a pair with probability 1 - exp(-x . y / g). It
         takes no negative entries.
     seed : int, optional
-        The same seed gives the same network.
 
     Returns
     -------
@@ -245,7 +244,6 @@ class Embedding(Result):
         Parameters
         ----------
         seed : int, optional
-            The same seed gives the same network.
 
         Returns
         -------
@@ -271,7 +269,7 @@ class Embedding(Result):
         DataFrame
             measure, original and resampled.
         """
-        from .measures import local_measures
+        from ..core.triangles import local_measures
 
         networks = {"original": self.network, "resampled": self.resample(seed=seed)}
         table = pd.DataFrame({name: local_measures(each) for name, each in networks.items()})
@@ -315,7 +313,7 @@ def fit_vectors(
     from scipy.sparse import diags_array
 
     from .._util.spectrum import leading_eigenpairs
-    from .measures import assortativity
+    from ..core.triangles import assortativity
 
     network = one_mode(network, "Fitting vectors")
     if not network.n_links:

@@ -269,7 +269,6 @@ def kernel(
     radius : float, optional
         The Euclidean distance beyond which kappa is 0. Only nearer pairs are then evaluated.
     seed : int, optional
-        The same seed gives the same network.
 
     Returns
     -------
@@ -314,7 +313,6 @@ def grow(network: KernelNetwork, n: int, *, seed: int | None = None) -> KernelNe
     n : int
         The new number of entities.
     seed : int, optional
-        The same seed gives the same network.
 
     Returns
     -------

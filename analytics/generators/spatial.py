@@ -44,7 +44,6 @@ def kleinberg_grid(
     long_links : int
         The contacts that each entity draws.
     seed : int, optional
-        The same seed gives the same network.
 
     Returns
     -------
@@ -115,7 +114,6 @@ def greedy_routes(grid: Network, routes: int = 1000, *, seed: int | None = None)
     routes : int
         How many to draw.
     seed : int, optional
-        The same seed gives the same routes.
 
     Returns
     -------
@@ -182,7 +180,6 @@ def router_hierarchy(
     cities : int
         The number of cities.
     seed : int, optional
-        The same seed gives the same network.
 
     Returns
     -------

@@ -16,9 +16,15 @@ from .._util.checks import generator, one_of
 from .._util.progress import progress
 from ..core.network import Network
 from ..core.two_mode import AnyNetwork, TwoModeNetwork
-from ..generators.classic import attach_newcomers, burn_forest, erdos_renyi, small_world
+from ..generators.classic import (
+    attach_newcomers,
+    burn_forest,
+    curveball,
+    erdos_renyi,
+    rewired,
+    small_world,
+)
 from ..generators.inner_products import fit_vectors
-from ..generators.rewiring import curveball, rewired
 
 __all__ = [
     "LEVEL",
@@ -148,7 +154,7 @@ class ChanceTest:
 
     def _draw(self, network: AnyNetwork, model: str) -> Iterator[tuple[dict[str, Any], AnyNetwork]]:
         """For each sample, the measures of its links, and the network to find its groups in."""
-        from ..generators.measures import local_measures
+        from ..core.triangles import local_measures
         from .distances import quick_distances
 
         rng = generator(self.seed, *model.encode())

@@ -168,8 +168,7 @@ def _histogram(values: Ints, name: str, counted: str) -> pd.DataFrame:
 
 
 def _local(network: Network) -> Measured:
-    from ..core.triangles import entity_triangles
-    from ..generators.measures import local_measures
+    from ..core.triangles import entity_triangles, local_measures
 
     with progress("Counting triangles"):
         at_entity = entity_triangles(network)

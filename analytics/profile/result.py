@@ -114,8 +114,7 @@ class Profile(Result):
         For a two-mode network: id, name, groups, bridge_score, and below, which counts the ranked
         entities that it dominates.
         """
-        from ..core.triangles import entity_triangles
-        from ..generators.measures import clustering
+        from ..core.triangles import clustering, entity_triangles
 
         network = self.network
         table = pd.DataFrame({"id": network.ids, "name": network.names})

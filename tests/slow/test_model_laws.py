@@ -9,9 +9,8 @@ from scipy import stats
 
 import overlace as ol
 from overlace import generate
-from overlace.analytics.core.triangles import entity_triangles
+from overlace.analytics.core.triangles import entity_triangles, local_measures
 from overlace.analytics.generators import kernels
-from overlace.analytics.generators.measures import local_measures
 from tests.support import network
 from tests.unit.test_kernel_models import SIGNED, VECTORS
 from tests.unit.test_models import pairs

@@ -10,8 +10,8 @@ from scipy import stats
 
 import overlace as ol
 from overlace import generate
+from overlace.analytics.core.triangles import local_measures
 from overlace.analytics.generators import build, classic
-from overlace.analytics.generators.measures import local_measures
 from tests.support import network, random_network, two_mode
 
 
@@ -186,6 +186,6 @@ def test_a_network_past_the_limit_is_refused(call):
 def test_rewiring_is_the_same_with_a_table_of_pairs_and_without(monkeypatch):
     net = ol.generate.erdos_renyi(60, p=0.3, seed=1)
     with_table = ol.generate.rewired(net, seed=1).links()
-    monkeypatch.setattr("overlace.analytics.generators.rewiring.CELLS_A_LINK", 0)
+    monkeypatch.setattr("overlace.analytics.generators.classic.CELLS_A_LINK", 0)
     assert ol.generate.rewired(net, seed=1).links().equals(with_table)
     assert not with_table.equals(net.links())
