@@ -42,6 +42,7 @@ def _encode_nodes(
     if "name" in attributes and attributes["name"].reset_index(drop=True).equals(shown):
         own["name"], attributes = shown.array, attributes.drop(columns="name")
     table, columns = encode(pd.DataFrame(own), ())
+    # A thing's label is an attribute like any other, so that it is read back with them.
     reserved = {"id", "name", "network", "run", *NODES[label].keys} - {"label"}
     others, other_columns = encode(attributes, reserved)
     return pd.concat([table.assign(name=shown), others], axis=1), columns + other_columns
@@ -73,15 +74,11 @@ def encode_groups(
 def _encode_things(things: TwoModeNetwork) -> tuple[Nodes, Relationships, list[Column]]:
     """A thing whose name may not be shown goes by its label."""
     attributes = things.group_attributes.set_axis(things.group_ids)
-    names = (
-        attributes["name"].fillna(attributes["label"])
-        if "name" in attributes
-        else attributes["label"]
-    )
+    labels = attributes["label"]
+    names = attributes.get("name", labels).fillna(labels)
     table, columns = _encode_nodes(THING, attributes, pd.Index(names))
-    holders = Relationships(
-        "HAS_THING", ENTITY, THING, things.members.items, things.members.owners()
-    )
+    ends = things.members.items, things.members.owners()
+    holders = Relationships("HAS_THING", ENTITY, THING, *ends)
     return Nodes(THING, table.assign(size=things.members.sizes()), True), holders, columns
 
 

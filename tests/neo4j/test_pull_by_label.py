@@ -101,6 +101,14 @@ def test_a_thing_keeps_its_note_when_the_graph_is_loaded_again(bank, either_way)
 
 
 @pytest.mark.slow
+def test_a_new_type_comes_in_when_the_command_is_repeated(bank):
+    bank.save(CLIENTS, "n")
+    cypher(bank, "MATCH (a:Client {id: 'a'}), (e:Client {id: 'e'}) CREATE (a)-[:MET]->(e)")
+    assert links(bank.refresh("n").network) == LINKS
+    assert links(bank.save(CLIENTS, "n", replace=True).network) == LINKS | {"ae": {"MET": 1}}
+
+
+@pytest.mark.slow
 def test_things_are_copied_and_never_attached(bank):
     bank.save(ol.Pull(entities="Client", attach=True, write_back=True), "n")
     bank.analyze("n", "copy")
@@ -129,6 +137,7 @@ def test_a_query_with_a_type_column_gives_kinds(bank, tmp_path):
         ({"entities": "Client", "via": "SENT"}, "needs the types of both its sides"),
         ({"entities": "Client", "weight": "amout"}, "Did you mean 'amount'"),
         ({"entities": "Client", "thing_label": "id"}, "thing_label='Phone.number'"),
+        ({"entities": "Client", "start": 2020}, "a query that returns a column `time`"),
         ({"entities": ["Client"]}, "takes one label"),
         ({"query": "RETURN 1", "via": "TO"}, "leave out via="),
         ({}, "either a query, or the label"),

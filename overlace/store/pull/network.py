@@ -320,7 +320,10 @@ def pull_network(
     plan = explain(connection.for_users_query(), pull.query, pull.parameters)
     if plan.writes:
         raise InputError(f"A pull only reads, and this query can write. {EXAMPLE}")
-    ends = [key for role, key in roles_of(plan.columns).items() if role in NODE_ROLES]
+    roles = roles_of(plan.columns)
+    if "time" not in roles and (pull.start, pull.end) != (None, None):
+        raise InputError("A period needs a query that returns a column `time`.")
+    ends = [key for role, key in roles.items() if role in NODE_ROLES]
     earlier = earlier or {}
     if pull.project == "groups":  # the stored entities came from the column of groups
         earlier = {GROUP: earlier[ENTITY]} if ENTITY in earlier else {}

@@ -25,14 +25,7 @@ from ..tables import Attachments, Part
 from ..values import decode_value, encode_value
 from .identity import Origins, read_origins
 
-__all__ = [
-    "Copy",
-    "Pull",
-    "Source",
-    "encode_source",
-    "read_pull",
-    "read_source",
-]
+__all__ = ["Copy", "Pull", "Source", "encode_source", "read_pull", "read_source"]
 
 
 @dataclass(frozen=True)
@@ -67,9 +60,7 @@ class Pull:
         Give each of your nodes a PULLED_FROM from its entity. That changes your own paths and
         degrees, so it is off unless the network that is replaced has it.
     write_back : bool, optional
-        Keep each entity's main community, cluster and bridge score on your node, as the
-        properties `overlace_NAME_community`, `_cluster` and `_bridge_score`; `_community_nearby`
-        also names the nearest community of those who are in none. Off, likewise.
+        Keep each entity's groups and scores on your node, as `overlace_NAME_...`. Off, likewise.
     server : str, optional
         The URI of another server to read from, which is never written to. The login is in
         OVERLACE_SOURCE_USERNAME, OVERLACE_SOURCE_PASSWORD and OVERLACE_SOURCE_DATABASE.
