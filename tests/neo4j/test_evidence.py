@@ -145,6 +145,7 @@ def test_a_graph_that_is_loaded_again_gives_the_same_evidence(db, key):
     cypher(db, RING)
     group = analysed(db, key=key)
     before = rows(db, "evidence", group=group, label="last4")
+    assert before[0][1] == "Address: 1 Mill Lane"
     cypher(db, "MATCH (n:!Overlace) DETACH DELETE n")
     cypher(db, "UNWIND range(1, 7) AS i CREATE (:Person {name: 'New' + i})")
     cypher(db, RING)

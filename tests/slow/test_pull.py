@@ -320,7 +320,7 @@ def test_nulls_do_not_shift_columns(graph, extra):
     assert list(net.names) == ["Ann", "Bo", "Cy", "Di"]
     assert [row[:3] for row in links(graph, "calls")] == WEIGHTS[:3]
     assert net.links()["time"].tolist() == [pd.Timestamp("2020-01-02"), pd.NaT, pd.NaT]
-    assert "weight 1 for 1 link without one" in str(written.network.report)
+    assert "weight 1 for 1 row without one" in str(written.network.report)
 
 
 def test_rows_are_streamed_when_gathering_overflows(graph, monkeypatch):
@@ -333,7 +333,7 @@ def test_rows_are_streamed_when_gathering_overflows(graph, monkeypatch):
 def test_keys_and_labels(graph):
     graph.pull(CALLS, name="n", key="mail", label="team", attach=False)
     assert dict(zip(graph.network("n").ids, graph.network("n").names, strict=True)) == {
-        "a@": "x", "b@": "x", "c@": "y", "d@": "d@",
+        "a@": "x", "b@": "x", "c@": "y", "d@": "(no team)",
     }  # fmt: skip
     assert attached(graph, "n") == []
     with pytest.raises(ol.InputError, match="'team' cannot be the key: it is missing from some"):

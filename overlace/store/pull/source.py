@@ -50,7 +50,7 @@ class Pull:
         With `entities`, the relationship types to follow. By default, all.
     key, group_key : str or False, optional
         The property that gives ids. By default, the first of `id`, `name` and `title` that every
-        node has and no two share. Otherwise, or with False, nodes get numbers that stay with them.
+        node has and no two share. Otherwise, or with False, ids are `node#1` and so on.
     label, group_label : str or list of str, optional
         The properties that give names, joined by spaces. By default `name`, `title` or `label`.
     thing_label : str or list of str, optional

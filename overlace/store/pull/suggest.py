@@ -62,7 +62,7 @@ def _naming_options(connection: Connection, label: str, key: str | None) -> dict
     if key:
         options["key"] = key
     elif "name" in naming and len(naming) > 1 and not has_id:
-        # First names that happen to differ today would become the ids, and fail a later refresh.
+        # First names that happen to differ today would become the ids, and pass to a namesake.
         options["key"] = False
     if not set(naming) <= {"id", *USUAL_LABELS}:
         options["label"] = naming
