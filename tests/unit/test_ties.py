@@ -219,7 +219,7 @@ def teams(seed, unit=1.0):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_kind_that_holds_teams_together_is_learnt_whatever_the_units(seed):
     found = ol.communities(teams(seed))
-    assert found.worths["call"] > 3 > 0.4 > found.worths["pay"]
+    assert found.worths["call"] > 10 * found.worths["pay"]
     assert found.compare(pd.Series(np.arange(80) // 10))["match"].item() > 0.9
     assert member_sets(ol.communities(teams(seed, unit=2.0**-20))) == member_sets(found)
     assert found.reasons()["reason"].str.contains("call links among them").sum() == found.n_groups
