@@ -300,8 +300,7 @@ def _have_stale_names(
     members, heirs = earlier.members.take(old), later.members.take(new)
     now = pair_keys(members.owners(), places[members.items])
     stays = pd.Index(now).isin(pair_keys(heirs.owners(), heirs.items))
-    later_names = np.append(later.names, None)[np.minimum(places, later.n_entities)]
-    stays &= (earlier.names.to_numpy() == later_names)[members.items]
+    stays[stays] = earlier.names[members.items[stays]] == later.names[places[members.items[stays]]]
     names = earlier.group_names[old].fillna("")
     stale = np.array(names.str.contains(r"^$| \+\d+(?: \(\d+\))?$"), bool)
     padded = (" " + names.str.replace(r"[;,] ", " ", regex=True) + " ").tolist()

@@ -30,7 +30,7 @@ from ..analytics.core.errors import StoreError, option
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from ..store.archive import Fate, read_archived
-from ..store.checksums import MARKS, NAME_CHECK, name_checks, renamed
+from ..store.checksums import MARKS, NAME_CHECK, ORIGIN_KEY, name_checks, renamed
 from ..store.encode import ids_by_label, stored_names
 from ..store.pull.identity import Origins, read_origins, split_marks
 from ..store.pull.source import Source
@@ -299,8 +299,10 @@ def _identities(network: AnyNetwork, label: str, origins: Origins | None) -> pd.
     """Text by which each node is known again after an absence; missing where nothing tells."""
     ids = ids_by_label(network)[label]
     if origins and not origins.keying.key:
-        unique, whole = split_marks(origins.nodes.reindex(ids, columns=[MARKS])[MARKS])
-        texts = unique.where(unique.notna(), whole)
+        nodes = origins.nodes.reindex(ids, columns=[MARKS, ORIGIN_KEY])
+        unique, whole = split_marks(nodes[MARKS])
+        names = f"{DOUBTFUL}{origins.key}=" + nodes[ORIGIN_KEY].replace("", None).astype("str")
+        texts = unique.where(unique.notna(), whole.where(whole.notna(), names.array))
     elif origins:
         texts = f"{DOUBTFUL * origins.keying.guessed}{origins.keying.key}=" + ids.astype("str")
     elif not are_bare_numbers(ids):

@@ -5,7 +5,6 @@ from itertools import count as counter
 
 import numpy as np
 import pandas as pd
-import pytest
 
 import overlace as ol
 from tests.servers import count, cypher
@@ -154,6 +153,13 @@ def test_a_dashboard_follows_the_classes_of_a_school_through_the_week(db):
     meaning = {}
     for day in days:
         meaning = day.groupby("id")["class"].agg(lambda c: c.mode()[0]).to_dict() | meaning
-    print(len(days), n_named, [(d["id"].map(meaning) == d["class"]).mean() for d in days], [d["id"].isin(days[0]["id"]).mean() for d in days], [d["id"].nunique() for d in days], [len(d) for d in days])
+    print(
+        len(days),
+        n_named,
+        [(d["id"].map(meaning) == d["class"]).mean() for d in days],
+        [d["id"].isin(days[0]["id"]).mean() for d in days],
+        [d["id"].nunique() for d in days],
+        [len(d) for d in days],
+    )
     assert (week["id"].map(meaning) == week["class"]).mean() > 0.9
     assert days[-1]["id"].isin(days[0]["id"]).mean() > 0.8

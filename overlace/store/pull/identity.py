@@ -181,6 +181,8 @@ class UserNodes:
                 unique = [(label, key, values[key]) for label, key in keys if key in values]
                 # An entity's labels come and go, but a thing's tell a phone from an SSN.
                 whole = _digest(salt, (labels if self.secret else "", values))
+                if not (self.secret or values.keys() - set(USUAL_LABELS)):
+                    whole = ""  # a bare name is weaker proof, and is weighed as a name
                 marks.append(f"{_digest(salt, unique[0]) if unique else ''},{whole}")
             self._marks[salt] = pd.Series(marks, dtype="str")
         return self._marks[salt]
@@ -214,8 +216,8 @@ class UserNodes:
         by_name = unique_places(names, old_names)
         constrained = unique.notna() & np.append(old_unique.notna(), False)[by_name]
         accept(np.where(constrained, -1, by_name), ANY_NEIGHBOUR)
-        # Nodes that are alike in every property, and those of format 2, which has no digests, can
-        # only be taken for the same if nothing at all about them has changed.
+        # Nodes that are alike in every property, and those of format 2, which has no digests, are
+        # taken for the same only if nothing at all about them has changed, not even a link.
         hinted = unique_places(here, _as_keys(old[ORIGIN]))
         then_whole, then_name = (np.append(it, None)[hinted] for it in (old_whole, old_names))
         alike = np.where(pd.isna(then_whole), then_name == names, then_whole == whole)
