@@ -24,6 +24,20 @@ def with_changed_links(path, folder):
     return folder / "changed.csv"
 
 
+def kept_ids(network, rounds, warm, seed=0):
+    """For each round in which 1% of the links are moved, the share of communities that keep their
+    id. A refresh is `warm`; a replacement searches afresh."""
+    links, random = network.links()[["source", "target"]], np.random.default_rng(seed)
+    found, shares = ol.communities(ol.read(links)), []
+    for _ in range(rounds):
+        chosen = random.choice(len(links), len(links) // 100, replace=False)
+        links.loc[chosen, "target"] = random.choice(network.ids, len(chosen))
+        earlier, changed = found, ol.read(links)
+        found = ol.communities(changed, start=earlier if warm else None).continuing(earlier)
+        shares.append(earlier.group_ids.isin(found.group_ids).mean())
+    return shares
+
+
 def main(network=DATA / "networks" / "com-dblp.ungraph.txt.gz"):
     with new_home() as server:
         server.start()

@@ -443,8 +443,8 @@ class Database:
         path : str or Path
             The file; for "neo4j-admin", a folder that is new or empty.
         analysis : str, optional
-            A `kind` of `result`, or "hierarchy". By default the network is written, with its stored
-            results as columns if the format is GraphML.
+            A `kind` of `result`, "levels" or "hierarchy". By default the network is written, with
+            its stored results as columns if the format is GraphML.
         format : str, optional
             One that `ol.export` takes, by default from the extension; or "neo4j-admin", for the
             offline importer, which gets the network with all its analyses.
@@ -456,15 +456,13 @@ class Database:
         list of Path
             The files that were written.
         """
-        from .exporting import export_source
+        from .exporting import export_to
 
         if isinstance(source, str | Copy):
             self._warn_of_guessed_keys(source if isinstance(source, str) else source.name)
         if not isinstance(source, str):
             source = self._in_memory(source)
-        return export_source(
-            self.results, self.result, source, Path(path), analysis, format, replace
-        )
+        return export_to(self._read, self.result, source, Path(path), analysis, format, replace)
 
     def list(self) -> pd.DataFrame:
         """List the stored networks, with their sizes, their analyses and any query.

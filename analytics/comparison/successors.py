@@ -364,11 +364,16 @@ def _equal_pairs(old_keys: Words, old: Flags, new_keys: Words, new: Flags) -> tu
     return np.flatnonzero(old)[places >= 0], np.flatnonzero(new)[places[places >= 0]]
 
 
+def _are_inside(pairs: Overlaps, sizes: Ints) -> Flags:
+    """Whether the pairs share most of these sizes. Half will do, if it makes a part."""
+    return 2 * pairs.shared + (pairs.shared >= LEAST_PART) > sizes
+
+
 def _related(earlier: Rows, old: Flags, later: Rows, new: Flags) -> Overlaps:
     """The pairs of unmatched groups that are similar, or of which one holds most of the other."""
     blocks, old_sizes, new_sizes = [], earlier.sizes(), later.sizes()
     for pairs in overlaps(earlier.where(old[earlier.owners()]), later.where(new[later.owners()])):
-        inside = 2 * pairs.shared > np.minimum(old_sizes[pairs.first], new_sizes[pairs.second])
+        inside = _are_inside(pairs, np.minimum(old_sizes[pairs.first], new_sizes[pairs.second]))
         blocks.append(pairs.take(inside | ((pairs.jaccard >= SIMILAR) & (pairs.shared > 1))))
     return Overlaps.joined(blocks)
 
@@ -381,7 +386,7 @@ def _parts(pairs: Overlaps, parts: Rows, wholes: Rows) -> tuple[Ints, Ints]:
     """
     closest = best_of_each(pairs.first, parts.n_rows)
     pairs = pairs.take(np.sort(closest[closest >= 0]))
-    pairs = pairs.take(2 * pairs.shared > parts.sizes()[pairs.first])
+    pairs = pairs.take(_are_inside(pairs, parts.sizes()[pairs.first]))
     main = pairs.first[best_of_each(pairs.second, wholes.n_rows)[pairs.second]]
     numbers = np.arange(len(main))
     outside = _newcomers(parts.take(pairs.first), numbers, wholes, pairs.second)

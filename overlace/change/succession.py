@@ -234,7 +234,15 @@ class Matching:
 
     @cached_property
     def _old_identities(self) -> dict[str, pd.Index]:
-        return {k: _identities(self.earlier, k, self._origins.get(k)) for k in self.positions}
+        """None for a node whose identity another has too, or which several new nodes have."""
+        found = {}
+        for label in self.positions:
+            sides = [_identities(self.earlier, label, self._origins.get(label))]
+            if label in ids_by_label(self.network):
+                sides.append(_identities(self.network, label, self.source.origins.get(label)))
+            shared = np.concatenate([side[side.duplicated()] for side in sides])
+            found[label] = sides[0].where(~sides[0].isin(shared), None)
+        return found
 
     def returns(self) -> dict[str, tuple[str, int]]:
         """For each archived node whose key or members are back, the new node that it is."""
@@ -312,8 +320,7 @@ def _identities(network: AnyNetwork, label: str, origins: Origins | None) -> pd.
         texts = f"{DOUBTFUL}=" + ids.astype("str") + " " + names
         if label == GROUP:  # the lines of a file are known by their members
             texts = texts.where(names != ids.astype("str"))
-    usable = texts.notna() & ~texts.duplicated(keep=False)
-    return pd.Index(np.where(usable, texts, None), dtype=object)
+    return pd.Index(np.where(texts.notna(), texts, None), dtype=object)
 
 
 def _back_by_members(entries: pd.DataFrame, members: Rows, is_new: Flags, known: pd.Series) -> Ints:

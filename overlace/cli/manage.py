@@ -34,7 +34,8 @@ def export(
     given: Input,
     output: Annotated[Path, typer.Option("-o", "--output", help="The file, or folder, to write.")],
     analysis: Annotated[
-        str | None, typer.Option(metavar="KIND", help=f"{', '.join(KINDS)}, lattice or hierarchy.")
+        str | None,
+        typer.Option(metavar="KIND", help=f"{', '.join(KINDS)}, levels, lattice or hierarchy."),
     ] = None,
     format: Annotated[
         str | None, typer.Option(help="The output's; by default its extension. Or neo4j-admin.")

@@ -290,3 +290,15 @@ def test_every_date_of_a_repeated_link_comes_back(db, either_way):
 def test_a_driver_that_was_passed_in_stays_open(db):
     ol.connect(db.driver).close()
     assert db.query("RETURN $x AS x", x=1)["x"].tolist() == [1]
+
+
+def test_a_staged_write_carries_an_annotation_along(db, monkeypatch):
+    monkeypatch.setattr("overlace.store.write.transaction.ONE_COMMIT", 0)
+    monkeypatch.setattr("overlace.store.write.transaction.LARGEST_DIFFERENCE", 0)
+    db.save(network(["ab", "bc"]), "n")
+    cypher(db, "MATCH (e:NetworkEntity) WHERE e.id <> 'b' SET e.note = e.id")
+    run = db.stored("n").network.run
+    db.save(network(["ab", "bd"]), "n", replace=True)
+    assert db.stored("n").network.run != run
+    assert db.attribute("n", "note").dropna().to_dict() == {"a": "a"}
+    assert db.archive("n")["annotations"].tolist() == [["note: c"]]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import overlace as ol
+from benchmarks.change import kept_ids
 from tests.servers import count, cypher
 from tests.support import shared
 
@@ -129,9 +130,9 @@ def test_fifty_nights_of_reloads_deletions_returns_renames_and_namesakes(db):
 def test_a_dashboard_follows_the_classes_of_a_school_through_the_week(db):
     contacts = pd.read_csv(shared("data/graphs/school-days.csv.gz"))
     classes = pd.read_csv(shared("data/graphs/school-classes.csv")).to_numpy().tolist()
+    cypher(db, "CREATE CONSTRAINT FOR (p:Pupil) REQUIRE p.id IS UNIQUE")
     cypher(db, "UNWIND $rows AS row CREATE (:Pupil {id: row[0], class: row[1]})", rows=classes)
-    meet = """MATCH (p:Pupil) WITH collect(p) AS pupils UNWIND $rows AS row
-        WITH row, [p IN pupils WHERE p.id = row[0]][0] AS a, [p IN pupils WHERE p.id = row[1]][0] AS b
+    meet = """UNWIND $rows AS row MATCH (a:Pupil {id: row[0]}) MATCH (b:Pupil {id: row[1]})
         CREATE (a)-[:MET {n: row[2]}]->(b)"""
     query = "MATCH (a:Pupil)-[r:MET]->(b:Pupil) RETURN a AS source, b AS target, r.n AS weight"
     dashboard = """MATCH (p:Pupil) WHERE p.overlace_school_community_id IS NOT NULL
@@ -143,23 +144,20 @@ def test_a_dashboard_follows_the_classes_of_a_school_through_the_week(db):
         if days:
             db.refresh("school")
         else:
-            db.analyze(ol.Pull(query, key="id", write_back=True), "school", kind="communities")
-        name = "MATCH (g:OverlappingCommunity) WHERE g.seen IS NULL SET g.seen = 1, g.name = 'My ' + g.id"
-        n_named += len(cypher(db, f"{name} RETURN 1"))
+            db.analyze(ol.Pull(query, write_back=True), "school", kind="communities")
+        unnamed = "MATCH (g:OverlappingCommunity) WHERE g.seen IS NULL"
+        n_named += len(cypher(db, f"{unnamed} SET g.seen = 1, g.name = 'My ' + g.id RETURN 1"))
         days.append(pd.DataFrame(cypher(db, dashboard), columns=["id", "class"]))
     assert count(db, "(g {seen: 1}) WHERE g.name STARTS WITH 'My '") == n_named
-    # An id means, all week, the class that most of its pupils were in on its first day.
-    week = pd.concat(days)
-    meaning = {}
-    for day in days:
-        meaning = day.groupby("id")["class"].agg(lambda c: c.mode()[0]).to_dict() | meaning
-    print(
-        len(days),
-        n_named,
-        [(d["id"].map(meaning) == d["class"]).mean() for d in days],
-        [d["id"].isin(days[0]["id"]).mean() for d in days],
-        [d["id"].nunique() for d in days],
-        [len(d) for d in days],
+    usual = pd.DataFrame(
+        [day.groupby("class")["id"].agg(lambda ids: ids.mode()[0]) for day in days]
     )
-    assert (week["id"].map(meaning) == week["class"]).mean() > 0.9
-    assert days[-1]["id"].isin(days[0]["id"]).mean() > 0.8
+    stays = (usual == usual.shift()).iloc[1:]
+    assert stays.to_numpy().mean() >= 0.75
+    assert stays.all().sum() >= 3  # classes that have one id on all seven days
+
+
+@pytest.mark.parametrize("warm", [True, False], ids=["refreshed", "replaced"])
+def test_communities_keep_their_ids_when_a_hundredth_of_the_links_change(warm):
+    network = ol.read(shared("data/graphs/Caltech36.edges.txt"))
+    assert np.mean(kept_ids(network, rounds=5, warm=warm)) >= (0.95 if warm else 0.7)

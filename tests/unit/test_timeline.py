@@ -172,3 +172,37 @@ def test_an_absent_entity_makes_no_difference():
         ["agreed", "a", "d"],
         ["agreed", "b", "d"],
     ]
+
+
+def test_a_group_that_is_silent_for_a_period_or_two_keeps_its_line():
+    def lines(silent):
+        teams = {t: ["ABCDEF", "GHIJKL", "MNOPQR", "STUVWX"][t in silent :] for t in range(6)}
+        rows = [(*two, t) for t in teams for team in teams[t] for two in combinations(team, 2)]
+        line = ol.timeline(ol.read(rows, time=3), every=1)
+        return len(line.line_ids), line.events()["event"].tolist()
+
+    assert lines([2]) == lines([2, 3]) == (4, [])
+    assert lines([1, 2, 3]) == (5, ["ended", "born"])
+
+
+@pytest.mark.parametrize("name", ["every", "window"])
+@pytest.mark.parametrize(
+    "length",
+    ["99999999999999999999 days", "9" * 400 + " years", "9" * 20 + " years", 1e300, 1e-300, "inf"],
+)
+@pytest.mark.parametrize(
+    "times", [["2020-01-01", "2020-03-01"], [1, 5], [1.5e9, 1.6e9], [1999, 2001]], ids=str
+)
+def test_an_absurd_length_is_refused(name, length, times):
+    network = ol.read([("a", "b", times[0]), ("b", "c", times[1])], time=3)
+    usual = "month" if isinstance(times[0], str) else 1e8
+    with pytest.raises(ol.OverlaceError, match=name):
+        ol.timeline(network, **{"every": usual, name: length})
+
+
+@pytest.mark.parametrize("every", ["day", "week", "month", "year"])
+def test_the_last_day_of_the_calendar_makes_a_period(every):
+    rows = [("a", "b", "2020-01-01"), ("b", "c", "9999-12-31")]
+    periods = ol.timeline(ol.read(rows, time=3), every=every, end="9999-12-31 12:00").periods
+    assert periods["period"].str[:4].tolist()[-1] == "9999"
+    assert len(ol.timeline(ol.read(rows, time=3), every=every).periods) == 2

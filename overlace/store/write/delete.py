@@ -106,8 +106,8 @@ class Listing(NamedTuple):
     relationships: _Batched
 
 
-def _concatenated(arrays: Sequence[pa.Array]) -> pa.ChunkedArray:
-    return pa.chunked_array(arrays, pa.large_string())
+def _concatenated(arrays: Sequence[pa.Array]) -> pa.Array:
+    return pa.chunked_array(arrays, pa.large_string()).combine_chunks()
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ class Deletion:
                 others.append(pa.array(far, pa.large_string()))
                 places.append(start + np.array(at, np.int32))
             n_going = n_listed if query == AT_OWN_NODES else n_going
-        coded = _concatenated(chunks + others).dictionary_encode().combine_chunks()
+        coded = _concatenated(chunks + others).dictionary_encode()
         numbers = coded.indices.to_numpy()
         n_going = numbers[:n_going].max(initial=-1) + 1  # those that go were listed first
         ends = numbers[np.concatenate(places)], numbers[n_listed:]
@@ -145,7 +145,7 @@ class Deletion:
         return Listing(
             schedule,
             _Batched(coded.dictionary, of_nodes),
-            _Batched(_concatenated(relationships).combine_chunks(), of_relationships),
+            _Batched(_concatenated(relationships), of_relationships),
         )
 
     def delete(self, advance: Advance, listing: Listing | None = None) -> bool:

@@ -1,3 +1,0 @@
-from .history import describe_changes
-
-__all__ = ["describe_changes"]
