@@ -5,6 +5,7 @@ from itertools import count as counter
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import overlace as ol
 from benchmarks.change import kept_ids
@@ -159,5 +160,5 @@ def test_a_dashboard_follows_the_classes_of_a_school_through_the_week(db):
 
 @pytest.mark.parametrize("warm", [True, False], ids=["refreshed", "replaced"])
 def test_communities_keep_their_ids_when_a_hundredth_of_the_links_change(warm):
-    network = ol.read(shared("data/graphs/Caltech36.edges.txt"))
+    network = ol.read(shared("data/networks/Caltech36.edges.txt"))
     assert np.mean(kept_ids(network, rounds=5, warm=warm)) >= (0.95 if warm else 0.7)
