@@ -6,7 +6,6 @@ So a step reads one entity's links and looks once at the candidates, whatever th
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
@@ -18,14 +17,11 @@ from .._util.jit import inlined, inner
 LOOK_AHEAD = 3  # steps past a fall
 HUB = 256  # a member with no more links than this always has them all read
 FEW_LINKS = 32  # one link to a member with more than this never makes a candidate
-WIDE, WIDEST = 32, 1000
 LEAST_GAIN = 1e-6  # less is rounding
-HALF_LOG_TAU = math.log(math.tau) / 2
 
-# numba compiles a function again for each constant or narrower type that it is given. These casts
-# keep that to once.
+# numba compiles a function again for each constant or narrower type that it is given. This cast
+# keeps that to once.
 as_int = cast(Callable[[Any], int], np.int64)
-as_bool = cast(Callable[[Any], bool], np.bool_)
 
 # A link, as one of its two entities lists it.
 END = np.dtype(
@@ -33,17 +29,14 @@ END = np.dtype(
         ("to", "i4"),
         ("covers", "i4"),  # how many groups in place hold both entities
         ("worth", "f4"),  # what the first of them saves
-        ("weight", "f4"),
         ("promise", "f4"),  # as a seed
     ]
 )
 ENTITY = np.dtype(
     [
         ("cost", "f8"),  # of naming it as a member
-        ("volume", "f8"),  # the weight of all its links
         ("worth", "f8"),  # of its uncovered links into the set
-        ("weight", "f8"),  # of all its links into the set
-        ("links", "i4"),  # how many those are
+        ("links", "i4"),  # into the set, covered or not
         ("degree", "i4"),
         ("moved", "i4"),  # the step of the climb at which it last came or went
         *((flag, "?") for flag in ("touched", "candidate", "hub", "inside")),
@@ -54,14 +47,11 @@ ENTITY = np.dtype(
 LISTS = np.dtype([("touched", "i4"), ("candidate", "i4"), ("hub", "i4")])
 SET = np.dtype(
     [
-        *((total, "f8") for total in ("worth", "weight", "volume")),  # worth is less members' costs
+        ("worth", "f8"),  # of its uncovered links, less its members' costs
+        ("missing_cost", "f8"),  # of each unlinked pair
         *((count, "i8") for count in ("size", "links", "n_touched", "n_candidates", "n_hubs")),
         ("work", "i8"),  # done so far, in units of about one link read
-        ("wasted", "i8"),  # the work of wide seeds since one last gave a clear gain
         ("least_links", "i8"),  # into the set, for an entity to be a candidate
-        # The prices that `_gain` explains.
-        *((price, "f8") for price in ("missing_cost", "density_cost", "bulk_cost")),
-        *((price, "f8") for price in ("leak_cost", "leak_floor")),
     ]
 )
 
@@ -73,7 +63,6 @@ class Climber(NamedTuple):
     ends: Any
     entities: Any
     size_costs: Floats
-    log_factorials: Floats  # of the small numbers
     lists: Any
     set: Any  # one record
 
@@ -92,31 +81,11 @@ def find_end(offsets: Ints, ends: Any, entity: int, other: int) -> int:
 
 
 @inlined
-def _log_factorial(table: Floats, count: int) -> float:
-    if count < len(table):
-        return table[count]
-    return (count + 0.5) * math.log(count) - count + HALF_LOG_TAU  # Stirling's formula
-
-
-@inlined
 def _gain(climber: Climber, now: Any, entity: Any, sign: int) -> float:
-    """What the set would save with an entity put in (1), taken out (-1) or left as it is (0).
-
-    With a `missing_cost`, each unlinked pair costs that. Without, the set pays for a density of its
-    own, for the share of its members' links that leak out, and for its share of the whole network.
-    """
+    """What the set would save with an entity put in (1), taken out (-1) or left as it is (0)."""
     size, links = now.size + sign, now.links + sign * entity.links
-    pairs = size * (size - 1) // 2
     gain = now.worth + sign * (entity.worth - entity.cost) - climber.size_costs[size]
-    if now.missing_cost:
-        return gain - now.missing_cost * (pairs - links)
-    weight, volume = now.weight + sign * entity.weight, now.volume + sign * entity.volume
-    table = climber.log_factorials
-    density = _log_factorial(table, pairs + 1) - _log_factorial(table, links)
-    density -= _log_factorial(table, pairs - links)
-    kept = (2 * weight / volume + now.leak_floor) / (1 + now.leak_floor)
-    leak = -weight * math.log(kept)
-    return gain - now.density_cost * density - now.leak_cost * leak - now.bulk_cost * volume**2
+    return gain - now.missing_cost * (size * (size - 1) // 2 - links)
 
 
 @inner
@@ -137,7 +106,6 @@ def _nominate(now: Any, lists: Any, entity: Any, position: int) -> None:
 def _count_link(now: Any, lists: Any, entity: Any, position: int, end: Any, sign: int) -> None:
     """Note that an entity has gained or lost a link into the set."""
     entity.links += sign
-    entity.weight += sign * end.weight
     entity.worth += sign * end.worth * (end.covers == 0)
     if entity.links >= 2:
         _nominate(now, lists, entity, position)
@@ -189,8 +157,6 @@ def toggle(climber: Climber, position: int) -> None:
     now.size += sign
     now.links += sign * member.links
     now.worth += sign * (member.worth - member.cost)
-    now.weight += sign * member.weight
-    now.volume += sign * member.volume
     look_ups = n_read * member.hub + now.n_hubs * (now.n_touched - n_touched)
     now.work += n_read + 8 * look_ups
 
@@ -201,10 +167,9 @@ def clear(climber: Climber) -> None:
     now = climber.set[0]
     for place in range(now.n_touched):
         entity = climber.entities[climber.lists[place].touched]
-        entity.worth = entity.weight = entity.links = entity.moved = 0
+        entity.worth = entity.links = entity.moved = 0
         entity.touched = entity.candidate = entity.hub = entity.inside = False
-    now.worth = now.weight = now.volume = 0
-    now.size = now.links = now.n_touched = now.n_candidates = now.n_hubs = 0
+    now.worth = now.size = now.links = now.n_touched = now.n_candidates = now.n_hubs = 0
 
 
 @inner
@@ -217,17 +182,6 @@ def include(climber: Climber, members: Ints) -> None:
         for member in members:
             if not entities[member].inside and entities[member].degree <= most:
                 toggle(climber, as_int(member))
-
-
-@inner
-def widen(climber: Climber) -> bool:
-    """If there are many candidates, put them into the set, up to `WIDEST` of them."""
-    count = climber.set[0].n_candidates
-    for place in range(min(count, WIDEST) if count >= WIDE else 0):
-        position = as_int(climber.lists[place].candidate)
-        if not climber.entities[position].inside:
-            toggle(climber, position)
-    return count >= WIDE
 
 
 @inner
@@ -247,26 +201,23 @@ def _best_step(climber: Climber, gain: float, since: int) -> tuple[int, float]:
 
 
 @inner
-def climb(climber: Climber, best: Ints, core: bool) -> tuple[float, int]:
+def climb(climber: Climber, best: Ints) -> tuple[float, int]:
     """Climb from the current set. Returns the gain and size of the best set of three or more.
 
     Its members are written to `best`. Each step drops a member whose going gains, or adds the best
     candidate, even at a loss. The climb ends when it still falls `LOOK_AHEAD` steps after a peak.
-    For a `core`, the best set saves most for each member, so it stops short of its neighbours.
     """
     now, gain = climber.set[0], gain_now(climber)
-    peak, peak_gain, peak_step, size, step = -np.inf, -np.inf, as_int(1), 0, 1
+    peak, peak_step, size, step = -np.inf, as_int(1), 0, 1
     while True:
-        height = gain / now.size if core and gain > 0 else gain
-        if now.size >= 3 and height > peak + LEAST_GAIN:
-            peak, peak_gain, peak_step, size = height, gain, step, 0
+        if now.size >= 3 and gain > peak + LEAST_GAIN:
+            peak, peak_step, size = gain, step, 0
             for place in range(now.n_candidates):
                 best[size] = climber.lists[place].candidate
                 size += climber.entities[best[size]].inside
         chosen, after = _best_step(climber, gain, peak_step)
-        rise = after - gain - (height if core and gain > 0 else 0)
-        if chosen < 0 or (step - peak_step >= LOOK_AHEAD and rise <= 0):
-            return peak_gain, size
+        if chosen < 0 or (step - peak_step >= LOOK_AHEAD and after <= gain):
+            return peak, size
         toggle(climber, chosen)
         gain, step = after, step + 1
         climber.entities[chosen].moved = step

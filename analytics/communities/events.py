@@ -7,7 +7,7 @@ import numpy as np
 from .._util.arrays import Ints, Rows
 from .._util.progress import log, progress
 from ..core.network import Network
-from .inside import NO_GROUPS, joined
+from .inside import NO_GROUPS
 from .prices import clique_prices, event_prices
 
 __all__ = ["explain_links"]
@@ -31,7 +31,7 @@ def explain_links(network: Network) -> tuple[Rows, float]:
     network = network.positive
     if not network.n_links:
         return NO_GROUPS, 0.0
-    search, everyone = Search(network, np.ones(network.n_links)), np.ones(network.n_entities, bool)
+    search = Search(network)
     loss = estimate_loss(network, search.triangles)
     if loss == LOSSES[-1]:  # the fit has no peak, so it is not of entities in one group
         loss = 0.0
@@ -45,12 +45,12 @@ def explain_links(network: Network) -> tuple[Rows, float]:
     plan = Plan(sweep, sweeps=2, tries=20, least_links=1 if loss else 2, budget=budget)
     with progress("Weighing the evidence for groups", ROUNDS + 1) as advance:
         search.set_prices(clique_prices(network))
-        search.improve(cliques, everyone, advance)
+        search.improve(cliques, advance)
         for _ in range(ROUNDS):
             search.set_prices(event_prices(network, search.groups, ~search.covered, loss))
-            search.improve(plan, everyone, advance)
+            search.improve(plan, advance)
     pairs = np.column_stack([network.sources, network.targets])[~search.covered]
-    return joined([search.members, Rows(2 * np.arange(len(pairs) + 1), pairs.ravel())]), loss
+    return Rows.joined([search.members, Rows(2 * np.arange(len(pairs) + 1), pairs.ravel())]), loss
 
 
 def estimate_loss(network: Network, link_triangles: Ints) -> float:

@@ -12,38 +12,23 @@ import numpy as np
 
 from .._util.arrays import Ints, Rows
 from .._util.jit import inner, kernel
-from .climb import (
-    LEAST_GAIN,
-    Climber,
-    as_bool,
-    as_int,
-    clear,
-    climb,
-    find_end,
-    gain_now,
-    include,
-    widen,
-)
+from .climb import LEAST_GAIN, Climber, as_int, clear, climb, find_end, gain_now, include
 
-__all__ = ["ADJUST", "GROUP", "MERGE", "NOTE", "PLACE", "SEED", "SPLIT", "WEIGH", "Pool", "run"]
+__all__ = ["ADJUST", "GROUP", "MERGE", "NOTE", "SEED", "SPLIT", "Pool", "run"]
 
 WORK_A_CALL = 5_000_000  # Ctrl-C is heard between calls
 MOST_GROUPS = 32  # of one entity, that are looked at as partners
 MOST_PARTNERS = 8
 LONG = 16  # times a group's size: a member with more links does not have them all read
 MOST_FAILURES = 3  # of seeds inside one lifted group
-MOST_WASTED = 300_000_000  # work; in a dense network without communities, every wide seed fails
-CLEAR_GAIN = 100.0  # nats; chance gives wide seeds smaller ones
 
 # A task is a group and a number of partners to lift with it. For SEED it is a link's two entities.
-PLACE = 0  # cover the group's links
-WEIGH = 1  # note what the group saves
-SEED = 2  # grow a group from the link, if it is uncovered
-ADJUST = 3  # grow a group from each lifted one
-MERGE = 4  # grow one from their union
-SPLIT = 5  # grow groups from the links inside them
+SEED = 0  # grow a group from the link, if it is uncovered
+ADJUST = 1  # grow a group from each lifted one
+MERGE = 2  # grow one from their union
+SPLIT = 3  # grow groups from the links inside them
 
-GROUP = np.dtype([("gain", "f8"), ("votes", "f8"), ("placed", "?")], align=True)
+GROUP = np.dtype([("votes", "f8"), ("placed", "?")], align=True)
 NOTE = np.dtype(  # on an entity
     [
         ("tries", "i4"),  # how many more of its links may fail as seeds
@@ -99,13 +84,13 @@ def _load(climber: Climber, pool: Pool, first: int, stop: int) -> None:
 
 
 @inner
-def _grow(climber: Climber, pool: Pool, least: float, core: bool) -> float:
+def _grow(climber: Climber, pool: Pool, least: float) -> float:
     """Climb, and place the best set if it saves more than `least`. Returns what it saves."""
     group = pool.n_groups[0]
     start = pool.offsets[group]
     if start + len(climber.entities) >= len(pool.items):
         return 0.0  # the next run has an emptier pool
-    gain, size = climb(climber, pool.items[start:], core)
+    gain, size = climb(climber, pool.items[start:])
     if gain <= least + LEAST_GAIN:
         return 0.0
     pool.offsets[group + 1] = start + size
@@ -116,24 +101,10 @@ def _grow(climber: Climber, pool: Pool, least: float, core: bool) -> float:
 
 @inner
 def _grow_from_link(climber: Climber, pool: Pool, first: int, second: int) -> float:
-    """Grow a group from a link or, failing that, from its ends with their common neighbours.
-
-    A few members of a large community leak so much that no single step from them may gain.
-    """
-    now = climber.set[0]
     pool.pair[0], pool.pair[1] = first, second
     clear(climber)
     include(climber, pool.pair)
-    gain = _grow(climber, pool, 0.0, as_bool(not now.missing_cost))
-    if gain or now.missing_cost or now.wasted > MOST_WASTED:
-        return gain
-    began = now.work
-    clear(climber)
-    include(climber, pool.pair)
-    if widen(climber):
-        gain = _grow(climber, pool, 0.0, as_bool(True))
-        now.wasted = 0 if gain > CLEAR_GAIN else now.wasted + now.work - began
-    return gain
+    return _grow(climber, pool, 0.0)
 
 
 @inner
@@ -158,14 +129,14 @@ def _grow_inside(climber: Climber, pool: Pool, group: int) -> float:
 
 @inner
 def _fill_out(climber: Climber, pool: Pool, first_new: int) -> float:
-    """Grow each new core into the links that the others left. Returns what that adds."""
+    """Grow each new group into the links that the others left. Returns what that adds."""
     added = 0.0
     for group in range(first_new, pool.n_groups[0] if pool.n_groups[0] > first_new + 1 else 0):
         _switch(climber, pool, group)
         clear(climber)
         include(climber, pool.items[pool.offsets[group] : pool.offsets[group + 1]])
         before = gain_now(climber)
-        after = _grow(climber, pool, max(before, 0.0), as_bool(False))
+        after = _grow(climber, pool, max(before, 0.0))
         if after:
             added += after - before
         else:
@@ -217,9 +188,7 @@ def _settle(climber: Climber, pool: Pool, n_lifted: int, first_new: int, keep: b
 
 
 @inner
-def _rebuild(
-    climber: Climber, pool: Pool, holders: Rows, move: int, wanted: int, margin: float
-) -> None:
+def _rebuild(climber: Climber, pool: Pool, holders: Rows, move: int, wanted: int) -> None:
     """The trial of one move on `pool.lifted[0]` and its partners."""
     first_new, n_lifted, before, after = pool.n_groups[0], as_int(1), 0.0, 0.0
     for place in range(wanted + 1):
@@ -229,22 +198,20 @@ def _rebuild(
             before += gain_now(climber)
         if place == 0 and wanted:
             n_lifted += _choose_partners(climber, pool, holders, wanted)
-    pool.groups[pool.lifted[0]].gain = before
     if move == SPLIT:
         for place in range(n_lifted):
             after += _grow_inside(climber, pool, pool.lifted[place])
         after += _fill_out(climber, pool, first_new)
     elif move == MERGE and n_lifted > 1:
         _load(climber, pool, as_int(0), n_lifted)
-        after = _grow(climber, pool, max(before + margin, 0.0), as_bool(False))
+        after = _grow(climber, pool, max(before, 0.0))
     elif move == ADJUST and n_lifted == 1:
-        after = _grow(climber, pool, max(before + margin, 0.0), as_bool(False))
+        after = _grow(climber, pool, max(before, 0.0))
     elif move == ADJUST:
         for place in range(n_lifted):
             _load(climber, pool, place, place + 1)
-            after += _grow(climber, pool, 0.0, as_bool(False))
-    keep = move != WEIGH and after > before + margin + LEAST_GAIN
-    _settle(climber, pool, n_lifted, first_new, keep)
+            after += _grow(climber, pool, 0.0)
+    _settle(climber, pool, n_lifted, first_new, after > before + LEAST_GAIN)
 
 
 @inner
@@ -261,21 +228,18 @@ def _seed(climber: Climber, pool: Pool, first: int, second: int) -> None:
 
 
 @kernel
-def run(climber: Climber, pool: Pool, holders: Rows, move: int, tasks: Ints, margin: float) -> int:
+def run(climber: Climber, pool: Pool, holders: Rows, move: int, tasks: Ints) -> int:
     """Make a move for each of `tasks`, for a while, and return how many are done.
 
-    `holders` gives each entity's groups that may be partners. A change to groups in place
-    must gain `margin`.
+    `holders` gives each entity's groups that may be partners.
     """
     enough = climber.set[0].work + WORK_A_CALL
     for done in range(len(tasks)):
         if climber.set[0].work > enough:
             return done
-        if move == PLACE:
-            _switch(climber, pool, tasks[done, 0])
-        elif move == SEED:
+        if move == SEED:
             _seed(climber, pool, tasks[done, 0], tasks[done, 1])
         elif pool.groups[tasks[done, 0]].placed:
             pool.lifted[0] = tasks[done, 0]
-            _rebuild(climber, pool, holders, move, tasks[done, 1], margin)
+            _rebuild(climber, pool, holders, move, tasks[done, 1])
     return len(tasks)

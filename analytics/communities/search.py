@@ -1,29 +1,28 @@
-"""The search for one level of communities."""
+"""The search for one level of communities, afresh or going on from earlier ones."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Floats, Rows, link_keys, marked, pair_keys
+from .._util.arrays import Flags, Floats, Ints, Rows, hash_words, pair_keys, row_sums
 from .._util.progress import progress
-from ..comparison.successors import common_entities
+from ..comparison.groups import Overlaps, overlaps
+from ..comparison.links import relinked
+from ..comparison.successors import same_entities
 from ..core.network import Network
-from .improve import Plan, Search
-from .inside import NO_GROUPS, links_inside
-from .prices import community_prices, ranked_weights
-from .sifting import beats_chance, near_copies, telling_links
 
-__all__ = ["Start", "find_communities"]
+if TYPE_CHECKING:
+    from .cover import Cover
 
-LEAST_EVIDENCE = 1.0
+__all__ = ["Start", "arbitrary_cuts", "find_communities"]
+
 # The nats that a change to an earlier community must gain, if all links have been replaced. The
 # more links come and go, the likelier it is that a small gain is only noise.
 INERTIA = 16.0
-FEW = 0.1  # of the links; if communities hold less, leaky ones are sought
-MORE = 1.2  # times as many links, which those must hold to be preferred
+MIN_FRESH_MATCH = 0.9  # of each component's communities with those of a fresh search
 
 
 class Start(NamedTuple):
@@ -40,68 +39,104 @@ def find_communities(
     start: Start | None = None,
     threads: int | None = None,
 ) -> tuple[Rows, Floats]:
-    """The communities of a one-mode network, in no order, and the evidence for each."""
-    links = telling_links(network)
-    if not links.n_links:
-        return NO_GROUPS, np.zeros(0)
-    found = _search(links, resolution, start, leaky=False)
-    held = _n_links_held(links, found[0])
-    if held < FEW * links.n_links:
-        more = _search(links, resolution, start, leaky=True)
-        if _n_links_held(links, more[0]) > MORE * held:
-            return more
-    return found
+    """The communities of a one-mode network, in no order, and the nats that each saves.
 
+    Seeds are settled, merged and settled again. That is done twice: the second time, the seeds come
+    from the links that the first left open, which finds groups whose members are all in others.
+    No step lets one component affect another.
+    """
+    from ..core.triangles import link_triangles
+    from .cover import Cover
+    from .sifting import beats_chance, with_strengths
 
-def _n_links_held(network: Network, members: Rows) -> int:
-    return int(marked(links_inside(network, members)[2], network.n_links).sum())
-
-
-def _search(
-    network: Network, resolution: float, start: Start | None, leaky: bool
-) -> tuple[Rows, Floats]:
-    """The communities, in no order, and the evidence for each."""
-    from .moves import ADJUST, MERGE, SEED, SPLIT
-
-    plan = Plan([(ADJUST, 0), (SEED, 0), (ADJUST, 0), (MERGE, 1), (SPLIT, 0)], sweeps=4, tries=2)
-    free = np.ones(network.n_entities, bool)
-    with progress("Finding communities", 1) as advance:
-        weights = ranked_weights(network)
-        search = Search(network, weights)
-        search.set_prices(community_prices(network, weights, resolution, leaky))
+    with progress("Finding communities", 3) as advance:
+        links = with_strengths(network)
+        cover, triangles = Cover(links, resolution), link_triangles(links)
+        for turn in range(2):
+            rest = cover.uncovered() if turn else links
+            cover.settle(cover.add_seeds(rest, link_triangles(rest) if turn else triangles))
+            cover.settle(cover.merge())
+            cover.keep(cover.evidence() > 0)
+            cover.measure(cover.links)
+            advance(1)
+        cover.keep(beats_chance(cover, triangles))
+        cover.measure(cover.links)
         if start is not None:
-            search.place(_carried_over(start, network))
-            free, turnover = _relinked(telling_links(start.network), network)
-            plan = plan._replace(margin=INERTIA * turnover)
-        search.add_clusters(free)
-        search.improve(plan, free, advance)
-
-        members, evidence = search.members, search.evidence()
-        sound = (evidence > LEAST_EVIDENCE) & beats_chance(network, members)
-        kept = np.where(search.holding(free), sound, evidence > 0)
-        kept &= ~near_copies(members, np.where(kept, evidence, -np.inf))
-        search.place(members.take(np.flatnonzero(kept)))  # which can only add to the evidence
-        return search.members, search.evidence()
+            _go_on_from(start, network, cover, triangles)
+        return cover.members, cover.evidence()
 
 
-def _carried_over(start: Start, network: Network) -> Rows:
-    """The earlier communities, without the members that have no link inside them any more."""
-    places = common_entities(start.network.ids, network.ids)[1][start.members.items]
-    members = Rows.from_pairs(start.members.owners(), places, start.members.n_rows)
-    members = members.where(members.items < network.n_entities)
-    first, second, _ = links_inside(network, members)
-    members = members.where(marked(np.concatenate([first, second]), len(members.items)))
-    return members.take(np.flatnonzero(members.sizes() >= 3))
+def _go_on_from(start: Start, network: Network, cover: Cover, triangles: Ints) -> None:
+    """Put earlier communities in place of the fresh ones of `cover`, wherever they may stay."""
+    from .sifting import beats_chance
+
+    fresh, fresh_evidence = cover.members, cover.evidence()
+    places = same_entities(start.network, network)[1]
+    touched, turnover = relinked(start.network.positive, network.positive, places)
+    entities = places[start.members.items]
+    linked = np.isin(entities, np.flatnonzero(cover.volumes))
+    cover.place(entities[linked], start.members.owners()[linked])
+    cover.settle(touched, INERTIA * turnover)
+    cover.keep(beats_chance(cover, triangles) | ~_holds(cover.members, touched))
+    cover.measure(cover.links)
+
+    old = cover.members
+    both, (disputes, likeness) = Rows.joined([old, fresh]), _disputes(old, fresh)
+    components = cover.network.components[both.items[both.offsets[:-1]]]
+    table = pd.DataFrame({"gain": np.r_[-cover.evidence(), fresh_evidence], "groups": 1})
+    table = table.assign(unlike=1 - likeness, touched=_holds(both, touched))
+    table = table.groupby([components, disputes]).sum()
+    allowed = (1 - MIN_FRESH_MATCH) * table["groups"].groupby(level=0).transform("sum")
+    # Earlier groups stay if they are nearly the fresh ones, or about as good. But history must
+    # fade, so only as many stay as keep the match, those with the best claim first.
+    alike = table["unlike"] <= 2 * (1 - MIN_FRESH_MATCH) * table["groups"]
+    claims = table[alike | (table["gain"] <= INERTIA * turnover)].sort_values("gain", kind="stable")
+    spent = claims["unlike"].groupby(level=0).cumsum().reindex(table.index)
+    stays = ((spent <= allowed) | (table["touched"] == 0)).droplevel(0).sort_index().to_numpy()
+    kept = both.take(np.flatnonzero(stays[disputes] == (np.arange(both.n_rows) < old.n_rows)))
+    cover.place(kept.items, kept.owners())
+    cover.measure(cover.links)
 
 
-def _relinked(before: Network, after: Network) -> tuple[Flags, float]:
-    """Which entities of `after` had a link come, go or change weight, and the links' turnover."""
-    ids, places = common_entities(before.ids, after.ids)
-    old = link_keys(places[before.sources], places[before.targets])
-    new = pair_keys(after.sources, after.targets)
-    twins = pd.Index(new).get_indexer(old)
-    same = (twins >= 0) & (after.weights[twins] == before.weights)
-    changed = np.concatenate([old[~same], new[~marked(twins[same], len(new))]])
-    relinked = marked(np.concatenate([changed >> 32, changed.astype(np.int32)]), len(ids))
-    lasting = int(np.count_nonzero(twins >= 0))
-    return relinked[: after.n_entities], 1 - lasting / (len(old) + len(new) - lasting)
+def _holds(members: Rows, entities: Flags) -> Flags:
+    """For each group, whether it holds one of these entities."""
+    return members.where(entities[members.items]).sizes() > 0
+
+
+def _disputes(old: Rows, new: Rows) -> tuple[Ints, Floats]:
+    """For the groups of both lists in turn: the dispute that each is in, and its best Jaccard.
+
+    Two groups, one of each list, are in the same dispute if one holds most of the other.
+    """
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    pairs, n = Overlaps.joined(list(overlaps(old, new))), old.n_rows + new.n_rows
+    smaller = np.minimum(old.sizes()[pairs.first], new.sizes()[pairs.second])
+    first, second, _, jaccard = pairs.take(2 * pairs.shared > smaller)
+    second, best = second + old.n_rows, np.zeros(n)
+    np.maximum.at(best, np.r_[first, second], np.tile(jaccard, 2))
+    rivals = coo_array((jaccard, (first, second)), shape=(n, n))
+    return connected_components(rivals, directed=False)[1], best
+
+
+def arbitrary_cuts(network: Network, main: Ints) -> bool:
+    """Whether entities are so alike that the groups could as well be others, as in a ring.
+
+    A link's type is its weight and its number of triangles, and an entity's type is those of its
+    links. Most entities must be of one type, and most links between `main` groups of a type that is
+    commoner inside them.
+    """
+    from ..core.triangles import link_triangles
+
+    network = network.positive
+    cut, degrees = main[network.sources] != main[network.targets], network.degrees
+    most = 0.8 * np.count_nonzero(degrees)
+    if not cut.any() or np.bincount(degrees)[1:].max() < most:
+        return False
+    types = pd.factorize(pair_keys(pd.factorize(network.weights)[0], link_triangles(network)))[0]
+    ends = Rows.from_pairs(np.r_[network.sources, network.targets], np.tile(types, 2), len(degrees))
+    sorts = row_sums(ends.offsets, hash_words(ends.items))[degrees > 0]
+    mostly_inside = 2 * np.bincount(types, cut) < np.bincount(types)
+    alike = np.unique(sorts, return_counts=True)[1].max() >= most
+    return bool(alike and mostly_inside[types[cut]].mean() > 0.5)

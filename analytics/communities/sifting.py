@@ -1,69 +1,95 @@
-"""Which links the search for communities reads, and which of its groups are reported."""
+"""How much each link counts in the search, and which of its groups are more than chance."""
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
-import pandas as pd
 
-from .._util.arrays import Flags, Floats, Rows, inverse, offsets_of
-from ..comparison.groups import overlaps
+from .._util.arrays import Flags, Floats, Ints
 from ..core.network import Network
-from .inside import links_inside
+from .cover import SURROUNDINGS, Cover, with_links
+from .objective import GRAIN
 
-__all__ = ["beats_chance", "near_copies", "telling_links"]
+__all__ = ["beats_chance", "with_strengths"]
 
-CROWDED = 0.5  # the density above which being linked says little, and only weights can tell
-STRONG_SHARE, LEAST_STRONG = 0.25, 6  # of all entities, that each then stays linked to
-ALLOWANCE = 5.0  # nats: the count of sets is a loose bound on the tries that chance has
-NEAR_COPY = 0.5  # Jaccard similarity
-
-
-def telling_links(network: Network) -> Network:
-    """The positive links. Where most pairs have one, only each entity's heaviest."""
-    network = network.positive
-    n, weights = np.count_nonzero(network.degrees), np.tile(network.weights, 2)
-    if network.n_links <= CROWDED * n * (n - 1) / 2:
-        return network
-    ends = np.concatenate([network.sources, network.targets])
-    ranked, starts = weights[np.lexsort([-weights, ends])], offsets_of(network.degrees)[ends]
-    count, degrees = max(int(STRONG_SHARE * n), LEAST_STRONG), network.degrees[ends]
-    first_weak = ranked[starts + np.minimum(count, degrees - 1)]
-    strong = (degrees <= count) | (weights > first_weak) | (weights == ranked[starts])
-    kept = strong.reshape(2, -1).any(axis=0)
-    return replace(
-        network,
-        sources=network.sources[kept],
-        targets=network.targets[kept],
-        link_attributes=pd.DataFrame({"weight": network.weights[kept]}),
-    )
+FEW_LINKS = 8  # an entity's heaviest, which are never background
+PROOF = 1.0  # nats: with this much, one group shows that its component is not random
 
 
-def beats_chance(network: Network, members: Rows) -> Flags:
-    """For each group, whether it stands out more than the best sets of a rewired network do.
+def with_strengths(network: Network) -> Network:
+    """The positive links, weighted from 0 to 1 by what they mean to the end that they mean more to.
 
-    The links inside the group, across its edge and outside it are each set against what degrees
-    predict. That likelihood ratio must make up for the number of sets of the group's size.
+    To an entity, its second heaviest link is 1, so units and outliers play no part. Its weight to
+    the median other entity of its component is 0, which is no link unless most pairs have one.
     """
-    from scipy.special import gammaln, rel_entr
+    network = network.positive
+    if not network.weighted:
+        return network
+    weights, ends = np.sqrt(network.weights), (network.sources, network.targets)
+    matrix, degrees = network.to_scipy().sqrt(), network.degrees
+    starts, linked = matrix.indptr[:-1][degrees > 0], degrees > 0
+    tops, floors = np.zeros((2, network.n_entities))
+    tops[linked] = np.maximum.reduceat(matrix.data, starts)
+    is_top = matrix.data == np.repeat(tops, degrees)
+    alone = np.add.reduceat(is_top, starts) == 1
+    seconds = np.maximum.reduceat(matrix.data * ~is_top, starts)
+    tops[linked] = np.where(alone, seconds, tops[linked])
+    halves = np.maximum(np.bincount(network.components) // 2, FEW_LINKS)[network.components]
+    for entity in np.flatnonzero(degrees > halves):
+        row = matrix.data[matrix.indptr[entity] : matrix.indptr[entity + 1]]
+        floors[entity] = np.sort(row)[-1 - halves[entity]]
+    strengths, spans = np.zeros(network.n_links), (tops - floors).clip(min=1e-300)
+    for end in ends:
+        own = np.where(weights >= tops[end], 1, (weights - floors[end]) / spans[end])
+        strengths = np.maximum(strengths, own.clip(0, 1))
+    strengths = strengths**2 * (3 - 2 * strengths)
+    strengths = np.round(strengths * GRAIN) / GRAIN
+    kept = strengths > 0
+    return with_links(network, network.sources[kept], network.targets[kept], strengths[kept])
 
-    owners, total = members.owners(), network.n_links
-    inside = np.bincount(owners[links_inside(network, members)[0]], minlength=members.n_rows)
-    volume = np.bincount(owners, network.degrees[members.items], members.n_rows)
-    share = volume / (2 * total)
-    observed = np.array([inside, volume - 2 * inside, total - volume + inside])
-    expected = total * np.array([share**2, 2 * share * (1 - share), (1 - share) ** 2])
-    ratio = rel_entr(observed, expected).sum(axis=0) * (inside > expected[0])
-    n, sizes = np.count_nonzero(network.degrees), members.sizes()
-    choices = gammaln(n + 1) - gammaln(sizes + 1) - gammaln(n - sizes + 1)
-    return ratio > np.maximum(choices - ALLOWANCE, choices / 2).clip(min=1)
+
+def beats_chance(cover: Cover, triangles: Ints) -> Flags:
+    """For each group, whether it stands out more than the best sets of a rewired network do."""
+    network, links = cover.network, cover.links
+    parts = np.zeros(cover.numbers.max(initial=-1) + 1, np.int32)
+    parts[cover.numbers] = network.components[cover.entities]
+    proven, plausible = _is_clustered(network, triangles), np.zeros(len(parts), bool)
+    for cut in (0, 0.5) if network.weighted else (0,):
+        counted = links._replace(values=(links.values > cut).astype(float))
+        degrees = counted.row_sums()
+        cover.measure(counted)
+        inside = np.bincount(cover.numbers, cover.held["inside"]) / 2
+        total = np.bincount(network.components, degrees)[parts] / 2
+        choices = _log_choose(np.bincount(network.components)[parts], np.bincount(cover.numbers))
+        volume = np.bincount(cover.numbers, degrees[cover.entities])
+        proven[parts[_surprise(inside, volume, total) > choices + PROOF]] = True
+        volume = np.maximum(np.bincount(cover.numbers, cover.counted(degrees)), 2 * inside)
+        plausible |= _surprise(inside, volume, total + SURROUNDINGS / 2) > choices
+    return proven[parts] & plausible
 
 
-def near_copies(members: Rows, evidence: Floats) -> Flags:
-    """For each group, whether it is a near-copy of one with more evidence."""
-    copies, ranks = np.zeros(members.n_rows, bool), inverse(np.argsort(-evidence, kind="stable"))
-    for pairs in overlaps(members, members):
-        first, second, _, _ = pairs.take(pairs.jaccard > NEAR_COPY)
-        copies[first[ranks[second] < ranks[first]]] = True
-    return copies
+def _is_clustered(network: Network, triangles: Ints) -> Flags:
+    """For each component, whether most pairs of an entity's neighbours are linked, in the mean.
+
+    Chance gives that to a few entities, so unless most pairs are linked, it must hold with one
+    entity's worth to spare.
+    """
+    degrees, components = network.degrees, network.components
+    shares = 1 / (degrees * (degrees - 1)).clip(min=1)
+    shares = np.sqrt(network.weights) * (shares[network.sources] + shares[network.targets])
+    judged, sizes = np.bincount(components, degrees > 1), np.bincount(components)
+    sparse = np.bincount(components, degrees) < sizes * (sizes - 1) / 2
+    closed = np.bincount(components[network.sources], triangles * shares, len(sizes))
+    return closed > judged / 2 + sparse
+
+
+def _surprise(inside: Floats, volume: Floats, total: Floats) -> Floats:
+    """-log P(a set of this volume has this many of all links inside), if ends pair at random."""
+    leaving = volume - 2 * inside
+    ways = _log_choose(total, inside) + _log_choose(total - inside, leaving) + leaving * np.log(2)
+    return (_log_choose(2 * total, volume) - ways) * (4 * total * inside >= volume**2)
+
+
+def _log_choose(count: Floats | Ints, chosen: Floats | Ints) -> Floats:
+    from scipy.special import gammaln
+
+    return np.asarray(gammaln(count + 1) - gammaln(chosen + 1) - gammaln(count - chosen + 1))

@@ -1,6 +1,5 @@
 """Communities, and affiliations chosen by evidence."""
 
-import math
 from itertools import combinations
 
 import networkx as nx
@@ -8,21 +7,19 @@ import numpy as np
 import pytest
 
 import overlace as ol
-from overlace.analytics._util.arrays import Rows
-from overlace.analytics.communities import prices
-from overlace.analytics.communities.improve import Plan, Search
-from overlace.analytics.communities.moves import ADJUST, MERGE, SEED, SPLIT
-from overlace.analytics.communities.seeds import link_triangles
+from overlace.analytics.communities.cover import Cover
+from overlace.analytics.communities.search import arbitrary_cuts
+from overlace.analytics.communities.sifting import with_strengths
+from overlace.analytics.core.triangles import link_triangles
 from overlace.generate import rewired
-from tests.support import BUNDLED, groups_in_a_crowd, network, random_network, shared, two_mode
-
-
-def cliques(*groups):
-    return [pair for group in groups for pair in combinations(group, 2)]
-
-
-def sets(found):
-    return {frozenset(members) for members in found.to_frame()["members"]}
+from tests.community_properties import (
+    CHECKS,
+    cliques,
+    match,
+    sets,
+    share_of_random_graphs_with_a_community,
+)
+from tests.support import BUNDLED, groups_in_a_crowd, network, random_network, shared
 
 
 def planted(seed, n=400, count=20, density=0.6, hub=False):
@@ -39,56 +36,66 @@ def netscience():
     return ol.communities(ol.read(BUNDLED / "netscience.gml"))
 
 
-def saving(net, weights, price, groups):
-    """The objective, straight from its definition."""
-    links = {pair: link for link, pair in enumerate(zip(net.sources, net.targets, strict=True))}
-    strength = np.bincount([*net.sources, *net.targets], np.tile(weights, 2))
-    total, covered = 0.0, set()
-    for group in groups:
-        inside = [links[pair] for pair in combinations(group, 2) if pair in links]
-        covered.update(inside)
-        pairs, weight, volume = math.comb(len(group), 2), sum(weights[inside]), sum(strength[group])
-        total -= price.members[group].sum() + price.sizes[len(group)]
-        total -= math.log((pairs + 1) * math.comb(pairs, len(inside)))
-        total -= price.leak_cost * weight * math.log(1.5 / (0.5 + 2 * weight / volume))
-        total -= price.bulk_cost * volume**2
-    return total + price.links[list(covered)].sum()
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("check", CHECKS)
+def test_what_must_hold(check, seed):
+    check(seed)
 
 
-@pytest.mark.parametrize(("seed", "hub"), [(0, False), (1, True), (2, True)])
-def test_evidence_is_the_fall_in_the_objective_and_no_move_lowers_it(seed, hub):
-    pairs, _ = planted(seed, count=12, hub=hub)
-    net = network(pairs, np.random.default_rng(seed).integers(1, 9, len(pairs)))
-    weights = prices.ranked_weights(net)
-    price, search, totals = (
-        prices.community_prices(net, weights, 1, False),
-        Search(net, weights),
-        [0],
-    )
-    search.set_prices(price)
-    for move in [(SEED, 0), (ADJUST, 0), (MERGE, 1), (MERGE, 3), (ADJUST, 2), (SPLIT, 1)]:
-        search.improve(Plan([move], 1, 2), np.ones(net.n_entities, bool), lambda _: None)
-        groups = search.members.to_lists(range(net.n_entities))
-        totals.append(saving(net, weights, price, groups))
-    assert len(groups) >= 10
-    assert min(np.diff(totals)) > -0.1
-    others = ([other for other in groups if other is not group] for group in groups)
-    falls = [totals[-1] - saving(net, weights, price, rest) for rest in others]
-    assert search.evidence() == pytest.approx(falls, abs=0.2)
+def test_chance_is_not_a_finding():
+    assert share_of_random_graphs_with_a_community(30, 5, runs=20) <= 0.05
 
 
-def test_triangles_on_links():
-    net = random_network(0, 60, 0.2)
-    graph = net.to_networkx()
-    pairs = zip(net.sources, net.targets, strict=True)
-    assert link_triangles(net).tolist() == [len(nx.common_neighbors(graph, *two)) for two in pairs]
+@pytest.mark.parametrize("seed", range(3))
+def test_the_totals_of_memberships_are_those_of_a_plain_count(seed):
+    pairs, groups = planted(seed, count=60, density=0.8)
+    pairs += [(hub, member) for hub in (400, 401) for group in groups for member in group]
+    links = with_strengths(network(pairs, np.random.default_rng(seed).integers(1, 9, len(pairs))))
+    cover, strengths = Cover(links, 1.0), links.to_scipy().toarray()
+    cover.settle(cover.add_seeds(links, link_triangles(links)))
+    held = cover.members.to_scipy(links.n_entities).toarray()
+    assert held.sum(axis=0).max() > 16  # so that a hub's groups are looked up
+    assert cover.held["inside"] == pytest.approx((held @ strengths)[cover.numbers, cover.entities])
+    covered = strengths * (held.T @ held > 0)
+    assert cover.held["explained"].sum() == pytest.approx(covered.sum())
+    assert cover.uncovered().n_links == links.n_links - np.count_nonzero(covered) // 2
+
+
+@pytest.mark.parametrize(
+    "name", ["heavy-links-a", "many-pieces-a", "similarity-blocks-a", "small-overlap-a"]
+)
+def test_small_cases_are_exact(name):
+    folder = shared("inputs/results")
+    true = [line.split() for line in (folder / f"{name}.truth.cmty.txt").read_text().splitlines()]
+    assert match(sets(ol.communities(ol.read(folder / f"{name}.csv"))), true) == 1
+
+
+def test_valjean_is_in_several_communities():
+    found = ol.communities(ol.read(shared("data/networks/lesmis.gml")))
+    valjean = found.ids[list(found.names).index("Valjean")]
+    assert len(found.of(valjean)) >= 2
+
+
+@pytest.mark.parametrize(
+    ("graph", "arbitrary"),
+    [
+        (nx.watts_strogatz_graph(60, 6, 0), True),
+        (nx.watts_strogatz_graph(500, 10, 0), True),
+        (nx.ring_of_cliques(8, 12), False),
+        (nx.cartesian_product(nx.complete_graph(8), nx.cycle_graph(10)), False),
+        (nx.karate_club_graph(), False),
+    ],
+)
+def test_cuts_are_arbitrary_where_all_entities_are_alike(graph, arbitrary):
+    found = ol.communities(network(list(nx.convert_node_labels_to_integers(graph).edges)))
+    assert found.n_groups > 1
+    assert arbitrary_cuts(found.network, found.main_positions) == arbitrary
 
 
 def test_two_cliques_that_share_a_member():
     found = ol.communities(network(cliques("abcde", "efghi")))
     assert sets(found) == {frozenset("abcde"), frozenset("efghi")}
     assert found.bridges()["id"].tolist() == ["e"]
-    assert list(found.to_frame()) == ["id", "name", "members", "size", "density", "evidence"]
 
 
 def test_karate_has_its_two_sides():
@@ -174,16 +181,6 @@ def test_main_is_ones_own_or_the_nearest():
     assert found.main.index[found.main.isna()].tolist() == ["p", "q"]
 
 
-def test_a_result_is_rebuilt_from_its_groups_in_any_order(netscience):
-    order = np.random.default_rng(0).permutation(netscience.n_groups)
-    main = np.append(np.argsort(order), -1)[netscience.main_positions]
-    evidence = netscience.to_frame()["evidence"].to_numpy()[order]
-    members = Rows(*netscience.members).take(order)
-    again = ol.Communities.from_members(netscience.network, members, evidence, main, resolution=1)
-    assert again.to_frame().equals(netscience.to_frame())
-    assert again.main.equals(netscience.main)
-
-
 def test_from_a_start_only_communities_at_changed_links_change(netscience):
     net = netscience.network
     assert ol.communities(net, start=netscience).to_frame().equals(netscience.to_frame())
@@ -208,8 +205,6 @@ def test_from_a_start_communities_merge_split_and_gain_members():
 
 
 def test_bad_arguments():
-    with pytest.raises(ol.InputError, match="Project it first"):
-        ol.communities(two_mode({"a": [1, 2]}))
     with pytest.raises(ol.InputError, match="resolution must be a number from"):
         ol.communities(network([(1, 2)]), resolution=0)
     with pytest.raises(ol.InputError, match="start must be earlier communities, not a Network"):
@@ -252,7 +247,6 @@ def test_pairs_and_triples_are_not_taken_for_groups_that_lost_links(caplog):
 def test_plain_groups_in_a_dense_network_are_found_and_stay(background):
     net, groups = groups_in_a_crowd(background)
     found = ol.communities(net)
-    assert found.leaky
     assert found.n_groups == len(groups)
     assert found.compare(groups)["match"][0] > 0.9
     assert ol.communities(net, start=found).to_frame().equals(found.to_frame())
