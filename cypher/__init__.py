@@ -52,6 +52,7 @@ COMMON = {
     "other": "// $other: another entity's id or name",
     "group": "// $group: a group's id or name",
     "other_group": "// $other_group: another group's id or name",
+    "own_nodes": "// $own_nodes = null: element ids by entity, filled in for a pull with no key",
     "limit": "// $limit = null: the most rows to give",
 }
 # The parameters that take an id or a name, and of what.

@@ -115,7 +115,7 @@ END AS mistake
 OPTIONAL CALL (*) {
   WITH COLLECT { MATCH (x:NetworkEntity {run: n.run}) RETURN x LIMIT 1 }[0] AS e WHERE mistake IS NULL
 {% if "property" in typed or "attribute" in typed %}
-  {{ own_node("OPTIONAL MATCH") | indent(2) }}
+  {{ own_node("OPTIONAL MATCH") | replace("$own_nodes", "null") | indent(2) }}
 {% endif %}
 {% for name in typed if name != "network" %}
   UNWIND CASE typed.{{ name }} WHEN '' THEN {{ examples(name) if name in named else values(name) }} ELSE {{ "found_" ~ name if name in named else "[typed." ~ name ~ "]" }} END AS {{ name }}

@@ -64,9 +64,11 @@ CALL (g) {
 }
 {%- endmacro %}
 
-{# The user's own node behind the entity `e`, as `own`. Element ids are reused, so the key must fit. #}
+{# The user's own node behind the entity `e`, as `own`. Element ids are reused, so a stored one is
+   only a hint: the node there must still have the key. #}
 {% macro own_node(match="MATCH") %}
-WITH *, coalesce([(e)-[:PULLED_FROM]->(x) | elementId(x)][0], e.overlace_node) AS origin
-{{ match }} (own) WHERE elementId(own) = origin AND NOT own:Overlace
-  AND (n.node_key IS NULL OR coalesce(own[n.node_key], '') = coalesce(e.overlace_key, e.id))
+WITH *, coalesce([(e)-[:PULLED_FROM]->(x) | elementId(x)][0], $own_nodes[toString(e.id)]) AS proven
+WITH *, coalesce(proven, e.overlace_node) AS hint
+{{ match }} (own) WHERE elementId(own) = hint AND NOT own:Overlace AND (proven IS NOT NULL
+  OR e.overlace_key IS NULL AND own[n.node_key] = e.id AND all(label IN coalesce(n.node_labels, []) WHERE label IN labels(own)))
 {%- endmacro %}

@@ -17,11 +17,13 @@ from ..analytics._util.checks import one_of, whole_number
 from ..analytics._util.plain import plain
 from ..analytics.core.errors import InputError, StoreError
 from ..analytics.core.ids import Id, suggestions
-from ..cypher import KINDS, NAMED, SavedQuery, saved_queries
+from ..cypher import KINDS, NAMED, SavedQuery, saved_queries, templates
 from .catalog import Catalog, StoredNetwork, find_network, read_catalog, read_consistently
 from .checksums import BOOKKEEPING, ORIGIN
 from .connection import Connection, Transaction
+from .own_nodes import find_own_nodes
 from .pull.plan import explain
+from .pull.survey import check_property
 from .read import CHUNKS, columns_of, joined
 from .schema import ENTITY, PULLED_FROM
 from .write.user_nodes import OWN_NODE
@@ -198,6 +200,18 @@ def identified(
             found[name] = _find_id(connection, stored, query, name, value)
         elif name == "attribute":
             _check_attribute(connection, stored, str(value))
+        elif name in ("amount", "date", "label") and value is not None:
+            check_property(connection, str(value))
+    # Cypher can check a key. Without one, only Python can tell which node is whose.
+    keyed = stored.network.details.get("keying", {}).get(ENTITY, {}).get("key")
+    if values.keys() & {"nodes", "own_nodes"} and not keyed:
+        nodes = find_own_nodes(connection, connection, stored).to_dict()
+        if "own_nodes" in values:
+            found["own_nodes"] = {str(id_): node for id_, node in nodes.items()}
+        elif "group" in values:
+            members = templates().from_string("{{ group() }}\n{{ members() }}\nRETURN e.id")
+            ids = connection.rows(members.render(), found)
+            found["nodes"] = [[id_, nodes[id_]] for (id_,) in ids if id_ in nodes]
     return found
 
 

@@ -107,6 +107,25 @@ def test_the_advice_on_a_two_mode_network_works(asked, cli):
     asked.drop("linked")
 
 
+def test_a_node_that_took_over_an_element_id_does_not_answer_for_the_entity(asked):
+    cypher(
+        asked,
+        "CREATE (:Keyless {mail: 'a', team: 'x'})-[:KNOWS]->(:Keyless {mail: 'b', team: 'y'})",
+    )
+    asked.pull("MATCH (a:Keyless)-[:KNOWS]->(b) RETURN a AS source, b AS target", "keyless")
+    asked.analyze("keyless")
+    mine = {"network": "keyless", "property": "mail"}
+    before = asked.query("groups_of_node", mine, value="a")
+    # As Neo4j does when it hands a deleted node's id to a new one.
+    cypher(asked, "MATCH (:Keyless {mail: 'a'})-[r]-() DELETE r")
+    cypher(asked, "MATCH (p:Keyless {mail: 'a'}) SET p = {mail: 'c', team: 'z'}")
+    after = asked.query("groups_of_node", mine, value="c")
+    teams = asked.query("groups_by_attribute", network="keyless", attribute="team")
+    asked.drop("keyless")
+    assert (len(before), len(after)) == (1, 0)
+    assert "z" not in teams["values"][0]
+
+
 def test_answers_hold_plain_values(asked):
     answer = asked.query(
         "UNWIND [1, null] AS gappy "
