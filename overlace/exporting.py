@@ -22,7 +22,7 @@ from .store.schema import NETWORK
 from .store.tables import Part
 from .store.write.bulk_import import Notes, export_for_importer, read_notes
 
-__all__ = ["IMPORTER", "export_source", "export_to"]
+__all__ = ["IMPORTER", "export_to"]
 
 IMPORTER = "neo4j-admin"
 
@@ -92,8 +92,3 @@ def _for_importer(
         "use `overlace load`, since the importer can only replace it."
     )
     return files
-
-
-def export_source(read_all: Any, *arguments: Any) -> list[Path]:
-    """`export_to`, for a caller that passes a database's `results`."""
-    return export_to(read_all.__self__._read, *arguments)
