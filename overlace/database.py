@@ -78,18 +78,6 @@ class Database:
 
     Every write is all or nothing. What analysts have added to the stored nodes goes on with their
     successors, or else into the `archive`. `name in db` tells whether a network is stored.
-
-    Attributes
-    ----------
-    endpoint
-        The server that is meant, and the connection to it.
-
-    Examples
-    --------
-    >>> with ol.connect() as db:
-    ...     _ = db.analyze(ol.read("karate.gml"), "club")
-    ...     "club" in db
-    True
     """
 
     def __init__(self, endpoint: Endpoint) -> None:
@@ -127,23 +115,12 @@ class Database:
         return Job(self.endpoint, name, {}, ready, replace, force).load(whole.network)
 
     def suggest(self, *, server: str | None = None, limit: int | None = 10) -> pd.DataFrame:
-        """Suggest a pull for each label of your own graph whose nodes are linked or share nodes.
+        """Suggest up to `limit` pulls for your own graph, here or at the URI of another `server`.
 
-        People come first, and then the labels with most relationships. Only the server's stored
+        There is a row for each label whose nodes are linked or share neighbours, people first: a
+        free `name`, a `description`, its `entities`, the relationships that it reads (`rows`), the
+        `query` and `options` for `pull`, and a `command` for a shell. Only the server's stored
         counts and samples of 2,000 are read; no property's value is fetched.
-
-        Parameters
-        ----------
-        server : str, optional
-            The URI of another server to look at, as for `Pull`.
-        limit : int or None
-            The most pulls to give.
-
-        Returns
-        -------
-        pandas.DataFrame
-            A free `name`, a `description`, its `entities`, the relationships that it reads
-            (`rows`), the `query` and `options` for `pull`, and a `command` for a shell.
         """
         from .store.pull.suggest import suggest_pulls
 
@@ -211,9 +188,8 @@ class Database:
         if isinstance(network, str):
             self.stored(network)
             if name in (None, network):
-                return Job(
-                    self.endpoint, network, requests, force=force, preview=preview
-                ).analyse_stored()
+                job = Job(self.endpoint, network, requests, force=force, preview=preview)
+                return job.analyse_stored()
             network = Copy(network)
         return self._store(network, name, requests, replace, force, preview)
 
@@ -231,21 +207,8 @@ class Database:
         """Pull a network again and repeat its analyses, as one write of what differs.
 
         Communities and clusters start from the stored ones, so they change only where links did,
-        and keep their ids.
-
-        Parameters
-        ----------
-        name : str
-            A network that was pulled.
-        key, group_key, query, attach, write_back : optional
-            New values for these options of its `Pull`, which are kept from then on.
-        force : bool
-            As for `save`.
-
-        Returns
-        -------
-        WriteSummary
-            Its `changes` say what has changed, and are added to the history.
+        and keep their ids. The summary's `changes` are added to the history. An option of the
+        network's `Pull` that is given here is kept from then on.
 
         Examples
         --------
@@ -253,8 +216,9 @@ class Database:
         ...     _ = db.driver.execute_query("CREATE (:P {id: 'Ann'})-[:KNOWS]->(:P {id: 'Bo'})")
         ...     _ = db.pull("MATCH (a)-[:KNOWS]->(b) RETURN a AS source, b AS target", "friends")
         ...     _ = db.driver.execute_query("MATCH (a:P {id: 'Bo'}) CREATE (a)-[:KNOWS]->({id: 1})")
-        ...     db.refresh("friends").changes["joined"].tolist()
-        [[1]]
+        ...     _ = db.refresh("friends")
+        ...     db.changes("friends", since="2026-01-01")["change"].tolist()
+        ['1 joined']
         """
         given = {"key": key, "group_key": group_key, "query": query}
         given |= {"attach": attach, "write_back": write_back}
@@ -265,13 +229,9 @@ class Database:
         return written
 
     def network(self, source: str | Pull | Copy) -> AnyNetwork:
-        """Read a network into memory.
+        """Read a stored network by its name, with the names and properties that analysts gave it.
 
-        Parameters
-        ----------
-        source : str, Pull or Copy
-            A stored network's name; it comes with the names and properties that analysts have
-            given its nodes. A `Pull` or a `Copy` is made now, and nothing is stored.
+        A `Pull` or a `Copy` is made now, and nothing is stored.
         """
         if isinstance(source, Pull):
             return pull_network(self.endpoint.graph(source.server), source).reshaped(source).network
@@ -284,9 +244,8 @@ class Database:
 
         def read(connection: Connection, stored: StoredNetwork) -> pd.Series:
             pull = read_pull(stored)[0]
-            return read_attribute(
-                connection, self.endpoint.graph(pull.server if pull else None), stored, key
-            )
+            graph = self.endpoint.graph(pull.server if pull else None)
+            return read_attribute(connection, graph, stored, key)
 
         return self._read(name, read)
 
@@ -305,20 +264,10 @@ class Database:
         return self._read(name, read)
 
     def result(self, source: Any, kind: str = "affiliations") -> Result:
-        """Read one stored result.
+        """Read a stored network's result of one `kind`, which may also be "lattice".
 
-        Parameters
-        ----------
-        source
-            A stored network's name. A network, a `Pull` or a `Copy` is analysed now instead, with
-            the default options, and nothing is stored.
-        kind : str
-            A kind of analysis, or "lattice". A two-mode network's "affiliations" are its groups.
-
-        Returns
-        -------
-        Result
-            Such as `Affiliations`, `Communities` or `Clusters`.
+        A two-mode network's "affiliations" are its groups. Given a network, a `Pull` or a `Copy` in
+        place of a name, this analyses it now with the default options, and stores nothing.
         """
         records = map(kind_named, [kind] if kind in KINDS else KINDS)
         record = next((one for one in records if kind in (one.name, *one.pieces)), None)
@@ -359,27 +308,10 @@ class Database:
         return pasteable(saved.text, {key: values.get(key, f"<{key}>") for key in saved.parameters})
 
     def changes(self, name: str, since: str | date | None = None) -> pd.DataFrame:
-        """Read the history: what each refresh or replacement of a network changed.
+        """Read the history: what each refresh or replacement changed, the newest write first.
 
-        Parameters
-        ----------
-        name : str
-            A stored network.
-        since : str, date or datetime, optional
-            Leave out earlier events. A time without a zone is in UTC.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The `date`, and the columns of `WriteSummary.changes`. The newest write comes first.
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.save([("Ann", "Bo")], "pair")
-        ...     _ = db.save([("Ann", "Bo"), ("Bo", "Cy")], "pair", replace=True)
-        ...     db.changes("pair", since="2026-01-01")["change"].tolist()
-        ['Cy joined']
+        It has the `date` and the columns of `WriteSummary.changes`. `since` leaves out earlier
+        events; without a zone, it is in UTC.
         """
         if since is None:
             return self.query("changes", network=name)
@@ -410,14 +342,7 @@ class Database:
     def report(self, name: str, path: str | Path, *, show: Sequence[str] = ()) -> Path:
         """Write one HTML page, which works offline, about a network and all its analyses.
 
-        Parameters
-        ----------
-        name : str
-            A stored network.
-        path : str or Path
-            The .html file.
-        show : list of str
-            The attributes and notes to put in it. It holds no others.
+        It holds only those attributes and notes that `show` names.
         """
         from .report import explore_stored, page_path
 
@@ -434,7 +359,7 @@ class Database:
         format: str | None = None,
         replace: bool = False,
     ) -> builtins.list[Path]:
-        """Write a network or one of its analyses to files for other tools.
+        """Write a network or one of its analyses to files for other tools, and list those.
 
         Parameters
         ----------
@@ -450,11 +375,6 @@ class Database:
             offline importer, which gets the network with all its analyses.
         replace : bool
             Overwrite the files that go with `path`, such as NAME.nodes.csv.
-
-        Returns
-        -------
-        list of Path
-            The files that were written.
         """
         from .exporting import export_to
 
@@ -496,26 +416,18 @@ class Database:
         leftovers: bool = False,
         force: bool = False,
     ) -> None:
-        """Delete a network with all that belongs to it, or some of that. Your own graph stays.
+        """Delete a network with all that belongs to it. Your own graph is left as it was.
 
-        Parameters
-        ----------
-        name : str
-            A name that `list` shows.
-        analysis : str, optional
-            Drop only this kind.
-        archive, history, leftovers : bool
-            Drop only the archive, the history, or the nodes that `list` counts as left over.
-        force : bool
-            Go ahead even if annotations are lost, as those in the archive always are.
+        The options drop only one kind of `analysis`, the `archive`, the `history`, or the
+        `leftovers` that `list` counts. Without `force`, it refuses to destroy any annotation.
         """
         chosen = {ARCHIVE: archive, CHANGE: history}
         dropped = [kind_named(analysis).name] if analysis is not None else []
         dropped += [label for label in chosen if chosen[label]]
         if dropped or name not in self._leftovers(self._catalog()):
-            if analysis and analysis not in self.stored(name).parts:
+            kinds = self.stored(name).analyses
+            if analysis and analysis not in kinds:
                 raise StoreError(f"{name!r} has no analysis of the kind {analysis}.")
-            self.stored(name)
         with writer_of(self.endpoint.connection, name) as writer:
             all_runs = leftovers or not dropped
             if not (dropped or (leftovers and writer.stored)):

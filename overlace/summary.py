@@ -24,14 +24,10 @@ HEADINGS = {
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class WriteSummary(Result):
-    """What a write stored.
+    """What a write stored of the `network` called `name`, and in how many `seconds`.
 
     Attributes
     ----------
-    name : str
-        The name that the network is stored under.
-    network : Network or TwoModeNetwork
-        The network.
     parts : dict
         The counts and parameters of the network and of each analysis that was stored, by kind. It
         is empty if the network was there already and no analysis was asked for.
@@ -51,17 +47,6 @@ class WriteSummary(Result):
         The size of those parts.
     n_changed : int
         How many nodes and relationships had to be added, changed or deleted.
-    seconds : float
-        The time that it all took.
-
-    Examples
-    --------
-    >>> with ol.connect() as db:
-    ...     written = db.analyze(ol.read("karate.gml"), "club")
-    >>> written
-    <Stored club (network, affiliations, communities): ... nodes and ... relationships in ... s.>
-    >>> written.result
-    <Analysis: 31 groups, 60 concepts>
     """
 
     name: str

@@ -173,9 +173,8 @@ def describe_changes(changes: pd.DataFrame) -> Iterator[str]:
         yield from "  " + watched.head(2 * SHOWN)
     for kind, rows in changes.groupby("kind", sort=False):
         counts = [f"{n:,} {event}" for event, n in rows["event"].value_counts(sort=False).items()]
-        yield f"{str(kind).capitalize()}:" + (
-            f" {', '.join(counts)}." if kind != "entities" else ""
-        )
+        heading = "Bridge scores" if kind == "bridges" else str(kind).capitalize()
+        yield f"{heading}:" if kind == "entities" else f"{heading}: {', '.join(counts)}."
         # Affiliations and levels are many and alike, so beside communities they are only counted.
         if kind not in ("affiliations", "levels") or "communities" not in changes["kind"].array:
             yield from "  " + rows["change"][~rows["watched"] | (kind == "entities")].head(SHOWN)

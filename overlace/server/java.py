@@ -1,4 +1,4 @@
-"""Finding a Java that Neo4j runs on, and the command that starts one of Neo4j's programs."""
+"""Neo4j's Java processes: starting, finding and ending them, and reading why one failed."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from ..analytics.core.errors import ServerError
+import psutil
 
-__all__ = ["command", "environment", "find_java"]
+from ..analytics.core.errors import ServerError
 
 FLAGS = (
     "-Dfile.encoding=UTF-8",
@@ -51,3 +53,46 @@ def environment(home: Path) -> dict[str, str]:
     """This process's environment, without the settings and password of any other Neo4j."""
     kept = {key: value for key, value in os.environ.items() if not key.startswith("NEO4J_")}
     return {**kept, "NEO4J_HOME": str(home)}
+
+
+def processes_of(folder: Path) -> list[psutil.Process]:
+    """A folder's server, and its launcher where `java` is a program that starts the real one."""
+    mark = f"--home-dir={folder}"
+    running = psutil.process_iter(["cmdline", "ppid"])
+    return [process for process in running if mark in (process.info["cmdline"] or ())]
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        process.wait(0)
+    except psutil.TimeoutExpired:
+        # A dead process whose parent has not collected it is a zombie with one thread.
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+    return False
+
+
+def end_processes(processes: Sequence[psutil.Process], seconds: float) -> None:
+    """Ask them to stop, and kill them after `seconds`. Neo4j's transaction log makes that safe."""
+    deadline = time.monotonic() + seconds
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            while is_alive(process):
+                if time.monotonic() >= deadline:
+                    process.kill()
+                time.sleep(0.05)
+
+
+def failure_cause(output: str) -> str:
+    """The line of a Java program's output that best says why it failed."""
+    causes = re.findall(r'(?:Caused by:|in thread "main")\s*(.+)', output)
+    lines = (
+        causes
+        or re.findall(r"ERROR\s+(.+)", output)
+        or re.findall(r".*[A-Za-z].*", output)
+        or ["it gave no reason"]
+    )
+    return lines[-1].strip()[:300].rstrip(".") + "."

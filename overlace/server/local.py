@@ -20,7 +20,7 @@ from platformdirs import user_data_path
 from ..analytics._util.progress import progress
 from ..analytics.core.errors import ServerError
 from . import jars, java, web
-from .process import end_processes, failure_cause, is_alive, processes_of
+from .java import end_processes, failure_cause, is_alive, processes_of
 from .settings import HOST, free_ports, heap_megabytes, locked_folder, neo4j_settings
 
 __all__ = ["Address", "LocalServer"]
@@ -31,17 +31,7 @@ STOP_SECONDS = 60  # on a full disk, Neo4j never finishes stopping
 
 @dataclass(frozen=True)
 class Address:
-    """Where a local server listens, and how to log in as its user `neo4j`.
-
-    Attributes
-    ----------
-    bolt_port : int
-        The port for drivers, on 127.0.0.1.
-    http_port : int
-        The port of Neo4j Browser.
-    password : str
-        The generated password. `repr` leaves it out.
-    """
+    """Where a local server listens on 127.0.0.1, and the password of its user `neo4j`."""
 
     bolt_port: int
     http_port: int
@@ -71,23 +61,6 @@ class LocalServer:
         folder. Each home has a server of its own.
     manifest : Path, optional
         The list of jars of another Neo4j release, as `scripts/list_jars.py` prints it.
-
-    Attributes
-    ----------
-    home : Path
-        The home folder.
-    version : str
-        The version of Neo4j.
-    log_file, password_file : Path
-        The server's output, and the password of its user `neo4j`.
-
-    Examples
-    --------
-    >>> import overlace as ol
-    >>> server = ol.LocalServer("project")
-    >>> with ol.connect(server) as db:  # starts the server only once it is needed
-    ...     len(db.list())
-    0
     """
 
     def __init__(self, home: str | Path | None = None, manifest: Path = jars.MANIFEST) -> None:
@@ -101,7 +74,6 @@ class LocalServer:
         self.password_file = self.folder / "password"
         self.web_folder = self.folder / "web"
         self._ports_file = self.folder / "ports.json"
-        self._settings_file = self.folder / "conf" / "neo4j.conf"
         self._scratch = self.folder / "importing"
         self._usual_ports = [7687, 7474] if self.home == default else [0, 0]
         self._calendar_release = not self.version.startswith("5.")
@@ -133,20 +105,7 @@ class LocalServer:
     def start(self, settings: Mapping[str, str] | None = None) -> Address:
         """Start the server unless it is running, and wait until it answers.
 
-        Parameters
-        ----------
-        settings : mapping of str to str, optional
-            Lines for `neo4j.conf`, which override Overlace's own for this start.
-
-        Returns
-        -------
-        Address
-            Its ports and password.
-
-        Raises
-        ------
-        ServerError
-            If Neo4j cannot be downloaded or does not start. The message gives Neo4j's reason.
+        `settings` are lines for `neo4j.conf`, which override Overlace's own for this start.
         """
         if not self.process():
             self.download()  # first, so that a failed download leaves no home behind
@@ -172,20 +131,10 @@ class LocalServer:
         return True
 
     def import_offline(self, write_files: Callable[[Path], list[str]]) -> bool:
-        """Make the home's first database with Neo4j's importer, which is faster than Cypher.
+        """Make the home's first database with Neo4j's importer; return False if it has one.
 
-        The store is built beside the importer's files, and moved into place by one rename.
-
-        Parameters
-        ----------
-        write_files : callable
-            Fills the folder that it is given, and returns the arguments for
-            `neo4j-admin database import full`, with paths relative to that folder.
-
-        Returns
-        -------
-        bool
-            False if the home has a database already. Nothing is then changed.
+        `write_files` fills a folder, and returns the arguments for `neo4j-admin database import
+        full` there. The store is built beside those files, and moved into place by one rename.
         """
         self.download()
         with self._lock():
@@ -252,7 +201,7 @@ class LocalServer:
         for name in ("conf", "import"):
             (self.folder / name).mkdir(exist_ok=True)
         lines = "".join(f"{key}={value}\n" for key, value in settings.items())
-        self._settings_file.write_text(lines, encoding="utf-8")
+        (self.folder / "conf" / "neo4j.conf").write_text(lines, encoding="utf-8")
         if not (self.folder / "data" / "databases" / "system").exists():
             self._set_password()
         folders = [f"--home-dir={self.folder}", f"--config-dir={self.folder / 'conf'}"]

@@ -105,15 +105,7 @@ class StoredPart:
 
 @dataclass(frozen=True)
 class StoredNetwork:
-    """What the database records about one network.
-
-    Attributes
-    ----------
-    name : str
-        The name that it is stored under.
-    parts : dict
-        The record of the network itself and of each analysis, by kind.
-    """
+    """What the database records about a network: in `parts`, itself and each analysis, by kind."""
 
     name: str
     parts: dict[str, StoredPart] = field(repr=False)

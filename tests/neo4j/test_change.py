@@ -41,16 +41,19 @@ def store_all(db, net, kinds):
 
 @pytest.mark.parametrize("mode", ["one-mode", "two-mode"])
 @pytest.mark.slow
-def test_a_difference_stores_what_a_fresh_write_does(db, mode):
+def test_a_difference_stores_what_a_whole_write_does(db, mode, monkeypatch):
     nets, kinds = list(edited_networks(len(mode), 4)), KINDS
     if mode == "two-mode":
         frames = [ol.affiliations(net, k=1).to_frame() for net in nets]
         nets, kinds = [two_mode(dict(enumerate(f["members"]))) for f in frames], KINDS[:1]
-    fresh = []
-    for net in nets:
-        wipe(db)
-        store_all(db, net, kinds)
-        fresh.append(graph_of(db))
+    fresh, compare = [], transaction.Writer._compare
+    with monkeypatch.context() as patch:  # as if nothing were in common with what is stored
+        patch.setattr(transaction.Writer, "_compare", lambda *given: (compare(*given)[0], None))
+        for net in nets:
+            store_all(db, net, kinds)
+            fresh.append(graph_of(db))
+    wipe(db)
+    store_all(db, nets[0], kinds)
     for net, expected in zip(nets, fresh, strict=True):
         run = db.stored("n").network.run
         store_all(db, net, kinds)

@@ -62,8 +62,10 @@ def test_notes_outlast_the_deletion_of_their_analysis_node(db):
     before = graph_of(db)
     cypher(db, "MATCH (a:OverlaceAnalysis {kind: 'affiliations'}) DETACH DELETE a")
     assert db.list()["left_over"][0] == count(db, "(:AffiliationGroup|FormalConcept)")
-    for write in (lambda: db.drop("n", leftovers=True), lambda: db.analyze("n", kind="clusters")):
-        with pytest.raises(ol.StoreError, match="property note on AffiliationGroup"):
-            write()
+    with pytest.raises(ol.StoreError, match="property note on AffiliationGroup"):
+        db.drop("n", leftovers=True)
     db.analyze("n")
     assert graph_of(db) == before
+    cypher(db, "MATCH (a:OverlaceAnalysis {kind: 'affiliations'}) DETACH DELETE a")
+    db.analyze("n", kind="clusters")
+    assert db.archive("n")["annotations"].tolist() == [["note: 1", "ON a node"]]
