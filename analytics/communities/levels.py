@@ -246,14 +246,12 @@ class Component:
         start = renumbered(np.where(is_member, main, -1 - np.arange(len(main))))
         atoms = self.links.move(start, 1 / self.links.sizes.sum())
         groups = self.links.merged(atoms)
-        # The communities would number this many, if they held everyone.
-        finest = len(np.unique(main)) / is_member.mean() if is_member.any() else len(main) / 3
+        # Communities of the typical size would number this many, if they held everyone.
+        sizes = np.unique(main[is_member], return_counts=True)[1]
+        finest = len(main) / (np.exp(np.log(sizes).mean()) if len(sizes) else LEAST_PART)
         cuts = [cut[atoms] for cut in nested_partitions(groups, np.bincount(atoms), finest)]
         found = [renumbered(labels) for labels in in_threads(self.links.settle, cuts, threads)]
-        below = renumbered(main)
-        if is_member.mean() <= 1 / 2:
-            found, below = self._with_large_groups(found, atoms), self.links.singletons()
-        found = self._beyond_chance(found, below)
+        found = self._beyond_chance(self._with_large_groups(found, atoms), start)
         before = [renumbered(one) for one in earlier.levels if 0 <= one.min() < one.max()]
         if not found or not before or abs(len(found) - len(before)) > 1:
             return found
@@ -267,15 +265,18 @@ class Component:
     def _with_large_groups(self, partitions: list[Ints], atoms: Ints) -> list[Ints]:
         """The partitions, with a search's few large groups among them if those explain links best.
 
-        Where few are in a community, a tree grows from guesses, and its top inherits their errors.
+        Among sparse classes, a tree grows from guesses, and its top inherits their errors.
         """
         whole, penalty = np.zeros_like(atoms), COARSE / self.links.sizes.sum()
+        lengths = {division_lengths(self.links.matrix, whole, p)[0]: p for p in partitions}
+        least = min(lengths, default=np.inf)
+        if least < 0 and n_groups(lengths[least]) > LEAST_RATIO * MOST_ON_TOP:
+            return partitions  # many small groups explain these links best
         large = self.links.improve(self.links.improve(atoms, penalty), penalty)
         large = absorbing_slight(self.links, np.ones(len(atoms)), large)
         large = renumbered(self.links.settle(large))
-        lengths = [division_lengths(self.links.matrix, whole, p)[0] for p in (large, *partitions)]
-        count = n_groups(large)
-        if np.argmin(lengths) or not 1 < count <= MOST_ON_TOP:
+        count, length = n_groups(large), division_lengths(self.links.matrix, whole, large)[0]
+        if length > least or not 1 < count <= MOST_ON_TOP:
             return partitions
         apart = [p for p in partitions if not 1 / LEAST_RATIO < n_groups(p) / count < LEAST_RATIO]
         return sorted([large, *apart], key=n_groups)[:MOST_LEVELS]
