@@ -8,22 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of, pair_keys, unpack_pairs
+from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of, pair_keys
 from ..core.network import Network
 from ..partitions.kernels import move_nodes, sum_between
 from ..partitions.matrix import Matrix
-from .objective import (
-    FULL_MEMBER,
-    GROUP,
-    HORIZON,
-    MEMBERSHIP,
-    State,
-    choose_groups,
-    merge_groups,
-    savings,
-)
+from . import objective
+from .objective import CHAINED, ENTITY, FULL_MEMBER, GROUP, HORIZON, MEMBERSHIP, State
 
-__all__ = ["Cover"]
+__all__ = ["SURROUNDINGS", "Cover", "with_links"]
 
 SURROUNDINGS = 250.0  # volume: a component is priced as if it had this much more
 HUB_VOLUME = 3.0  # times that of a typical member, beyond which a member's links are no leaks
@@ -33,35 +25,45 @@ SWEEPS = 2  # of all who are awake; with more, groups drift from what their seed
 class Cover:
     """Overlapping groups on a network whose weights are strengths, above 0 and up to 1.
 
-    `entities` and `numbers` list the memberships, by entity and then by group. After `measure` or
-    `settle`, `held` has the strength of each one's links, and `covered` marks the entries of
-    `links` that are inside a group.
+    The memberships are listed by entity and then by group: `entities` has the entity of each, and
+    `held` its group and its links there. `covered` marks the entries of `links` inside a group.
     """
 
     def __init__(self, network: Network, resolution: float) -> None:
         self.network, self.links = network, Matrix.of(network.to_scipy())
-        self.strictness = resolution**0.5
-        self.volumes = self.links.row_sums()
+        self.volumes, self.strictness = self.links.row_sums(), resolution**0.5
         wholes = np.bincount(network.components, self.volumes) + SURROUNDINGS
         self.shares = 1 / wholes[network.components]
-        self.entities = self.numbers = np.zeros(0, np.int32)
+        self.entities, self.held = np.zeros(0, np.int32), np.zeros(0, MEMBERSHIP)
         self.covered = np.zeros(len(self.links.columns), bool)
+
+    @property
+    def numbers(self) -> Ints:
+        """Each membership's group."""
+        return self.held["group"].astype(np.int64)
+
+    @property
+    def n_groups(self) -> int:
+        return int(self.held["group"].max(initial=-1)) + 1
 
     @property
     def members(self) -> Rows:
         """Each group's entities."""
-        return Rows.from_pairs(self.numbers, self.entities, self.numbers.max(initial=-1) + 1)
+        return Rows.from_pairs(self.numbers, self.entities, self.n_groups)
 
-    def place(self, entities: Ints, numbers: Ints) -> None:
-        """Take these memberships, in any order and with repeats, but for groups under three."""
-        keys = np.sort(pair_keys(entities, numbers))
-        self.entities, self.numbers = unpack_pairs(keys[np.diff(keys, prepend=-1) > 0])
-        self.keep(np.bincount(self.numbers) >= 3)
+    def add(self, entities: Ints, numbers: Ints) -> None:
+        """Add groups, given as memberships and numbered from 0, but for those under three."""
+        kept = np.bincount(numbers)[numbers] >= 3
+        held = np.zeros(np.count_nonzero(kept), MEMBERSHIP)
+        held["group"] = numbers[kept] + self.n_groups
+        changed = np.r_[np.zeros(len(self.held), bool), np.ones(len(held), bool)]
+        self._place(np.r_[self.entities, entities[kept]], np.r_[self.held, held], changed)
 
     def keep(self, groups: Flags) -> None:
         """Lift all groups but those marked."""
-        kept, numbers = groups[self.numbers], np.cumsum(groups, dtype=np.int32) - 1
-        self.entities, self.numbers = self.entities[kept], numbers[self.numbers[kept]]
+        lifted = ~groups[self.numbers]
+        self.held["group"][lifted] = -1
+        self._place(self.entities, self.held, lifted)
 
     def uncovered(self) -> Network:
         """The links that no group holds."""
@@ -84,124 +86,116 @@ class Cover:
         baseline = totals / (self.volumes + nearby / 2 / self.strictness**2)
         labels = np.arange(len(totals), dtype=np.int32)
         move_nodes(matrix, np.sqrt(baseline), 1.0, labels, labels.copy())
-        seeded = np.bincount(labels)[labels] >= 3
-        numbers = labels[seeded] + self.numbers.max(initial=-1) + 1
-        self.place(np.r_[self.entities, np.flatnonzero(seeded)], np.r_[self.numbers, numbers])
-        return seeded
+        self.add(np.arange(len(labels)), labels)
+        return np.bincount(labels)[labels] >= 3
 
-    def measure(self, links: Matrix) -> State:
-        """Total these links for each membership."""
-        counts = np.bincount(self.entities, minlength=links.n_rows)
-        # An entity joins a group only for a link that no other explains, so it has room for all.
-        starts = offsets_of(np.diff(links.offsets) + counts)
-        room, groups = starts[-1] + 1, np.zeros(self.numbers.max(initial=-1) + 1, GROUP)
-        groups["last"] = -1
-        state = State(
-            links=links,
-            volumes=self.volumes,
-            explained=self.covered,
-            groups=groups,
-            memberships=np.empty(room, MEMBERSHIP),
-            spans=np.column_stack([starts[:-1], starts[:-1] + counts]),
-            awake=np.ones(links.n_rows, bool),
-            chain=np.empty((room, 2), np.int64),
-            met=np.empty(len(groups) + 1, np.int32),
-            keys=np.empty(len(groups), np.int64),
-        )
-        state.memberships["group"][_places(state)] = self.numbers
-        self._read(state)
-        return state
-
-    def settle(self, awake: Flags, margin: float = 0.0) -> None:
+    def settle(self, moved: Flags, margin: float = 0.0) -> None:
         """Let these entities and their neighbours choose groups, and then those they affect."""
-        state = self.measure(self.links)
-        state.groups[:] = self._groups()
-        state.awake[:] = awake | (self.links.to_scipy() @ awake > 0)
+        state = self._state(self._groups("inside"), moved | (self.links.to_scipy() @ moved > 0))
         for _ in range(SWEEPS):
-            choose_groups(state, self.strictness, margin)
-        self._read(state)
-        sizes = state.groups["size"]
-        self.held = self.held[sizes[self.numbers] > 0]
-        self.keep(sizes > 0)
+            objective.choose_groups(state, self.strictness, margin)
+        self._count_links(state)
+        numbers = np.cumsum(np.bincount(self.numbers) > 0) - 1  # without the groups that all left
+        self.held["group"] = numbers[self.numbers]
 
     def merge(self) -> Flags:
         """Merge groups for as long as that gains. Marks the members of those that did."""
         from scipy.sparse import csr_array
 
-        groups, (first, second, between) = self._explaining(), self._neighbours()
+        groups, (first, second, between) = self._groups("explained"), self._neighbours()
         count, merged = len(groups), np.arange(len(groups))
-        while True:
+        restless = np.ones(count, bool)
+        while restless.any():
             apart = first != second
             pairs = csr_array((between[apart], (first[apart], second[apart])), shape=(count, count))
             beside = Rows(pairs.indptr.astype(np.int64), pairs.indices.astype(np.int32))
-            into, order = np.full(count, -1), np.argsort(groups["size"], kind="stable")
-            merge_groups(groups, beside, pairs.data, order, self.strictness, into)
-            if (into < 0).all():
-                break
-            into = np.where(into < 0, np.arange(count), into)
+            into, order = np.full(count, -1), np.flatnonzero(restless)
+            order = order[np.argsort(groups["size"][order], kind="stable")]
+            objective.merge_groups(groups, beside, pairs.data, order, self.strictness, into)
+            grown, into = into >= 0, np.where(into < 0, np.arange(count), into)
             first, second, between = into[beside.owners()], into[beside.items], pairs.data
-            merged = into[merged]
-        numbers = merged[self.numbers]
-        moved = marked(self.entities[np.bincount(merged)[numbers] > 1], len(self.volumes))
-        self.place(self.entities, numbers)
-        return moved
+            merged, restless = into[merged], marked(first[grown[second]], count)
+        self.held["group"] = merged[self.numbers]
+        changed = np.bincount(merged)[self.numbers] > 1
+        return self._place(self.entities, self.held, changed)
 
     def evidence(self) -> Floats:
         """What each group saves on the links that it explains."""
-        groups = self._explaining()
-        saved = np.zeros(len(groups))
-        savings(groups, self.strictness, saved)
-        return saved
+        return np.array(self._groups("explained")["saving"])
 
-    def counted(self, volumes: Floats) -> Floats:
-        """For each membership, the entity's volume, or the most that counts in that group."""
-        sizes, own = np.bincount(self.numbers), volumes[self.entities]
-        typical = sizes / np.bincount(self.numbers, 1 / own.clip(min=1e-3))
-        self.most = HUB_VOLUME * typical
-        inside = self.held["inside"]
-        fits = inside >= FULL_MEMBER * (np.bincount(self.numbers, inside) / sizes)[self.numbers]
-        return np.where(fits, np.minimum(own, self.most[self.numbers]), own)
+    def counted(self, volumes: Floats) -> tuple[Floats, Floats]:
+        """Each group's total of these volumes, and the most that a full member adds to it."""
+        numbers, inside, own = self.numbers, self.held["inside"], volumes[self.entities]
+        sizes = np.bincount(numbers)
+        most = HUB_VOLUME * sizes / np.bincount(numbers, 1 / own.clip(min=1e-3))  # harmonic mean
+        full = inside >= FULL_MEMBER * (np.bincount(numbers, inside) / sizes)[numbers]
+        return np.bincount(numbers, np.where(full, np.minimum(own, most[numbers]), own)), most
 
-    def _groups(self) -> Any:
-        sizes = np.bincount(self.numbers)
-        groups = np.zeros(len(sizes), GROUP)
-        groups["size"], groups["last"] = sizes, -1
-        groups["volume"] = np.bincount(self.numbers, self.counted(self.volumes))
-        groups["most_volume"] = self.most
-        groups["inside"] = np.bincount(self.numbers, self.held["inside"]) / 2
-        groups["share"][self.numbers] = self.shares[self.entities]
+    def _groups(self, inside: str) -> Any:
+        """The groups' records, which count all links "inside" or only those "explained"."""
+        numbers, groups = self.numbers, np.zeros(self.n_groups, GROUP)
+        groups["size"], groups["last"] = np.bincount(numbers), -1
+        groups["inside"] = np.bincount(numbers, self.held[inside]) / 2
+        groups["volume"], groups["most_volume"] = self.counted(self.volumes)
+        groups["share"][numbers] = self.shares[self.entities]
+        objective.price_groups(groups, self.strictness)
         return groups
 
-    def _explaining(self) -> Any:
-        """The groups, with each link inside only one of them."""
-        groups = self._groups()
-        groups["inside"] = np.bincount(self.numbers, self.held["explained"]) / 2
-        return groups
+    def _place(self, entities: Ints, held: Any, changed: Flags) -> Flags:
+        """Take these memberships, without repeats or group -1. Marks the entities of the `changed`."""
+        moved, keys = (
+            marked(entities[changed], len(self.volumes)),
+            pair_keys(entities, held["group"]),
+        )
+        order = np.argsort(keys, kind="stable")
+        order = order[np.diff(keys[order], prepend=-1) > 0]  # the key of group -1 is -1
+        self.entities, self.held = entities[order], held.take(order)
+        self.held["group"] = (np.cumsum(np.bincount(self.numbers) > 0) - 1)[self.numbers]
+        groups = np.zeros(self.n_groups, GROUP)
+        groups["last"] = -1
+        self._count_links(self._state(groups, moved.copy()))
+        return moved
 
-    def _read(self, state: State) -> None:
+    def _state(self, groups: Any, awake: Flags) -> State:
+        entities = np.empty(len(awake), ENTITY)
+        counts = np.bincount(self.entities, minlength=len(awake))
+        # An entity joins a group only for a link that no other explains, so it has room for all.
+        firsts = offsets_of(counts)
+        starts, room = (self.links.offsets + firsts)[:-1], len(self.covered) + len(self.held) + 1
+        entities["start"], entities["count"], entities["volume"] = starts, counts, self.volumes
+        entities["group"] = np.append(self.held["group"], 0)[firsts[:-1]]
+        memberships, chain = np.empty(room, MEMBERSHIP), np.empty(room, CHAINED)
+        memberships.put(self.links.offsets[self.entities] + np.arange(len(self.held)), self.held)
+        chain[0] = 0  # ends every chain
+        met, keys = np.empty(len(groups) + 1, np.int32), np.zeros(len(groups) + 1, np.int64)
+        return State(
+            self.links, self.covered, entities, groups, memberships, awake, chain, met, keys
+        )
+
+    def _count_links(self, state: State) -> None:
         """Bring the totals of those who are awake up to date, and take the memberships."""
-        choose_groups(state, self.strictness, np.inf)
-        self.held = state.memberships[_places(state)]
-        counts = state.spans[:, 1] - state.spans[:, 0]
+        objective.choose_groups(state, self.strictness, np.inf)
+        counts = state.entities["count"]
         self.entities = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
-        self.numbers = self.held["group"].copy()
+        shifts = state.entities["start"] - offsets_of(counts)[:-1]
+        self.held = state.memberships.take(shifts[self.entities] + np.arange(len(self.entities)))
 
     def _neighbours(self) -> tuple[Ints, Ints, Any]:
         """Pairs of groups, with their unexplained strength and shared members as a complex number.
 
         An entity counts for the group that explains most of its links, so hubs make few pairs.
         """
-        none, explained = self.numbers.max(initial=-1) + 1, self.held["explained"]
+        none, numbers, explained = self.n_groups, self.numbers, self.held["explained"]
         most, homes = np.zeros(len(self.volumes), np.float32), np.full(len(self.volumes), none)
         np.maximum.at(most, self.entities, explained)
         best = explained == most[self.entities]
-        np.minimum.at(homes, self.entities[best], self.numbers[best].astype(np.int64))
+        np.minimum.at(homes, self.entities[best], numbers[best])
         loose = Rows(self.links.offsets, self.links.columns).where(~self.covered)
         links = sum_between(
             Matrix(*loose, self.links.values[~self.covered]), homes.astype(np.int32)
         )
-        shared = homes[self.entities] != self.numbers
-        one, other = homes[self.entities[shared]], self.numbers[shared]
+        shared = homes[self.entities] != numbers
+        one, other = homes[self.entities[shared]], numbers[shared]
         first = np.r_[Rows(links.offsets, links.columns).owners(), one, other]
         second = np.r_[links.columns, other, one]
         between = np.r_[links.values, np.full(2 * len(one), 1j)]
@@ -213,10 +207,3 @@ def with_links(network: Network, sources: Ints, targets: Ints, weights: Floats) 
     """The same entities with other links, which must be in order."""
     data = pd.DataFrame({"weight": weights})
     return replace(network, sources=sources, targets=targets, link_attributes=data)
-
-
-def _places(state: State) -> Ints:
-    """The places in `memberships` that are in use."""
-    starts, counts = state.spans[:, 0], state.spans[:, 1] - state.spans[:, 0]
-    offsets = offsets_of(counts)
-    return np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])

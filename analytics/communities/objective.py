@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._util.arrays import Flags, Floats, Ints, Rows
-from .._util.jit import inner, kernel
+from .._util.jit import inlined, inner, kernel
 from ..partitions.kernels import entries
 from ..partitions.matrix import Matrix
 
@@ -21,37 +21,40 @@ KEEPING = 3.0  # nats for each link of a group that keeps all its links inside
 JOINING = 2.0  # nats for each member, beyond naming it
 FULL_MEMBER = 0.85  # of a member's mean strength inside: with that, a hub's other links are excused
 GRAIN = 1024  # strengths are multiples of its inverse, so that their sums are exact
+LOW_HALF = (1 << 32) - 1  # of a key that holds two numbers
 MANY_GROUPS = 16  # a neighbour with more has them looked up, and not read
 
 GROUP = np.dtype(
     [
         *((total, "f8") for total in ("size", "inside", "volume")),
-        ("most_volume", "f4"),  # that one member counts for
+        ("saving", "f8"),
+        ("most_volume", "f4"),  # that a full member counts for
         ("share", "f4"),  # of its component's volume, that a unit of volume is
         # While one entity chooses: its links to the group, as a chain through `State.chain`.
         ("pull", "f4"),  # their strength
-        ("last", "i4"),  # the last of them; -1 if the group has not been met
-        ("links", "i4"),
+        ("last", "i4"),  # the last of them, 0 for none, or -1 if the group has not been met
         ("own", "?"),  # whether it is a member
     ],
     align=True,
 )
 # The strength of a member's links inside a group, and of those that this group explains.
 MEMBERSHIP = np.dtype([("group", "i4"), ("inside", "f4"), ("explained", "f4")])
+# Where an entity's memberships are. The first one's group is here too, which spares a cache miss.
+ENTITY = np.dtype([("start", "u4"), ("count", "i4"), ("group", "u4"), ("volume", "f4")])
+CHAINED = np.dtype([("entry", "u4"), ("before", "u4")])
 
 
 class State(NamedTuple):
     """Groups on a network. An entity's memberships are in order of group."""
 
     links: Matrix  # of strengths
-    volumes: Floats  # each entity's sum of strengths
-    explained: Flags  # for each entry of `links`, whether a group holds both ends
+    covered: Flags  # for each entry of `links`, whether a group holds both ends
+    entities: Any
     groups: Any
     memberships: Any
-    spans: Ints  # for each entity, the start and the stop of its `memberships`
     awake: Flags  # the entities whose neighbours have moved since they last chose
-    chain: Ints  # scratch: an entry of `links`, and the place of the one before it
-    met: Ints  # scratch: the groups beside one entity
+    chain: Any  # scratch: one entity's links, once for each group at their other end
+    met: Ints  # scratch: those groups
     keys: Ints  # scratch, for sorting
 
 
@@ -85,16 +88,11 @@ def _saving(group: Any, size: float, inside: float, volume: float, strictness: f
     return inside * (linked + KEEPING * kept) + (pairs - inside) * unlinked - size * naming
 
 
-@inner
-def _saving_now(group: Any, strictness: float) -> float:
-    return _saving(group, group.size, group.inside, group.volume, strictness)
-
-
 @kernel
-def savings(groups: Any, strictness: float, saved: Floats) -> None:
-    """Write what each group saves."""
-    for place in range(len(groups)):
-        saved[place] = _saving_now(groups[place], strictness)
+def price_groups(groups: Any, strictness: float) -> None:
+    """Work out each group's saving."""
+    for group in groups:
+        group.saving = _saving(group, group.size, group.inside, group.volume, strictness)
 
 
 @inner
@@ -112,174 +110,177 @@ def _sort(keys: Ints, count: int) -> None:
 
 
 @inner
-def _place_of(memberships: Any, start: int, stop: int, group: int) -> int:
-    """The last place from `start` to `stop` whose group is not above this one, or `start`."""
+def _is_member(memberships: Any, entity: Any, group: int) -> bool:
+    """A binary search of an entity's memberships."""
+    start, stop = np.int64(entity.start), np.int64(entity.start + entity.count)
     while stop - start > 1:
         middle = (start + stop) >> 1
         if memberships[middle].group <= group:
             start = middle
         else:
             stop = middle
-    return start
+    return bool(memberships[start].group == group)
 
 
-@inner
-def _meet_groups(state: State, entity: int) -> int:
+@inlined
+def _chain(group: Any, chain: Any, n_chained: int, entry: int, strength: float) -> int:
+    """Add a link to those that lead to a group. Returns the new length of `chain`."""
+    link = chain[np.uint64(n_chained)]
+    link.entry, link.before = entry, max(group.last, 0)
+    group.last = n_chained
+    group.pull += strength
+    return n_chained + 1
+
+
+@inlined
+def _meet_groups(state: State, position: int) -> int:
     """List an entity's own groups and its neighbours' in `met`, each with its links to them.
 
-    A hub can be in thousands of groups, so it comes last, and is only asked about those met by
-    then. So nobody joins a group for its hubs alone.
+    A hub can be in thousands of groups, so it comes last, and counts only for those met by then.
     """
-    links, groups, memberships, spans = state.links, state.groups, state.memberships, state.spans
-    n_met, n_chained, hubs_wait = 0, 0, False
-    for place in range(spans[entity, 0], spans[entity, 1]):
-        state.met[n_met] = memberships[place].group
-        groups[state.met[n_met]].own, groups[state.met[n_met]].last = True, 0
-        n_met += 1
-    for turn in range(2):
-        for entry in entries(links, entity):
-            start, stop = spans[links.columns[entry], 0], spans[links.columns[entry], 1]
-            is_hub = stop - start > MANY_GROUPS
-            hubs_wait |= is_hub
-            if is_hub != turn:
-                continue
-            asking = is_hub and stop - start > n_met
-            for step in range(n_met if asking else stop - start):
-                place = start + step
-                if asking:
-                    place = _place_of(memberships, start, stop, np.int64(state.met[step]))
-                number = memberships[place].group
-                group = groups[number]
-                if (asking and number != state.met[step]) or (is_hub and group.last < 0):
-                    continue
-                state.met[n_met] = number  # overwritten unless it is new
-                n_met += group.last < 0
-                n_chained += 1
-                state.chain[n_chained, 0], state.chain[n_chained, 1] = entry, group.last
-                group.last = n_chained
-                group.links += 1
-                group.pull += links.values[entry]
-        if not hubs_wait:
-            break
-    return n_met
+    links, _, entities, groups, memberships, _, chain, met, _ = state
+    n_met, n_chained, n_hubs = entities[position].count, np.int64(1), 0
+    for place in range(n_met):
+        met[place] = memberships[entities[position].start + place].group
+        groups[met[place]].own, groups[met[place]].last = True, 0
+    for entry in entries(links, position):
+        other = entities[np.uint32(links.columns[entry])]
+        n_hubs += other.count > MANY_GROUPS
+        for place in range(other.count if other.count <= MANY_GROUPS else 0):
+            number = np.uint32(memberships[other.start + place].group) if place else other.group
+            met[np.uint64(n_met)] = number  # overwritten unless it is new
+            n_met += groups[number].last < 0
+            n_chained = _chain(groups[number], chain, n_chained, entry, links.values[entry])
+    if not n_hubs:
+        return int(n_met)
+    for entry in entries(links, position):
+        hub = entities[links.columns[entry]]
+        for place in range(min(hub.count, n_met) if hub.count > MANY_GROUPS else 0):
+            # Go through the shorter list, and look each group up in the other.
+            number = met[place] if n_met < hub.count else memberships[hub.start + place].group
+            if (
+                _is_member(memberships, hub, number)
+                if n_met < hub.count
+                else groups[number].last >= 0
+            ):
+                n_chained = _chain(groups[number], chain, n_chained, entry, links.values[entry])
+    return int(n_met)
 
 
 @inner
-def _gain(group: Any, volume: float, fresh: float, strictness: float) -> float:
-    """What an entity's being in a group saves, if only `fresh` of its pull is unexplained."""
+def _belongs(group: Any, volume: float, fresh: float, strictness: float, margin: float) -> bool:
+    """Whether an entity should be in a group, if only `fresh` of its pull is still unexplained.
+
+    The group's totals follow the answer.
+    """
+    if group.pull * group.size >= FULL_MEMBER * 2 * group.inside:
+        volume = min(volume, group.most_volume)
     sign = -1.0 if group.own else 1.0
     size, inside = group.size + sign, group.inside + sign * group.pull
-    other = _saving(group, size, inside, group.volume + sign * volume, strictness)
-    gain = sign * (other - _saving_now(group, strictness))
+    volume = group.volume + sign * volume
+    saving = _saving(group, size, inside, volume, strictness)
+    gain = sign * (saving - group.saving - margin)  # of being in it
     if fresh < group.pull:  # a link is saved once, however many groups hold it
         worth = _link_worth(group, group.volume / group.size)
         gain -= (group.pull - fresh) * (worth + KEEPING * 2 * group.inside / group.volume)
-    return gain
+    member = fresh > 0 and gain > 0
+    if member != group.own:
+        group.size, group.inside, group.volume, group.saving = size, inside, volume, saving
+    return bool(member)
 
 
-@inner
-def _choose(state: State, entity: int, strictness: float, margin: float) -> bool:
-    """Let an entity choose its groups, and say whether they changed.
+@inlined
+def _choose(state: State, position: int, n_met: int, strictness: float, margin: float) -> bool:
+    """Let an entity choose among the groups that it has met, and say whether it moved.
 
-    It goes through those beside it, most linked first. It is in each where that gains, given the
-    links that earlier ones explain. Coming or going must gain `margin`, which may be infinite.
+    It goes through them, most linked first, and is in each where that gains, given the links that
+    earlier ones explain. Coming or going must gain `margin`; if that is infinite, it only counts.
     """
-    links, groups, keys, chain = state.links, state.groups, state.keys, state.chain
-    n_met, n_options, n_chosen, changed = (
-        _meet_groups(state, entity),
-        np.int64(0),
-        np.int64(0),
-        False,
-    )
-    for number in state.met[:n_met]:
-        if groups[number].own or (groups[number].links >= 2 and margin < np.inf):
-            keys[n_options] = number - (np.int64(groups[number].pull * GRAIN) << 32)
+    links, covered, entities, groups, memberships, _, chain, met, keys = state
+    entity, n_options, n_chosen, moved = entities[position], np.int64(0), np.int64(0), False
+    for place in range(n_met):
+        group = groups[met[place]]
+        if group.own or (chain[group.last].before and margin < np.inf):  # two links to join
+            keys[n_options] = met[place] - (np.int64(group.pull * GRAIN) << 32)
             n_options += 1
     _sort(keys, n_options)
-    for entry in entries(links, entity):
-        state.explained[entry] = False
+    for entry in entries(links, position):
+        covered[entry] = False
     for option in range(n_options):
-        number = keys[option] & 0xFFFFFFFF
+        number = keys[option] & LOW_HALF
         group, fresh = groups[number], 0.0
-        place, volume = group.last, state.volumes[entity]
-        if group.pull * group.size >= FULL_MEMBER * 2 * group.inside:
-            volume = min(volume, group.most_volume)
-        while place > 0:
-            fresh += links.values[chain[place, 0]] * (not state.explained[chain[place, 0]])
-            place = chain[place, 1]
+        link = np.uint32(group.last)
+        while link:
+            fresh += links.values[chain[link].entry] * (not covered[chain[link].entry])
+            link = chain[link].before
         member = group.own
         if margin < np.inf:
-            least = -margin if group.own else margin
-            linked = fresh > 0 and (group.links >= 2 or margin > 0)
-            member = linked and _gain(group, volume, fresh, strictness) > least
-        if member != group.own:
-            sign, changed = 1 if member else -1, True
-            group.size += sign
-            group.inside += sign * group.pull
-            group.volume += sign * volume
+            if not margin and not chain[group.last].before:  # and two to stay, in a fresh search
+                fresh = 0.0
+            member = _belongs(group, entity.volume, fresh, strictness, margin)
+            moved |= member != group.own
         if member:
             keys[n_chosen] = (number << 32) + np.int64(fresh * GRAIN)
-            n_chosen, place = n_chosen + 1, group.last
-            while place > 0:
-                state.explained[chain[place, 0]] = True
-                place = chain[place, 1]
+            n_chosen, link = n_chosen + 1, np.uint32(group.last)
+            while link:
+                covered[chain[link].entry] = True
+                link = chain[link].before
     _sort(keys, n_chosen)
-    state.spans[entity, 1] = state.spans[entity, 0] + n_chosen
+    entity.count, entity.group = n_chosen, keys[0] >> 32
     for place in range(n_chosen):
-        held = state.memberships[state.spans[entity, 0] + place]
-        held.group, held.explained = keys[place] >> 32, (keys[place] & 0xFFFFFFFF) / GRAIN
+        held = memberships[entity.start + place]
+        held.group, held.explained = keys[place] >> 32, (keys[place] & LOW_HALF) / GRAIN
         held.inside = groups[held.group].pull
-    for number in state.met[:n_met]:
-        group = groups[number]
-        group.pull, group.last, group.links, group.own = 0, -1, 0, False
-    return changed
+    return moved
 
 
 @kernel
 def choose_groups(state: State, strictness: float, margin: float) -> None:
     """Let each entity that is awake choose its groups. One that moves wakes its neighbours."""
-    for entity in range(len(state.awake)):
-        if state.awake[entity]:
-            state.awake[entity] = False
-            if _choose(state, entity, strictness, margin):
-                for entry in entries(state.links, entity):
-                    state.awake[state.links.columns[entry]] = True
+    _choose_all(state, strictness, margin)
+
+
+@inner
+def _choose_all(state: State, strictness: float, margin: float) -> None:
+    links, groups, awake, met = state.links, state.groups, state.awake, state.met
+    for position in range(len(awake)):
+        if awake[position]:
+            awake[position], n_met = False, _meet_groups(state, position)
+            if _choose(state, position, n_met, strictness, margin):
+                for entry in entries(links, position):
+                    awake[links.columns[entry]] = True
+            for place in range(n_met):
+                group = groups[np.uint32(met[place])]
+                group.pull, group.last, group.own = 0, -1, False
 
 
 @kernel
 def merge_groups(
-    groups: Any,
-    beside: Rows,
-    between: Any,
-    order: Ints,
-    strictness: float,
-    into: Ints,
+    groups: Any, beside: Rows, between: Any, order: Ints, strictness: float, into: Ints
 ) -> None:
-    """Merge each group in turn with the one `beside` it that gains most, if any does.
+    """Merge each group of `order` with the one `beside` it that gains most, if any does.
 
     `between` has each such pair's unexplained strength and shared members, as a complex number.
     That is out of date once either has merged, so a group that has grown does not choose, and one
     whose choice is gone waits. `into` begins at -1, and gets each merged group's new number.
     """
+    offsets, others = beside
     for number in order:
         if into[number] >= 0:
             continue
-        group, best, most, union = groups[number], -1, 0.0, (0.0, 0.0, 0.0)
-        alone = _saving_now(group, strictness)
-        for entry in range(beside.offsets[number], beside.offsets[number + 1]):
-            other = groups[beside.items[entry]]
+        group, best, most, union = groups[number], -1, 0.0, (0.0, 0.0, 0.0, 0.0)
+        for entry in range(offsets[number], offsets[number + 1]):
+            other = groups[others[entry]]
             shared = min(between[entry].imag, group.size, other.size)
             degree = min(group.volume / group.size, other.volume / other.size)
             size = group.size + other.size - shared
             inside = group.inside + other.inside + between[entry].real
             volume = group.volume + other.volume - shared * degree
-            gain = (
-                _saving(group, size, inside, volume, strictness)
-                - alone
-                - _saving_now(other, strictness)
-            )
+            saving = _saving(group, size, inside, volume, strictness)
+            gain = saving - group.saving - other.saving
             if gain > most:
-                best, most, union = beside.items[entry], gain, (size, inside, volume)
+                best, most, union = others[entry], gain, (size, inside, volume, saving)
         if best >= 0 and (into[best] < 0 or into[best] == best):
             into[number] = into[best] = best
-            groups[best].size, groups[best].inside, groups[best].volume = union
+            grown = groups[best]
+            grown.size, grown.inside, grown.volume, grown.saving = union

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+from operator import call
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -45,22 +47,22 @@ def find_communities(
     from the links that the first left open, which finds groups whose members are all in others.
     No step lets one component affect another.
     """
+    from .._util.jit import in_threads
     from ..core.triangles import link_triangles
     from .cover import Cover
     from .sifting import beats_chance, with_strengths
 
-    with progress("Finding communities", 3) as advance:
+    with progress("Finding communities", 2) as advance:
         links = with_strengths(network)
-        cover, triangles = Cover(links, resolution), link_triangles(links)
+        jobs = [partial(Cover, links, resolution), partial(link_triangles, links)]
+        cover, triangles = in_threads(call, jobs, threads)
         for turn in range(2):
             rest = cover.uncovered() if turn else links
             cover.settle(cover.add_seeds(rest, link_triangles(rest) if turn else triangles))
             cover.settle(cover.merge())
             cover.keep(cover.evidence() > 0)
-            cover.measure(cover.links)
             advance(1)
         cover.keep(beats_chance(cover, triangles))
-        cover.measure(cover.links)
         if start is not None:
             _go_on_from(start, network, cover, triangles)
         return cover.members, cover.evidence()
@@ -75,10 +77,10 @@ def _go_on_from(start: Start, network: Network, cover: Cover, triangles: Ints) -
     touched, turnover = relinked(start.network.positive, network.positive, places)
     entities = places[start.members.items]
     linked = np.isin(entities, np.flatnonzero(cover.volumes))
-    cover.place(entities[linked], start.members.owners()[linked])
+    cover.keep(np.zeros(fresh.n_rows, bool))
+    cover.add(entities[linked], start.members.owners()[linked])
     cover.settle(touched, INERTIA * turnover)
     cover.keep(beats_chance(cover, triangles) | ~_holds(cover.members, touched))
-    cover.measure(cover.links)
 
     old = cover.members
     both, (disputes, likeness) = Rows.joined([old, fresh]), _disputes(old, fresh)
@@ -93,9 +95,9 @@ def _go_on_from(start: Start, network: Network, cover: Cover, triangles: Ints) -
     claims = table[alike | (table["gain"] <= INERTIA * turnover)].sort_values("gain", kind="stable")
     spent = claims["unlike"].groupby(level=0).cumsum().reindex(table.index)
     stays = ((spent <= allowed) | (table["touched"] == 0)).droplevel(0).sort_index().to_numpy()
-    kept = both.take(np.flatnonzero(stays[disputes] == (np.arange(both.n_rows) < old.n_rows)))
-    cover.place(kept.items, kept.owners())
-    cover.measure(cover.links)
+    cover.keep(stays[disputes[: old.n_rows]])
+    fresh = fresh.take(np.flatnonzero(~stays[disputes[old.n_rows :]]))
+    cover.add(fresh.items, fresh.owners())
 
 
 def _holds(members: Rows, entities: Flags) -> Flags:

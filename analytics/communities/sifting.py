@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from .._util.arrays import Flags, Floats, Ints
+from .._util.arrays import Flags, Floats, Ints, offsets_of
 from ..core.network import Network
 from .cover import SURROUNDINGS, Cover, with_links
+from .level_links import inside_links
 from .objective import GRAIN
 
 __all__ = ["beats_chance", "with_strengths"]
@@ -48,21 +49,25 @@ def with_strengths(network: Network) -> Network:
 
 
 def beats_chance(cover: Cover, triangles: Ints) -> Flags:
-    """For each group, whether it stands out more than the best sets of a rewired network do."""
-    network, links = cover.network, cover.links
-    parts = np.zeros(cover.numbers.max(initial=-1) + 1, np.int32)
-    parts[cover.numbers] = network.components[cover.entities]
+    """For each group, whether it stands out more than the best sets of a rewired network do.
+
+    The chance of a set with its degrees having its links inside must make up for the number of sets
+    of its size. That is tested on all links, and on the strong ones. A component must first prove
+    that it is not random, by one such group or by its triangles. Its groups are then judged as the
+    objective prices them, with their hubs excused and within their surroundings.
+    """
+    network, members = cover.network, cover.members
+    parts = network.components[members.items[members.offsets[:-1]]]
+    choices = _log_choose(np.bincount(network.components)[parts], members.sizes())
     proven, plausible = _is_clustered(network, triangles), np.zeros(len(parts), bool)
+    links = inside_links(cover.links, members)
     for cut in (0, 0.5) if network.weighted else (0,):
-        counted = links._replace(values=(links.values > cut).astype(float))
-        degrees = counted.row_sums()
-        cover.measure(counted)
-        inside = np.bincount(cover.numbers, cover.held["inside"]) / 2
+        inside = np.diff(offsets_of(links.values > cut)[links.offsets[members.offsets]]) / 2
+        degrees = np.diff(offsets_of(cover.links.values > cut)[cover.links.offsets]).astype(float)
         total = np.bincount(network.components, degrees)[parts] / 2
-        choices = _log_choose(np.bincount(network.components)[parts], np.bincount(cover.numbers))
         volume = np.bincount(cover.numbers, degrees[cover.entities])
         proven[parts[_surprise(inside, volume, total) > choices + PROOF]] = True
-        volume = np.maximum(np.bincount(cover.numbers, cover.counted(degrees)), 2 * inside)
+        volume = np.maximum(cover.counted(degrees)[0], 2 * inside)
         plausible |= _surprise(inside, volume, total + SURROUNDINGS / 2) > choices
     return proven[parts] & plausible
 
