@@ -251,7 +251,7 @@ class Component:
         finest = len(main) / (np.exp(np.log(sizes).mean()) if len(sizes) else LEAST_PART)
         cuts = [cut[atoms] for cut in nested_partitions(groups, np.bincount(atoms), finest)]
         found = [renumbered(labels) for labels in in_threads(self.links.settle, cuts, threads)]
-        found = self._beyond_chance(self._with_large_groups(found, atoms), start)
+        found = self._beyond_chance(self._with_large_groups(found, atoms, start), start)
         before = [renumbered(one) for one in earlier.levels if 0 <= one.min() < one.max()]
         if not found or not before or abs(len(found) - len(before)) > 1:
             return found
@@ -262,8 +262,8 @@ class Component:
         old, new = (sum(self.links.score(one, 1) for one in side) for side in (kept, rivals))
         return kept if old >= (1 - INERTIA) * new else found
 
-    def _with_large_groups(self, partitions: list[Ints], atoms: Ints) -> list[Ints]:
-        """The partitions, with a search's few large groups among them if those explain links best.
+    def _with_large_groups(self, partitions: list[Ints], atoms: Ints, below: Ints) -> list[Ints]:
+        """The partitions, with a search's few large groups among them if those bundle `below` best.
 
         Among sparse classes, a tree grows from guesses, and its top inherits their errors.
         """
@@ -275,8 +275,9 @@ class Component:
         large = self.links.improve(self.links.improve(atoms, penalty), penalty)
         large = absorbing_slight(self.links, np.ones(len(atoms)), large)
         large = renumbered(self.links.settle(large))
-        count, length = n_groups(large), division_lengths(self.links.matrix, whole, large)[0]
-        if length > least or not 1 < count <= MOST_ON_TOP:
+        count = n_groups(large)
+        rivals = [self.bundling(below, labels, whole)[0] for labels in (large, *partitions)]
+        if np.argmin(rivals) or not 1 < count <= MOST_ON_TOP:
             return partitions
         apart = [p for p in partitions if not 1 / LEAST_RATIO < n_groups(p) / count < LEAST_RATIO]
         return sorted([large, *apart], key=n_groups)[:MOST_LEVELS]

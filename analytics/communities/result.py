@@ -33,6 +33,7 @@ from ..core.two_mode import LARGE, AnyNetwork
 from ..partitions.matrix import Matrix
 from ..ties import Ties, reason_names, reasons, ties_of
 from .levels import Level, are_arbitrary, cut_to_count, cut_to_size
+from .search import arbitrary_cuts
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -145,9 +146,9 @@ class Communities(ComputedGroups):
 
     @cached_property
     def arbitrary(self) -> bool:
-        """Whether other cuts would do as well: these regions bundle the groups below at random."""
+        """Whether other cuts would do as well, as in a ring, or among unrelated teams."""
         if self.role != "region":
-            return False
+            return self.role == "community" and arbitrary_cuts(self.ties.links, self.main_positions)
         above = (
             self.levels[self.level - 1].main_positions if self.level else self.ties.broad.components
         )

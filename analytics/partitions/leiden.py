@@ -173,7 +173,12 @@ def division_lengths(weights: Matrix, wholes: Ints, labels: Ints, unit: float = 
     strengths, kept, squared = sums = np.zeros((3, len(wholes)))
     sums_within(weights, wholes, pieces, sums)
     totals, squares = np.bincount(wholes, strengths).clip(min=1e-150), np.bincount(wholes, squared)
-    shares, n = strengths / totals[wholes], np.bincount(wholes)
+    if unit:  # a node that is a group counts by all of its weight, that inside it included
+        strengths = strengths + weights.to_scipy().diagonal()
+    shares, n = (
+        strengths / np.bincount(wholes, strengths).clip(min=1e-150)[wholes],
+        np.bincount(wholes),
+    )
     with_itself = np.bincount(wholes, shares**2)
     expected = (np.bincount(owners, np.bincount(pieces, shares) ** 2) - with_itself) / (
         1 - with_itself
