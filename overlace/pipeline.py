@@ -18,6 +18,7 @@ from .analytics._util.progress import in_background, log, progress
 from .analytics.core.errors import InputError, OverlaceError, StoreError, option
 from .analytics.core.network import Network
 from .analytics.core.two_mode import AnyNetwork
+from .change.absence import Absences
 from .change.history import encode_events, list_changes
 from .change.succession import Matching
 from .endpoint import Endpoint
@@ -76,7 +77,7 @@ class Job:
             if is_first:  # otherwise stored groups may yet hand on their names
                 job = job._previewed(network)
         if offline and waiting:
-            parts = [encode_source(Source(network)), *(one.part for one in job.ready)]
+            parts = job._parts(encode_source(Source(network)))
             if self.endpoint.import_offline(self.name, parts):
                 self.endpoint.publish_guide()
                 return job._summary(network, parts, sum(part.size for part in parts))
@@ -210,30 +211,32 @@ class Job:
         snapshot, network = writer.snapshot, source.network
         if not (part or self.requests or self.ready):
             return self._summary(network, [], 0)
-        if snapshot:
-            job, matching = self._matched(snapshot, source, part, repeat)
-        else:
+        if not snapshot:
             job = self._analysed(network)._previewed(network)
-        parts = [one for one in [part, *(computed.part for computed in job.ready)] if one]
-        change, changes, dropped = Change(parts, force=self.force), None, []
-        if snapshot:
-            with progress(f"Comparing with what {self.name} holds"):
-                for computed in job.ready:
-                    matching.add(computed.part)
-                change = replace(change, successors=matching.successors, fate=matching.fate)
-                change = replace(change, returns=matching.returns())
-                if part:
-                    changes = list_changes(matching)
-                    edited = unverified_tables(
-                        snapshot.stored.network.layout,
-                        lambda: encode_network(snapshot.network()).details,
-                    )
-                    change = replace(change, events=encode_events(changes), unverified=edited)
-                    dropped = sorted({*snapshot.stored.analyses} - {*job._kinds})
-        n_changed, moved = writer.write(replace(change, leftovers=writer.leftovers()))
+            return job._commit(writer, network, Change(job._parts(part), force=self.force))
+        job, matching = self._matched(snapshot, source, part, repeat)
+        with progress(f"Comparing with what {self.name} holds"):
+            for computed in job.ready:
+                matching.add(computed.part)
+            absences = Absences(matching)
+            change = Change(job._parts(part), (), self.force, matching.successors, absences.fate)
+            change = replace(change, returns=absences.returns())
+            changes = list_changes(matching) if part else None
+        if changes is None:
+            return job._commit(writer, network, change)
+        layout = snapshot.stored.network.layout
+        edited = unverified_tables(layout, lambda: encode_network(snapshot.network()).details)
+        change = replace(change, events=encode_events(changes), unverified=edited)
+        dropped = sorted({*snapshot.stored.analyses} - {*job._kinds})
+        return replace(job._commit(writer, network, change), dropped=dropped, changes=changes)
+
+    def _parts(self, network: Part | None) -> list[Part]:
+        return [*([network] if network else []), *(one.part for one in self.ready)]
+
+    def _commit(self, writer: Writer, network: AnyNetwork, change: Change) -> WriteSummary:
+        outcome = writer.write(replace(change, leftovers=writer.leftovers()))
         self.endpoint.publish_guide()
-        summary = job._summary(network, parts, n_changed, moved)
-        return replace(summary, dropped=dropped, changes=changes)
+        return self._summary(network, change.parts, *outcome)
 
     def _matched(
         self, snapshot: Snapshot, source: Source, part: Part | None, repeat: bool

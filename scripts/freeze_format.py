@@ -1,7 +1,7 @@
 """Print a small database of today's format, as a fixture that later versions must open.
 
 Run it once for each new format, on an empty database:
-python -m scripts.freeze_format > tests/formats/format-2.json
+python -m scripts.freeze_format > tests/formats/format-3.json
 """
 
 import json
@@ -19,6 +19,9 @@ def main() -> None:
         links = [link for (link,) in cypher(db, "MATCH ()-[r]->() RETURN r")]
     number = {node.element_id: place for place, node in enumerate(nodes)}
     rows = [[sorted(node.labels), dict(node)] for node in nodes]
+    for _, values in rows:  # an element id means nothing in another database
+        if "overlace_node" in values:
+            values["overlace_node"] = number[values["overlace_node"]]
     rows += [[r.type, dict(r), *(number[end.element_id] for end in r.nodes)] for r in links]
     lines = (json.dumps(row, default=str, sort_keys=True) for row in rows)
     print("[\n" + ",\n".join(lines) + "\n]")

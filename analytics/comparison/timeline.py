@@ -23,12 +23,13 @@ from .._util.arrays import (
 from .._util.checks import number, one_of
 from .._util.progress import log, progress
 from ..communities import communities
-from ..communities.inside import NO_GROUPS, links_inside
+from ..communities.level_links import inside_links
 from ..core.entities import Time, beside
 from ..core.errors import InputError
 from ..core.names import added_columns, id_words, names_around, renamed, to_base32
 from ..core.network import Network, one_mode
 from ..core.result import Result, counted
+from ..partitions.matrix import Matrix
 from .changes import group_changes
 from .groups import best_of_each
 from .periods import Length, cut_periods, thin_periods
@@ -36,6 +37,7 @@ from .successors import BORN, CHANGED, ENDED, SAME, Succession, match_groups
 
 __all__ = ["Steps", "Timeline", "timeline"]
 
+NO_GROUPS = Rows(np.zeros(1, np.int64), np.zeros(0, np.int32))
 MOST_SILENT = 2  # periods in a row without its group, after which a line has ended
 
 
@@ -138,8 +140,8 @@ class Timeline(Result):
     @cached_property
     def line_names(self) -> pd.Index:
         """Each line's name, after the member with most links inside its groups."""
-        first, second, _ = links_inside(self.network.positive, self.members)
-        links = np.bincount(np.concatenate([first, second]), minlength=len(self.members.items))
+        inside = inside_links(Matrix.of(self.network.positive.to_scipy()), self.members)
+        links = np.diff(inside.offsets)
         keys = pair_keys(self.group_lines[self.members.owners()], self.members.items)
         keys, codes = np.unique(keys, return_inverse=True)
         everyone = Rows.from_pairs(*unpack_pairs(keys), len(self.line_ids))

@@ -108,21 +108,18 @@ def _group_changes(matching: Matching, label: str) -> pd.DataFrame:
     steps = succession.kinds != SAME
     table["watched"] = _watched(matching, kind, label, succession.before[steps])
     # The groups above clusters have no members of their own.
-    table = table[
-        table["event"].isin(["merged", "split"]) | (table["joined"] + table["left"]).map(bool)
-    ]
+    has_moves = (table["joined"] + table["left"]).map(bool)
+    table = table[has_moves | table["event"].isin(["merged", "split"])]
     if label == COMMUNITY:
         networks = matching.earlier, matching.network
         touched = new_contacts(succession, after, matching.entities, networks, matching.places)
         predecessors = pd.Series(np.flatnonzero(heirs >= 0), after.index[heirs[heirs >= 0]])
-        rows = [
-            predecessors.reindex(touched[k], fill_value=-1).to_numpy() for k in ("before", "after")
-        ]
-        touched["watched"] = np.logical_or(*(_watched(matching, kind, label, it) for it in rows))
+        rows = predecessors.reindex([*touched["before"], *touched["after"]], fill_value=-1)
+        touched["watched"] = _watched(matching, kind, label, rows.to_numpy()).reshape(2, -1).any(0)
         table = pd.concat([table.astype(object), touched.astype(object)])
-    return table.assign(
-        kind="levels" if label == LEVEL_GROUP else "groups" if kind == NETWORK else kind
-    )
+    if kind == NETWORK:
+        kind = "groups"
+    return table.assign(kind="levels" if label == LEVEL_GROUP else kind)
 
 
 def _bridge_changes(matching: Matching, label: str) -> pd.DataFrame:
@@ -140,14 +137,14 @@ def _listed(names: Sequence[str], total: int) -> str:
     return "; ".join(shown)
 
 
+def _quoted(name: str | None) -> str:
+    return f"“{name}”" if name else "a former group"
+
+
 def _in_words(row: Any) -> str:
     joined, left = _listed(row.joined_names, row.n_joined), _listed(row.left_names, row.n_left)
-    moves = ", and ".join(
-        f"{who} {verb}" for verb, who in (("joined", joined), ("left", left)) if who
-    )
-    before, after = (
-        f"“{name}”" if name else "a former group" for name in (row.before_name, row.after_name)
-    )
+    moves = ", and ".join(filter(None, [joined and f"{joined} joined", left and f"{left} left"]))
+    before, after = _quoted(row.before_name), _quoted(row.after_name)
     if row.kind == "bridges":
         return f"{row.after_name} {row.event} from {row.before_score:.1f} to {row.after_score:.1f}"
     if row.event == "renamed":

@@ -1,4 +1,4 @@
-"""The successor of every stored node that a write concerns, and the return of archived ones."""
+"""The successor of every stored node that a write concerns."""
 
 from __future__ import annotations
 
@@ -14,11 +14,8 @@ from ..analytics._util.arrays import Flags, Ints, Rows, marked, pair_keys, take_
 from ..analytics.comparison.changes import everyone
 from ..analytics.comparison.successors import (
     ALL_NEIGHBOURS,
-    ANY_NEIGHBOUR,
-    HALF_OF_NEIGHBOURS,
     Succession,
     are_bare_numbers,
-    contacts,
     groups_by_key,
     match_groups,
     places_by_id,
@@ -27,21 +24,16 @@ from ..analytics.comparison.successors import (
     unless_vetoed,
 )
 from ..analytics.core.errors import StoreError, option
-from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
-from ..store.archive import Fate, read_archived
-from ..store.checksums import MARKS, NAME_CHECK, ORIGIN_KEY, name_checks, renamed
+from ..store.checksums import NAME_CHECK, name_checks, renamed
 from ..store.encode import ids_by_label, stored_names
-from ..store.pull.identity import Origins, read_origins, split_marks
+from ..store.pull.identity import Origins, read_origins
 from ..store.pull.source import Source
 from ..store.read import Snapshot
-from ..store.schema import ENTITY, GROUP, LEVEL_GROUP, NETWORK, NODES, TIMELINE_GROUP
+from ..store.schema import ENTITY, GROUP, LEVEL_GROUP, NODES, TIMELINE_GROUP
 from ..store.tables import Part, Relationships
 
-__all__ = ["GroupMatch", "Matching"]
-
-DOUBTFUL = "?"  # begins an identity that links must confirm
-FORMER = " (former)"  # follows the id of a member, if another entity has that id now
+__all__ = ["Matching", "members_of", "side_of"]
 
 
 class GroupMatch(NamedTuple):
@@ -64,7 +56,9 @@ class Matching:
         # By label: for each row of the snapshot, its position in the new tables, or -1.
         self.successors: dict[str, Ints] = {}
         self.groups: dict[str, GroupMatch] = {}
-        self._new = {nodes.label: part for nodes in part.nodes} if part else {}
+        self._old_members: dict[str, Rows] = {}
+        # By label, the new part that has such nodes.
+        self.new = {nodes.label: part for nodes in part.nodes} if part else {}
         self.earlier = self._as_written(snapshot.network()) if part else self.network
         # For each row of the snapshot, its position in `earlier`.
         self.positions = {
@@ -80,7 +74,7 @@ class Matching:
         for label, places in found.items():
             if places is not None:
                 self.successors[label] = take_or_missing(places, self.positions[label])
-        if part and GROUP in found and GROUP in self._new:
+        if part and GROUP in found and GROUP in self.new:
             self._match_groups(part, GROUP, self.successors.get(GROUP))
 
     @cached_property
@@ -95,16 +89,13 @@ class Matching:
             tables[GROUP] = "group_attributes", self.network.group_names
         for label, (field, names) in tables.items():
             values, table = self.snapshot.values(label), getattr(earlier, field)
-            if (
-                len(rows := np.flatnonzero(renamed(values["name"], values[NAME_CHECK])))
-                and "name" in table
-            ):
+            rows = np.flatnonzero(renamed(values["name"], values[NAME_CHECK]))
+            if len(rows) and "name" in table:
                 by_check = dict(zip(name_checks(stored_names(names)).tolist(), names, strict=True))
                 column = table["name"].to_numpy(object, copy=True)
-                for row, at in zip(
-                    rows, self.snapshot.positions(label, table.index)[rows], strict=True
-                ):
-                    column[at] = by_check.get(values[NAME_CHECK][row], column[at])
+                places = self.snapshot.positions(label, table.index)
+                for row in rows:
+                    column[places[row]] = by_check.get(values[NAME_CHECK][row], values["name"][row])
                 changed: dict[str, Any] = {field: table.assign(name=column)}
                 earlier = replace(earlier, **changed)
         return earlier
@@ -126,13 +117,13 @@ class Matching:
         if after is None:
             return np.full(len(before), -1)
         origins = self.source.origins.get(label)
-        if origins and origins.recognised is not None and label in self._origins:
+        if origins and origins.recognised is not None and label in self.origins:
             recognised = origins.recognised.reindex(after)
             known = pd.Index(recognised["id"], dtype=object)
             places = unique_places(pd.Index(before.tolist(), dtype=object), known)
             if not (needed := np.append(recognised["needed"], 0.0)[places]).any():
                 return places
-            sides = _side(self.earlier, label), _side(self.network, label)
+            sides = side_of(self.earlier, label), side_of(self.network, label)
             by_number = (needed == ALL_NEIGHBOURS) | are_bare_numbers(before)
             return unless_vetoed(*sides, places, needed, by_number)
         if label == ENTITY:
@@ -143,13 +134,13 @@ class Matching:
         return places_by_id(before, after)
 
     @cached_property
-    def _origins(self) -> Mapping[str, Origins]:
+    def origins(self) -> Mapping[str, Origins]:
         return read_origins(self.snapshot)
 
     def add(self, new: Part) -> None:
         """Match the tables of an analysis."""
         stored = self.snapshot.stored.parts.get(new.kind)
-        self._new |= {nodes.label: new for nodes in new.nodes}
+        self.new |= {nodes.label: new for nodes in new.nodes}
         labels = [nodes.label for nodes in new.nodes if stored and nodes.label in stored.labels]
         for label in sorted(labels, key=lambda label: not NODES[label].is_group):
             old_ids = pd.Index(self.snapshot.part(new.kind).table(label)["id"], dtype=object)
@@ -163,13 +154,16 @@ class Matching:
             elif NODES[label].parents:
                 self._match_concepts(new, label, by_id)
 
-    def _old_members(self, kind: str, label: str) -> Rows:
-        places = take_or_missing(self.places, self.positions[ENTITY])
-        return _members(self.snapshot.part(kind), label, places)
+    def old_members(self, kind: str, label: str) -> Rows:
+        """The stored groups' members, at their `places`."""
+        if label not in self._old_members:
+            places = take_or_missing(self.places, self.positions[ENTITY])
+            self._old_members[label] = members_of(self.snapshot.part(kind), label, places)
+        return self._old_members[label]
 
     def _match_groups(self, new: Part, label: str, by_key: Ints | None) -> None:
         before, after = self.snapshot.part(new.kind).table(label), new.table(label)
-        earlier, later = self._old_members(new.kind, label), _members(new, label)
+        earlier, later = self.old_members(new.kind, label), members_of(new, label)
         sides = (earlier, later)
         if label == TIMELINE_GROUP:
             sides = _within_periods(earlier, later, pd.concat([before["period"], after["period"]]))
@@ -180,10 +174,8 @@ class Matching:
 
     def _match_concepts(self, new: Part, label: str, found: Ints) -> None:
         """Their ids come from entities' ids, so one is no proof if those have changed hands."""
-        old, same_id = (
-            self.snapshot.part(new.kind),
-            places_by_id(self.earlier.ids, self.network.ids),
-        )
+        old = self.snapshot.part(new.kind)
+        same_id = places_by_id(self.earlier.ids, self.network.ids)
         if (reassigned := (same_id >= 0) & (same_id != self.places)).any():
             found[_containing(old, label, reassigned[self.positions[ENTITY]])] = -1
         # The top holds everyone, so its id changes with any entity. It stays the same node.
@@ -197,144 +189,12 @@ class Matching:
             _pair_unmatched(found, before.ends, take_or_missing(after.ends, rows))
         self.successors[label] = found
 
-    def fate(self, label: str, row: int) -> Fate:
-        """What the archive is to record of a node that has no successor."""
-        reason, members, identity, became = (
-            "the new data has nothing that is surely the same",
-            [],
-            None,
-            [],
-        )
-        parts = self.snapshot.stored.parts
-        kind = next(kind for kind in parts if label in parts[kind].labels)
-        if kind == NETWORK and (at := self.positions[label][row]) >= 0:
-            identity = self._old_identities[label][at]
-            members = _contact_ids(_side(self.earlier, label), at)
-        elif NODES[label].is_group or label == TIMELINE_GROUP:
-            match = self.groups.get(label)
-            places = (match.succession.earlier if match else self._old_members(kind, label)).row(
-                row
-            )
-            ids = self.entities.index[places]
-            # An id that another entity has taken must not bring the group back.
-            taken = (places >= self.network.n_entities) & ids.isin(self.network.ids)
-            members = [
-                f"{id_}{FORMER}" if gone else str(id_) for id_, gone in zip(ids, taken, strict=True)
-            ]
-        else:
-            identity = str(self.snapshot.values(label)["id"][row])
-        if label not in self._new:
-            reason = "it was dropped with the old network"
-        elif label in self.groups and identity is None:
-            event, later = self.groups[label].succession.fate(row)
-            names = " and ".join(map(repr, self.groups[label].new["name"].take(later)))
-            reason = f"it {event} into {names}" if len(later) else "it ended"
-            became = later.tolist()
-        return Fate(reason, members, identity, became)
 
-    @cached_property
-    def _old_identities(self) -> dict[str, pd.Index]:
-        """None for a node whose identity another has too, or which several new nodes have."""
-        found = {}
-        for label in self.positions:
-            sides = [_identities(self.earlier, label, self._origins.get(label))]
-            if label in ids_by_label(self.network):
-                sides.append(_identities(self.network, label, self.source.origins.get(label)))
-            shared = np.concatenate([side[side.duplicated()] for side in sides])
-            found[label] = sides[0].where(~sides[0].isin(shared), None)
-        return found
-
-    def returns(self) -> dict[str, tuple[str, int]]:
-        """For each archived node whose key or members are back, the new node that it is."""
-        archive = read_archived(self.snapshot.connection, self.snapshot.stored.name)
-        found: dict[str, tuple[str, int]] = {}
-        # The entities that an archived group's members stand for. Entities are taken first.
-        known = (
-            pd.Series(np.arange(self.network.n_entities), self.network.ids.astype("str"))
-            if len(archive)
-            else pd.Series()
-        )
-        for label in sorted(self._new.keys() & set(archive["label"]), key=lambda k: k != ENTITY):
-            entries, n_new = archive[archive["label"] == label], len(self._new[label].table(label))
-            taken = self.successors.get(label, np.zeros(0, int))
-            is_new = ~marked(taken[taken >= 0], n_new)
-            keyed = entries.dropna(subset="identity").drop_duplicates("identity")
-            places = self._back_by_key(label, keyed)
-            if (unkeyed := entries[entries["identity"].isna()]).size and NODES[label].is_group:
-                members = _members(self._new[label], label)
-                keyed = pd.concat([keyed, unkeyed])
-                places = np.append(places, _back_by_members(unkeyed, members, is_new, known))
-            for entry, at in zip(keyed.itertuples(), places.tolist(), strict=True):
-                if at >= 0 and is_new[at]:
-                    found[entry.element_id], is_new[at] = (label, at), False
-                    if label == ENTITY:
-                        known[str(entry.id)] = known[f"{entry.id}{FORMER}"] = at
-        return found
-
-    def _back_by_key(self, label: str, entries: pd.DataFrame) -> Ints:
-        if self._new[label].kind != NETWORK:
-            return pd.Index(self._new[label].table(label)["id"]).get_indexer(entries["identity"])
-        identities = _identities(self.network, label, self.source.origins.get(label))
-        places = unique_places(pd.Index(entries["identity"], dtype=object), identities)
-        for row, entry in enumerate(entries.itertuples()):
-            if places[row] >= 0 and entry.identity.startswith(DOUBTFUL):
-                side = _side(self.network, label)
-                needed = HALF_OF_NEIGHBOURS if are_bare_numbers(side.ids) else ANY_NEIGHBOUR
-                if _similarity(entry.members, _contact_ids(side, places[row])) < needed:
-                    places[row] = -1
-        return places
-
-
-def _side(network: Any, label: str) -> AnyNetwork:
+def side_of(network: Any, label: str) -> AnyNetwork:
     """The network in which the nodes of a label are the entities."""
     if label == ENTITY:
         return network
     return (network if label == GROUP else network.things).transposed()
-
-
-def _contact_ids(network: AnyNetwork, entity: int) -> list[str]:
-    owners, others = contacts(network)
-    ids = network.ids if isinstance(network, Network) else network.group_ids
-    return [str(ids[other]) for other in others[owners == entity] if other < len(ids)]
-
-
-def _similarity(first: Any, second: Any) -> float:
-    either = {*first, *second}
-    return len({*first} & {*second}) / len(either) if either else 1.0
-
-
-def _identities(network: AnyNetwork, label: str, origins: Origins | None) -> pd.Index:
-    """Text by which each node is known again after an absence; missing where nothing tells."""
-    ids = ids_by_label(network)[label]
-    if origins and not origins.keying.key:
-        nodes = origins.nodes.reindex(ids, columns=[MARKS, ORIGIN_KEY])
-        unique, whole = split_marks(nodes[MARKS])
-        names = f"{DOUBTFUL}{origins.key}=" + nodes[ORIGIN_KEY].replace("", None).astype("str")
-        texts = unique.where(unique.notna(), whole.where(whole.notna(), names.array))
-    elif origins:
-        texts = f"{DOUBTFUL * origins.keying.guessed}{origins.keying.key}=" + ids.astype("str")
-    elif not are_bare_numbers(ids):
-        texts = "=" + ids.astype("str")
-    else:
-        names = _side(network, label).names
-        texts = f"{DOUBTFUL}=" + ids.astype("str") + " " + names
-        if label == GROUP:  # the lines of a file are known by their members
-            texts = texts.where(names != ids.astype("str"))
-    return pd.Index(np.where(texts.notna(), texts, None), dtype=object)
-
-
-def _back_by_members(entries: pd.DataFrame, members: Rows, is_new: Flags, known: pd.Series) -> Ints:
-    """For each archived group, the new group that has half of the members of either, or -1."""
-    known, born = known[~known.index.duplicated()], np.flatnonzero(is_new)
-    listed = pd.Series(entries["members"].to_numpy()).explode().map(known).dropna()
-    archived = Rows.from_pairs(listed.index.to_numpy(), listed.to_numpy(np.int32), len(entries))
-    places = take_or_missing(born, match_groups(archived, members.take(born)).heir)
-    for row, size in enumerate(map(len, entries["members"])):
-        now = members.row(max(places[row], 0)) if members.n_rows else []
-        shared = len(np.intersect1d(archived.row(row), now))
-        if not shared or 2 * shared < size + len(now) - shared:
-            places[row] = -1
-    return places
 
 
 def _table(part: Part, type_: str | None) -> Relationships | None:
@@ -348,7 +208,7 @@ def _ends(part: Part, type_: str | None, start: str, end: str) -> pd.DataFrame:
     )
 
 
-def _members(part: Part, label: str, places: Ints | None = None) -> Rows:
+def members_of(part: Part, label: str, places: Ints | None = None) -> Rows:
     """The entities of each group, as rows of the network's table or else at their `places`."""
     pairs = _ends(part, NODES[label].members, "entity", "group")
     if (

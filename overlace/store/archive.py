@@ -173,11 +173,8 @@ class Mover:
         mine |= {key: note.values.get(key) for key in corrected}
         overruled = []
         for key in [k for k in mine if k != "name" and _differ(mine[k], written.get(k, mine[k]))]:
-            if (
-                VALUE_CHECK in written
-                and key in self.keys.get(table, ())
-                and not _is_measure(table, key)
-            ):
+            is_data = VALUE_CHECK in written and key in self.keys.get(table, ())
+            if is_data and not _is_measure(table, key):
                 overruled.append(key)
                 told = f"stays {plain(mine[key])!r}, and the source has {plain(written[key])!r}"
             else:
@@ -242,11 +239,8 @@ def find_restoration(
         ids = ", ".join(map(repr, named["id"].unique()))
         raise InputError(f"More than one archived node is named {archived!r}. Give an id: {ids}.")
     element_id, label = named.iloc[0][["element_id", "label"]]
-    labels = (
-        [key for key, usual in NODES.items() if usual.is_group]
-        if label in NODES and NODES[label].is_group
-        else [label]
-    )
+    groups = [key for key, usual in NODES.items() if usual.is_group]
+    labels = map(quote, groups if label in groups else [label])
     query = f"""MATCH (n:{"|".join(labels)}) WHERE n.run IN $runs
         AND $to IN [toString(n.id), n.name] RETURN elementId(n), n.id"""
     found = connection.on_leader().rows(query, {"runs": stored.runs, "to": str(to)})

@@ -18,6 +18,8 @@ BOARDS = two_mode({1: [1, 2, 3], 2: [2, 3, 4], 3: [3, 5]})
 TEAMS = {2020: ["ABCDE", "FGHIJ"], 2021: ["ABCDEZ", "FGHIJ"]}
 DATED = [(*pair, year) for year in TEAMS for team in TEAMS[year] for pair in combinations(team, 2)]
 QUERY = "MATCH (a:Person)-[r]->(b) WHERE r.n >= $least RETURN a AS source, b AS target"
+TIMES = ", ".join(f"n.{key} = datetime(n.{key})" for key in ("created", "date", "overlace_date"))
+MAILS = "MATCH (a:Client)-[:MAILS]->(b:Client) RETURN a AS source, b AS target"
 
 
 def fill(db):
@@ -33,6 +35,19 @@ def fill(db):
     cypher(db, "MATCH (g:AffiliationGroup {network: 'pulled'}) SET g.note = 'mine'")
 
 
+def fill_nightly(db, pull):
+    """A network of nodes that have no key, with notes, results written back and one refresh."""
+    teams = [pair for team in ["abcdef", "ghijkl", "mnopqr"] for pair in combinations(team, 2)]
+    mail = "UNWIND $pairs AS p MERGE (a:Client {email: p[0]}) MERGE (b:Client {email: p[1]})"
+    cypher(db, f"{mail} CREATE (a)-[:MAILS]->(b)", pairs=[*map(list, teams), ["f", "g"]])
+    db.analyze(pull, "nightly", kind="communities")
+    cypher(db, f"{mail} CREATE (a)-[:MAILS]->(b)", pairs=[["z", one] for one in "mnop"])
+    db.refresh("nightly")
+    own = "MATCH (c:Client), (e:NetworkEntity) WHERE e.overlace_node = elementId(c)"
+    cypher(db, f"{own} AND c.email IN ['a', 'z'] SET e.about = c.email")
+    cypher(db, "MATCH ({about: 'a'})-[:IN_COMMUNITY]->(g) SET g.name = 'The ring', g.level = 'red'")
+
+
 def restore(db, path):
     rows = json.loads(path.read_text(encoding="utf-8"))
     nodes = []
@@ -42,8 +57,10 @@ def restore(db, path):
             create = f"{find} CREATE (a)-[r:{kind}]->(b) SET r = $values"
             cypher(db, create, values=values, ends=[nodes[end] for end in ends])
         else:
-            create = f"CREATE (n:{':'.join(kind)} $values) SET n.created = datetime(n.created)"
+            create = f"CREATE (n:{':'.join(kind)} $values) SET {TIMES}"
             nodes += cypher(db, f"{create} RETURN elementId(n)", values=values)[0]
+    pulled = "MATCH (n) WHERE n.overlace_node >= 0 SET n.overlace_node = $nodes[n.overlace_node]"
+    cypher(db, pulled, nodes=nodes)
 
 
 @pytest.mark.parametrize("path", sorted(FORMATS.glob("format-?.json")), ids=lambda path: path.stem)
@@ -95,6 +112,25 @@ def released(db):
     rewrote, `signed` links of weights 1, -1, 0 and 2, and a `star` of untrimmed affiliations."""
     restore(db, FORMATS / "format-1-pulls.json")
     return db
+
+
+def test_a_nightly_pull_of_format_2_migrates_with_its_notes_and_its_log(db, either_way):
+    restore(db, FORMATS / "format-2-nightly.json")
+    log = db.changes("nightly")[["date", "change", "joined_names"]]
+    [(ring,)] = cypher(db, "MATCH (g {name: 'The ring'}) RETURN g.id")
+    assert len(log) == 2
+    cypher(db, "MATCH (c:Client {email: 'z'}) SET c.email = 'newcomer'")
+    cypher(db, "MATCH (:Client {email: 'newcomer'})-[r]->({email: 'm'}) DELETE r")
+    db.refresh("nightly")
+    assert db.changes("nightly")[log.columns].tail(2).reset_index(drop=True).equals(log)
+    assert db.archive("nightly")["annotations"].tolist() == [["about: z"]]
+    about = db.attribute("nightly", "about").dropna()
+    assert db.attribute("nightly", "email")[about.index].tolist() == about.tolist() == ["a"]
+    assert count(db, "({name: 'The ring', level_annotation: 'red'})") == 1
+    written = "MATCH (c:Client {email: 'a'}) RETURN c.overlace_nightly_community_id"
+    assert cypher(db, written) == [(ring,)]
+    db.drop("nightly", force=True)
+    assert count(db, "(:Overlace)") == 0
 
 
 def test_old_analyses_keep_their_meaning(released):
