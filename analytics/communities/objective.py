@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._util.arrays import Flags, Floats, Ints, Rows
+from .._util.arrays import Flags, Ints, Rows
 from .._util.jit import inlined, inner, kernel
 from ..partitions.kernels import entries
 from ..partitions.matrix import Matrix
