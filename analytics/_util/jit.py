@@ -22,7 +22,8 @@ from numba.extending import _Intrinsic, intrinsic
 from .checks import whole_number
 from .progress import log
 
-__all__ = ["count_bits", "in_threads", "inlined", "inner", "kernel", "lowest_bit", "thread_count"]
+__all__ = ["awaits_compiling", "count_bits", "in_threads", "inlined", "inner", "kernel"]
+__all__ += ["lowest_bit", "thread_count"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -93,6 +94,12 @@ def kernel(function: Function) -> Function:
     except RuntimeError:
         _warn_of_no_cache()
     return cast(Function, compiled)
+
+
+def awaits_compiling(compiled: Any) -> bool:
+    """Whether a kernel has a cache on disk, and is not in it yet."""
+    folder, files = compiled.stats.cache_path, f"*.{compiled.py_func.__qualname__}-*"
+    return bool(folder) and not any(Path(folder).glob(files))
 
 
 def inner(function: Function) -> Function:

@@ -7,6 +7,7 @@ since most of them load compiled code.
 from __future__ import annotations
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..analytics.core.errors import InputError, StoreError
@@ -14,11 +15,12 @@ from ..analytics.core.errors import InputError, StoreError
 if TYPE_CHECKING:
     from .record import Kind
 
-__all__ = ["KINDS", "MAIN_JOB", "kind_named", "missing"]
+__all__ = ["DEMO", "KINDS", "MAIN_JOB", "kind_named", "missing"]
 
 # In the order of the findings and of the report.
 KINDS = ("communities", "affiliations", "timeline", "clusters", "graphlets", "profile")
 MAIN_JOB = ("affiliations", "communities")
+DEMO = Path(__file__).parent.parent / "data" / "netscience.gml"
 
 
 def kind_named(name: str) -> Kind:

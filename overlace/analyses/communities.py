@@ -314,16 +314,10 @@ def _links_to(level: Communities, positions: Ints) -> list[Link]:
     return [Link(noun, at, level.group_names[at]) for at in positions.tolist()]
 
 
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-
-
 def _about_regions(top: Communities) -> list[Sentence]:
     counts = [counted(one["groups"], one["role"]) for one in map(_level_counts, top.levels)]
-    for level in range(top.community_level - 1):  # as in "5, 18 and 98 regions"
-        counts[level] = counts[level].split()[0]
-    regions, others = counts[: top.community_level], counts[top.community_level :]
-    said: list[Sentence] = [f"From the top down, it has {'; '.join([_listed(regions), *others])}."]
+    parts = " of communities" if top.levels[-1].role == "part" else ""
+    said: list[Sentence] = [f"Its levels, from the top down: {'; '.join(counts)}{parts}."]
     sizes = top.members.sizes() * (np.arange(top.n_groups) != top.rest)
     largest = Top.of(sizes, NAMED)
     shares = (share_in_words(size / top.n_entities) for size in sizes[largest.positions])

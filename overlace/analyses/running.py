@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import subprocess
+import sys
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from ..analytics._util.progress import in_background
@@ -13,7 +15,7 @@ from ..analytics.core.errors import InputError
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork
 from ..store.tables import Nodes, Part, Relationships
-from . import MAIN_JOB, kind_named
+from . import DEMO, MAIN_JOB, kind_named
 
 __all__ = ["Computed", "Requests", "requests_for", "run_analyses"]
 
@@ -61,10 +63,27 @@ def run_analyses(network: AnyNetwork, requests: Requests) -> list[Computed]:
             _ = computed.part
         return computed
 
+    def run_communities() -> Computed:
+        _compile_communities()
+        return run("communities")
+
     suits = isinstance(network, Network) or len(requests) == 1
     names = [name for name in requests if kind_named(name).takes_two_mode or suits]
-    # Communities keep only one core busy, so the main job's two analyses run side by side.
-    if tuple(names) == MAIN_JOB and requests[names[0]].get("threads") != 1:
-        with in_background(partial(run, names[1])) as second:
-            return [run(names[0]), second.result()]
+    # Each has steps that use one core, so the main job's two analyses run side by side.
+    if tuple(names) == MAIN_JOB and requests["communities"].get("threads") != 1:
+        with in_background(run_communities) as communities:
+            return [run("affiliations"), communities.result()]
     return list(map(run, names))
+
+
+def _compile_communities() -> None:
+    """On a first run, let another process fill the cache: each compiles one kernel at a time.
+
+    Whatever that process fails to do is compiled here, as usual.
+    """
+    from ..analytics._util.jit import awaits_compiling
+    from ..analytics.communities.objective import choose_groups
+
+    if awaits_compiling(choose_groups):
+        job = "import sys, overlace as ol; ol.communities(ol.read(sys.argv[1])).bridges()"
+        subprocess.run([sys.executable, "-P", "-c", job, DEMO], capture_output=True)

@@ -10,8 +10,7 @@ from .app import app
 __all__ = ["main"]
 
 # Each registers its commands when imported, and help lists them in this order.
-MODULES = ["main_job", "methods", "generate", "query", "lattice", "pictures", "manage"]
-MODULES += ["browse", "server"]
+MODULES = ["main_job", "methods", "generate", "query", "lattice", "pictures", "manage", "server"]
 
 for _module in MODULES:
     import_module(f"{__name__}.{_module}")

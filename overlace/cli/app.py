@@ -164,9 +164,7 @@ def key_values(pairs: list[str] | None) -> dict[str, Any]:
     for pair in pairs or ():
         key, equals, text = pair.partition("=")
         if not (key and equals):
-            raise typer.BadParameter(
-                f"{pair!r} is not of the form key=value.",
-            )
+            raise typer.BadParameter(f"{pair!r} is not of the form key=value.")
         try:
             values[key] = json.loads(text)
         except ValueError:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 __all__ = ["agreement", "comparison", "findings_of", "known_groups", "outcome", "told"]
 
+NOTHING = Output({}, [])
+
 
 def findings_of(name: str, results: Mapping[str, Any], level: int | None = None) -> Output:
     """The sections of the report that commands print, under the network's size."""
@@ -53,13 +55,14 @@ def outcome(written: ol.WriteSummary) -> Output:
 
 def told(
     written: ol.WriteSummary,
-    more: Output | None = None,
+    more: Output = NOTHING,
     previewed: bool = False,
     level: int | None = None,
 ) -> Output:
     """An analysis's findings unless they were `previewed`, any `more`, and the outcome."""
-    found = findings_of(written.name, {"network": written.network, **written.results}, level)
-    more, stored = more or Output({}, []), outcome(written)
+    results = {"network": written.network, **written.results}
+    found = NOTHING if previewed else findings_of(written.name, results, level)
+    stored = outcome(written)
     network = f" -p {shlex.quote(f'network={written.name}')}"
     kinds = [kind_named(kind) for kind in KINDS if kind in written.results]
     steps = [
@@ -70,7 +73,7 @@ def told(
     if communities and communities.n_groups and written.parts.get("network", {}).get("node_key"):
         group = shlex.quote(f"group={communities.group_names[0]}")
         steps.insert(1, f"overlace query evidence{network} -p {group}")
-    view = [*([] if previewed else found.view), *more.view, "", *stored.view]
+    view = [*found.view, *more.view, "", *stored.view]
     if written.changes is None:
         view.append("\nSee more:\n  " + "\n  ".join([*steps, "overlace browse"]))
     return Output({**stored.data, **found.data, **more.data}, view)
@@ -90,10 +93,10 @@ def known_groups(
         raise
 
 
-def comparison(db: ol.Database, written: ol.WriteSummary, compare: str | None) -> Output | None:
+def comparison(db: ol.Database, written: ol.WriteSummary, compare: str | None) -> Output:
     """How well each kind of group that was found agrees with known groups."""
     if not compare:
-        return None
+        return NOTHING
     import pandas as pd
 
     known = known_groups(db, written.name, compare, written)

@@ -14,8 +14,8 @@ import overlace as ol
 
 from ..analytics.core.result import counted
 from .app import Force, Replace, app, command, new_app
-from .options.sources import Input
 from .output import Output
+from .sources import Input
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -12,9 +12,9 @@ import overlace as ol
 
 from ..analytics._util.progress import log
 from .app import command
-from .options.sources import Input
 from .output import Output
 from .query import TableFile, table_output
+from .sources import Input
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -9,16 +9,16 @@ from typer import Argument, Option
 
 import overlace as ol
 
+from ..analyses import DEMO
 from .app import Force, Json, Name, Replace, chosen, command
+from .findings import outcome
 from .methods import run_main_job
-from .options.sources import Attach, GroupKey, Input, Key, Saving, WriteBack
 from .output import Output
 from .query import TableFile, table_output
+from .sources import Attach, GroupKey, Input, Key, Saving, WriteBack
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-DEMO = Path(__file__).parent.parent / "data" / "netscience.gml"
 
 
 @command()
@@ -125,6 +125,5 @@ def _listed(table: DataFrame, output: Path | None, shown: list[str]) -> Output:
 
 
 def _summarise(written: ol.WriteSummary, **data: object) -> Output:
-    heading = f"{written.name}: {written.network.size_in_words}."
-    view = [heading, str(written), *written.describe_changes()]
-    return Output({**written.to_dict(), **data}, view)
+    heading, stored = f"{written.name}: {written.network.size_in_words}.", outcome(written)
+    return Output({**stored.data, **data}, [heading, *stored.view])

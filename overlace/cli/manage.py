@@ -12,8 +12,8 @@ import overlace as ol
 
 from ..analyses import KINDS
 from .app import Force, Name, command
-from .options.sources import Input
 from .output import Output
+from .sources import Input
 
 
 @command("list")

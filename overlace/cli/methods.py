@@ -17,8 +17,8 @@ import overlace as ol
 from ..analytics._util.progress import log
 from .app import Json, Threads, chosen, command, key_values
 from .findings import agreement, comparison, findings_of, known_groups, told
-from .options.sources import Input, Saving
 from .output import Output, show
+from .sources import Input, Saving
 
 if TYPE_CHECKING:
     from pandas import Series
@@ -115,17 +115,17 @@ def run_main_job(
     **options: Any,
 ) -> Output:
     """Print the findings as soon as they are known, and then store them."""
-    previewed = []
+    previewed = False
 
     def preview(results: Mapping[str, Any]) -> None:
-        found = findings_of(saving.name or given.file_stem, results, level)
-        previewed.append(found)
-        show(found, as_json=False)
+        nonlocal previewed
+        previewed = True
+        show(findings_of(saving.name or given.file_stem, results, level), as_json=False)
         sys.stdout.flush()
         log.info("\nThese findings are not stored yet. Storing them...")
 
     written = saving.analyze(db, given, kind, preview=None if as_json else preview, **options)
-    return told(written, comparison(db, written, compare), bool(previewed), level)
+    return told(written, comparison(db, written, compare), previewed, level)
 
 
 def _dask_client(address: str) -> Any:
@@ -231,9 +231,9 @@ def cluster(
         written = saving.analyze(db, given, "clusters", **parameters)
         if compare and known is None:
             known = known_groups(db, written.name, compare, written)
-    return told(
-        written, None if known is None else _clusters_compared(written.results["clusters"], known)
-    )
+    if known is None:
+        return told(written)
+    return told(written, _clusters_compared(written.results["clusters"], known))
 
 
 def _sweep(network: Any, known: Any, figure: Path | None, parameters: dict[str, Any]) -> Output:

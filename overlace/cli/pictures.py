@@ -10,8 +10,8 @@ from typer import BadParameter, Option
 import overlace as ol
 
 from .app import Name, chosen, command
-from .options.sources import Input
 from .output import Output
+from .sources import Input
 
 # Options that choose among groups. The map of a whole network takes none of them.
 GROUP_OPTIONS = {"around", "affiliation", "entities", "min_size", "min_groups", "bridges"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,15 +10,15 @@ from typer import Argument, BadParameter, Option
 
 import overlace as ol
 
-from ...analytics._util.progress import log
-from ..app import Force, Replace, key_values
-from .files import FileOptions, RowOptions, Text, given_options
+from ..analytics._util.progress import log
+from .app import Force, Replace, key_values
 
 if TYPE_CHECKING:
-    from ...analytics.core.two_mode import AnyNetwork
+    from ..analytics.core.two_mode import AnyNetwork
 
 __all__ = ["Attach", "GroupKey", "Input", "Key", "Saving", "WriteBack"]
 
+Text = str | None
 Key = Annotated[Text, Option(help="Query: the property that gives entities' ids, or none.")]
 GroupKey = Annotated[Text, Option(help="Query: the property that gives groups' ids, or none.")]
 Attach = Annotated[
@@ -27,6 +27,70 @@ Attach = Annotated[
 WriteBack = Annotated[
     bool | None, Option(help="Query: keep community, cluster and bridge score on your nodes.")
 ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowOptions:
+    """How rows become links, in a file and in a query alike."""
+
+    weight: Annotated[Text, Option(help="The column of weights, or none.")] = None
+    mirrored: Annotated[
+        bool | None, Option(help="Whether a link that is listed both ways counts once.")
+    ] = None
+    min_weight: Annotated[
+        float | None, Option(help="Leave out lighter links; with --project, of the projection.")
+    ] = None
+    mutual: Annotated[
+        bool, Option("--mutual", help="Keep only the links that are listed both ways.")
+    ] = False
+    start: Annotated[Text, Option(metavar="TIME", help="Leave out earlier rows.")] = None
+    end: Annotated[Text, Option(metavar="TIME", help="Leave out rows from then on.")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    """What applies only to a file. Each field has the name of its option of `ol.read`."""
+
+    format: Annotated[Text, Option(help="File: its format, if the extension misleads.")] = None
+    two_mode: Annotated[
+        bool | None, Option("--two-mode/--one-mode", help="File: it holds memberships, or links.")
+    ] = None
+    swap: Annotated[bool, Option("--swap", help="File: swap its entities and groups.")] = False
+    nodes: Annotated[
+        list[Path] | None, Option(help="File: a table of entities; may be repeated.")
+    ] = None
+    groups: Annotated[
+        list[Path] | None, Option(help="File: a table of groups; may be repeated.")
+    ] = None
+    sheet: Annotated[Text, Option(help="File: the sheet of a workbook.")] = None
+    encoding: Annotated[Text, Option(help="File: its encoding, such as cp1250.")] = None
+    decimal: Annotated[Text, Option(metavar=".|,", help="File: its decimal mark.")] = None
+    header: Annotated[bool | None, Option(help="File: whether its first row names columns.")] = None
+    source: Annotated[
+        list[str] | None, Option(help="File: a column of first ends, or of entities.")
+    ] = None
+    target: Annotated[
+        list[str] | None, Option(help="File: a column of second ends, or of groups.")
+    ] = None
+    split: Annotated[Text, Option(help="File: what parts several names in a cell, or none.")] = None
+    missing: Annotated[Text, Option(help="File: text that means nobody, such as NA.")] = None
+    time: Annotated[Text, Option(help="File: the column of times, or none.")] = None
+    distance: Annotated[Text, Option(help="File: a column in which less means closer.")] = None
+    type: Annotated[Text, Option(help="File: the column of kinds of link, or none.")] = None
+    day_first: Annotated[bool | None, Option(help="File: whether 01/02 is in February.")] = None
+
+
+def _given(values: object, *groups: type) -> dict[str, Any]:
+    """The fields of these groups that were given, as Python takes them: "none" is False."""
+    given = {
+        field.name: getattr(values, field.name)
+        for group in groups
+        for field in fields(group)
+        if getattr(values, field.name) != field.default
+    }
+    optional = ("weight", "time", "type", "split", "key", "group_key")
+    nothing = [name for name in optional if given.get(name) == "none"]
+    return given | dict.fromkeys(nothing, False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,11 +104,11 @@ class QueryOptions:
     ] = None
     key: Key = None
     label: Annotated[
-        list[str] | None, Option(help="Query: a property that gives their names. Repeat it.")
+        list[str] | None, Option(help="Query: a property that names entities. Repeat it.")
     ] = None
     group_key: GroupKey = None
     group_label: Annotated[
-        list[str] | None, Option(help="Query: a property that gives their names. Repeat it.")
+        list[str] | None, Option(help="Query: a property that names groups. Repeat it.")
     ] = None
     thing_label: Annotated[
         list[str] | None,
@@ -87,7 +151,7 @@ class Input(QueryOptions, RowOptions, FileOptions):
             self._refuse("a file or a stored network", QueryOptions)
 
     def _refuse(self, source: str, *groups: type, but: str = "") -> None:
-        for option in given_options(self, *groups).keys() - {but}:
+        for option in _given(self, *groups).keys() - {but}:
             flag = "from" if option == "server" else option.replace("_", "-")
             raise BadParameter(f"--{flag} does not apply to {source}.")
 
@@ -113,7 +177,7 @@ class Input(QueryOptions, RowOptions, FileOptions):
             "largest_component": self.largest_component,
         }
         if self.origin is None:
-            options = given_options(self, QueryOptions, RowOptions)
+            options = _given(self, QueryOptions, RowOptions)
             parameters = key_values(options.pop("param", None))
             return ol.Pull(
                 self.cypher or "", parameters, entities=self.entities, **options, **shaping
@@ -121,7 +185,7 @@ class Input(QueryOptions, RowOptions, FileOptions):
         if name := self.stored_name(db):
             copy = ol.Copy(name, min_weight=self.min_weight or None, **shaping)
             return name if copy == ol.Copy(name) else copy
-        path, options = Path(self.origin or ""), given_options(self, FileOptions, RowOptions)
+        path, options = Path(self.origin or ""), _given(self, FileOptions, RowOptions)
         least = options.pop("min_weight", None) if self.project else None
         network = ol.read(path, **options)
         log.info("Read %s: %s", path.name, network.report)

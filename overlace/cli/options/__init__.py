@@ -1,1 +1,0 @@
-"""The groups of options that several commands share."""
