@@ -4,6 +4,7 @@ python -m benchmarks.change [--network FILE]
 """
 
 import argparse
+import json
 from pathlib import Path
 
 import numpy as np
@@ -55,7 +56,8 @@ def main(network=DATA / "networks" / "com-dblp.ungraph.txt.gz"):
             "`report`": ["report", "n", "-o", server.home / "report.html"],
             "`drop`": ["drop", "n", "--yes"],
         }.items():
-            seconds, memory, told = command(server, *words)
+            seconds, _, memory, text = command(server, *words, "--json")
+            told = json.loads(text)
             written = told.get("changed") if isinstance(told, dict) else None
             share = seconds / (rows[0]["seconds"] if rows else seconds)
             measures = {"seconds": seconds, "of the first": share, "Python, GB": memory}

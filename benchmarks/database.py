@@ -1,18 +1,18 @@
 """Storing, reading back and the whole `analyze` command, beside py2neo and the plain driver.
 
-python -m benchmarks.database [--only running|new|million|ordering|large] [--network FILE]
+python -m benchmarks.database [--only running|new|million|first|large] [--network FILE]
 """
 
 import argparse
-import json
 import os
+import re
 import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from unittest.mock import patch
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -21,7 +21,7 @@ from py2neo import bulk
 
 import overlace as ol
 from benchmarks.timing import DATA, show, timed
-from overlace.store.write import schedule
+from overlace.analyses import DEMO
 
 BATCH = 10_000
 WARM_UP = DATA / "networks" / "ca-CondMat.txt.gz"
@@ -38,22 +38,31 @@ def new_home():
             server.stop()
 
 
-def command(server, *arguments):
-    """Run overlace. Gives its wall time, its peak memory in GB (Python's alone) and its JSON."""
+class Run(NamedTuple):
+    seconds: float
+    first_output: float  # in seconds too
+    memory: float  # the peak in GB, of Python alone
+    text: str
+
+
+def command(server, *arguments, **variables):
+    """Run overlace in a server's home."""
     settings = {key: value for key, value in os.environ.items() if key != "NEO4J_URI"}
-    words = [sys.executable, "-m", "overlace", *map(str, arguments), "--json"]
-    with tempfile.TemporaryFile() as output:
-        start, peak = time.perf_counter(), 0
-        process = psutil.Popen(
-            words, env=settings | {"OVERLACE_HOME": str(server.home)}, stdout=output
-        )
+    settings |= {"OVERLACE_HOME": str(server.home), **variables}
+    words = [sys.executable, "-m", "overlace", *map(str, arguments)]
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
+        start, silent, peak = time.perf_counter(), 0.0, 0
+        process = psutil.Popen(words, env=settings, stdout=output)
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, process.memory_info().rss)
+            if not os.fstat(output.fileno()).st_size:
+                silent = time.perf_counter() - start
             time.sleep(0.02)
         seconds = time.perf_counter() - start
         output.seek(0)
-        return seconds, peak / 1e9, json.load(output)
+        assert not process.returncode, words
+        return Run(seconds, silent, peak / 1e9, output.read())
 
 
 def write_with_py2neo(server, net, label):
@@ -82,10 +91,13 @@ def row(work, ours, peer=None, peer_seconds=None, memory=None):
 
 
 def analyze_row(server, work, path, rate):
-    seconds, memory, told = command(server, "analyze", path, "--name", "whole")
-    size = told["nodes"] + told["relationships"]
-    work = f"{work} ({size:,} nodes and relationships)"
-    return row(work, seconds, rate and "py2neo's rate", rate and size / rate, memory)
+    run = command(server, "analyze", path, "--name", "whole")
+    counts = re.search(r"([\d,]+) nodes and ([\d,]+) relationships", run.text).groups()
+    size = sum(int(count.replace(",", "")) for count in counts)
+    work = f"{work} ({size:,} nodes and relationships; findings after {run.first_output:.1f} s)"
+    return row(
+        work, run.seconds, rate and "py2neo's rate, estimated", rate and size / rate, run.memory
+    )
 
 
 def on_a_running_server(path):
@@ -117,19 +129,16 @@ def on_a_running_server(path):
     return rows, rate
 
 
-def ordering_row(path):
-    """The main job with its batches in `local_order`, and in the order of its tables."""
-    net, seconds = ol.read(path), []
-    for least in (schedule.WORTH_ORDERING, sys.maxsize):
-        with (
-            new_home() as server,
-            ol.connect(server) as db,
-            patch.object(schedule, "WORTH_ORDERING", least),
-        ):
-            server.start()
-            db.analyze(ol.read(WARM_UP), "warm")
-            seconds.append(timed(partial(db.analyze, net, "whole"))[0])
-    return row("db.analyze, with ordered batches", seconds[0], "unordered", seconds[1])
+def first_run_rows():
+    """Whole commands on the demo's network, with nothing compiled, on a running server."""
+    with new_home() as server:
+        server.start()
+        command(server, "load", DEMO, "--name", "warm")
+        for word in ("analyze", "communities"):
+            cache = str(server.home / word)
+            for when in ("first", "second"):
+                run = command(server, word, DEMO, "--name", word + when, NUMBA_CACHE_DIR=cache)
+                yield row(f"the {when} {word} after installing", run.seconds)
 
 
 def coauthorship(n_links, seed=0):
@@ -158,14 +167,15 @@ def large_row(n_links=10_000_000):
 
 def main(only=None, network=DATA / "networks" / "com-dblp.ungraph.txt.gz"):
     ol.lattice(ol.affiliations(ol.read(WARM_UP))).to_frame()  # compiled before any timing
+    ol.communities(ol.read(WARM_UP)).bridges()
     rows, rate = (
         on_a_running_server(network) if only in (None, "running", "million") else ([], None)
     )
     if only in (None, "new", "million"):
         with new_home() as server:
             rows.append(analyze_row(server, "analyze, in a new home", network, rate))
-    if only in (None, "ordering"):
-        rows.append(ordering_row(network))
+    if only in (None, "first"):
+        rows += first_run_rows()
     if only in (None, "large"):
         rows.append(large_row())
     show(f"The database: {network.name}", rows)
@@ -173,6 +183,6 @@ def main(only=None, network=DATA / "networks" / "com-dblp.ungraph.txt.gz"):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["running", "new", "million", "ordering", "large"])
+    parser.add_argument("--only", choices=["running", "new", "million", "first", "large"])
     parser.add_argument("--network", type=Path, default=argparse.SUPPRESS)
     main(**vars(parser.parse_args()))

@@ -110,7 +110,7 @@ COMMANDS = {
     "cluster": "cluster net",
     "graphlets": "graphlets net",
     "profile": "profile net",
-    "query": "query bridges -p network=net -p limit=20 -p among=affiliations",
+    "query": "query bridges -p network=net -p limit=20",
     "lattice": "lattice net -e 1 -e 2",
     "draw": "draw net -o net.svg",
     "report": "report net",
@@ -123,6 +123,11 @@ COMMANDS = {
     "drop": "drop net --yes",
     "timeline": "timeline dated.csv --every year",
     "drop of that timeline": "drop dated --yes",
+    "analyze --entities": "analyze --entities Person --name people",
+    "refresh --entities": "refresh people",
+    "changes": "changes people",
+    "archive": "archive people",
+    "drop of those people": "drop people --yes --force",
 }
 
 
@@ -194,6 +199,33 @@ def functions(net, only, limit):
     return times
 
 
+def create_people(db, net):
+    """A user's own graph: the links are calls, and every three people share a phone."""
+    run = db.driver.session(database="neo4j").run
+    run("MATCH (n:Person|Phone) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
+    for label in ("Person", "Phone"):
+        run(f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE").consume()
+    people = "MERGE (p:Phone {id: i / 3}) CREATE (:Person {id: i})-[:USES]->(p)"
+    run(
+        f"UNWIND range(0, $n) AS i CALL (i) {{ {people} }} IN TRANSACTIONS", n=net.n_entities
+    ).consume()
+    calls = "MATCH (a:Person {id: i[0]}), (b:Person {id: i[1]}) CREATE (a)-[:CALLED]->(b)"
+    links = np.column_stack([net.sources, net.targets]).tolist()
+    run(f"UNWIND $links AS i CALL (i) {{ {calls} }} IN TRANSACTIONS", links=links).consume()
+
+
+def lose_people(db, _):
+    """One person in a hundred gets a note, and then leaves."""
+    chosen = "WHERE n.id % 100 = 0"
+    db.driver.execute_query(
+        f"MATCH (n:NetworkEntity {{network: 'people'}}) {chosen} SET n.note = 1"
+    )
+    db.driver.execute_query(f"MATCH (n:Person) {chosen} DETACH DELETE n")
+
+
+BEFORE = {"analyze --entities": create_people, "refresh --entities": lose_people}
+
+
 def commands(net, only, limit, server, cold=False):
     """Each command in turn, on a running server. A cold one has no compiled code."""
     ol.export(net, "net.csv", replace=True)
@@ -202,6 +234,9 @@ def commands(net, only, limit, server, cold=False):
     settings["OVERLACE_HOME"] = str(server.home)
     times = {}
     for name in picked(COMMANDS, only and [*only, "load", "drop"]):
+        if name in BEFORE:
+            with ol.connect(server) as db:
+                BEFORE[name](db, net)
         if cold:
             settings["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(dir=".")
         words = [sys.executable, "-m", "overlace", *shlex.split(COMMANDS[name])]
