@@ -142,7 +142,7 @@ class Cover:
         return groups
 
     def _place(self, entities: Ints, held: Any, changed: Flags) -> Flags:
-        """Take these memberships, without repeats or group -1. Marks the entities of the `changed`."""
+        """Take these memberships, but for repeats and group -1. Marks those who `changed`."""
         moved, keys = (
             marked(entities[changed], len(self.volumes)),
             pair_keys(entities, held["group"]),
