@@ -8,17 +8,31 @@
 MATCH (n:OverlaceNetwork {name: $network})
 {%- endmacro %}
 
+{# The network, and a row for each of its nodes of one label. #}
+{% macro every(x, label, needs=none) %}
+{{ network(needs) }}
+MATCH ({{ x }}:{{ label }}) USING INDEX {{ x }}:{{ label }}(run) WHERE {{ x }}.run IN n.runs
+{%- endmacro %}
+
 {# The node of one label that a parameter names. An id goes before a name. #}
 {% macro named(x, label, parameter) %}
 MATCH ({{ x }}:{{ label }}) WHERE ({{ x }}.id = ${{ parameter }} OR {{ x }}.name = ${{ parameter }}) AND {{ x }}.run IN n.runs
 WITH * ORDER BY {{ x }}.id = ${{ parameter }} DESC, {{ x }}.id LIMIT 1
 {%- endmacro %}
 
-{# The network and the entity, as `n` and `e`. #}
-{% macro entity(needs=none) %}
+{# The network and the entity, as `n` and `e`. With a type, a row for each such step `m` to a node `x`. #}
+{% macro entity(type=none, x="g", needs=none) %}
 {{ network(needs) }}
-{{ named("e", "NetworkEntity", "entity") }}
+{{ named("e", "NetworkEntity", "entity") }}{{ "\nMATCH (e)-[m:%s]->(%s) WHERE %s.run IN n.runs" % (type, x, x) if type }}
 {%- endmacro %}
+
+{# The names of the entities that have a step of this type to the node `x`. #}
+{% macro names(type, x="g") %}
+COLLECT { MATCH (member:NetworkEntity)-[:{{ type }}]->({{ x }}) RETURN member.name ORDER BY member.name }
+{%- endmacro %}
+
+{# The names of those who lead the group `g`, or are the most linked in it. #}
+{% macro leading() %}{{ names("IN_AFFILIATION|IN_COMMUNITY|IN_LEVEL_GROUP {leads: true}") }}{% endmacro %}
 
 {# The network and a group of any of these labels, as `n` and `g`. Each label is asked by itself,
    so that its indexes serve. An id goes before a name, and an earlier label before a later one. #}
@@ -46,11 +60,6 @@ UNWIND COLLECT { MATCH (g:LevelGroup) WHERE g.run IN n.runs RETURN g }
 {# Whether `e` is in `g`, a region of its main community: it has none of its own at that level. #}
 {% macro inherits() %}
 NOT EXISTS { (e)-[:IN_LEVEL_GROUP]->(own) WHERE own.run = g.run AND own.level = g.level }
-{%- endmacro %}
-
-{# The names of those who lead the group `g`, or are the most linked in it. #}
-{% macro leading() %}
-COLLECT { MATCH (e)-[:IN_AFFILIATION|IN_COMMUNITY|IN_LEVEL_GROUP {leads: true}]->(g) RETURN e.name ORDER BY e.name }
 {%- endmacro %}
 
 {# A row for each member `e` of the group `g`, with the `path` to it and that path's first step `m`. #}

@@ -4,8 +4,6 @@ Anyone who can reach the server's port can read the guide without a password, so
 or value from the database. Each question finds its own examples when it is run.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Collection, Mapping, Sequence

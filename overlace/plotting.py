@@ -1,7 +1,5 @@
 """What `plot` calls: it finds the picture that is asked for, draws it and saves it."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Mapping
 from pathlib import Path

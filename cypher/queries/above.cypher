@@ -1,6 +1,5 @@
 // Who is above this entity, being in all of its affiliations and in more?
-{{ entity(needs="affiliations") }}
-MATCH (e)-[:AT_CONCEPT]->(own) WHERE own.run IN n.runs
+{{ entity("AT_CONCEPT", "own", needs="affiliations") }}
 MATCH (own)<-[:DOMINATES*]-(c)
 WITH DISTINCT own, c
 MATCH (x)-[:AT_CONCEPT]->(c)

@@ -1,6 +1,5 @@
 // Which affiliations have members in more than one cluster, and how many in each?
-{{ network(needs="affiliations clusters") }}
-MATCH (g:AffiliationGroup) WHERE g.run IN n.runs
+{{ every("g", "AffiliationGroup", needs="affiliations clusters") }}
 CALL (n, g) {
   MATCH (g)<-[:IN_AFFILIATION]-(:NetworkEntity)-[:IN_CLUSTER]->(c:DependenceCluster) WHERE c.run IN n.runs
   WITH c, count(*) AS members ORDER BY members DESC, c.cluster

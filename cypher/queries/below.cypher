@@ -1,6 +1,5 @@
 // Who is below this entity, being in some of its affiliations and in no other?
-{{ entity(needs="affiliations") }}
-MATCH (e)-[:AT_CONCEPT]->(own) WHERE own.run IN n.runs
+{{ entity("AT_CONCEPT", "own", needs="affiliations") }}
 MATCH (own)-[:DOMINATES*]->(c)
 WITH DISTINCT own, c
 MATCH (x)-[:AT_CONCEPT]->(c)

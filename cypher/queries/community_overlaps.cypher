@@ -1,7 +1,6 @@
 // Which communities overlap, and in whom?
 // Similarity is the number of members in both, over the number in either.
-{{ network(needs="communities") }}
-MATCH (g:OverlappingCommunity) WHERE g.run IN n.runs
+{{ every("g", "OverlappingCommunity", needs="communities") }}
 MATCH (g)<-[:IN_COMMUNITY]-(e)-[:IN_COMMUNITY]->(h) WHERE h.run = g.run AND [g.rank, g.id] < [h.rank, h.id]
 WITH g, h, e ORDER BY e.name
 WITH g, h, collect(e.name) AS shared

@@ -1,7 +1,6 @@
 // What does the hierarchy above and below this entity look like?
 // Each concept stands for the entities that it is named after.
-{{ entity(needs="affiliations") }}
-MATCH (e)-[:AT_CONCEPT]->(own) WHERE own.run IN n.runs
+{{ entity("AT_CONCEPT", "own", needs="affiliations") }}
 CALL (e, own) {
   MATCH path = (e)-[:AT_CONCEPT]->(own)
   RETURN path, 0 AS distance

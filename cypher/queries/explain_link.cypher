@@ -7,5 +7,5 @@ OPTIONAL MATCH (e)-[link:LINKED]-(o)
 UNWIND groups AS g
 RETURN g.rank AS rank, g.id AS id, g.name AS name, g.size AS size, g.weight AS weight,
   CASE WHEN fitted > 0 THEN g.weight / fitted ELSE 0.0 END AS share, fitted, link.weight AS link_weight,
-  COLLECT { MATCH (member:NetworkEntity)-[:IN_GRAPHLET]->(g) RETURN member.name ORDER BY member.name } AS members
+  {{ names("IN_GRAPHLET") }} AS members
 ORDER BY weight DESC, rank, g.position

@@ -1,7 +1,6 @@
 // Which Graphlets are the strongest?
 // $min_size = 2: the least number of members
-{{ network(needs="graphlets") }}
-MATCH (g:Graphlet) WHERE g.run IN n.runs AND g.size >= $min_size
+{{ every("g", "Graphlet", needs="graphlets") }} AND g.size >= $min_size
 WITH g ORDER BY g.rank, g.position LIMIT toInteger($limit)
 RETURN g.rank AS rank, g.id AS id, g.name AS name, g.size AS size, g.weight AS weight, g.mass AS mass,
-  COLLECT { MATCH (member:NetworkEntity)-[:IN_GRAPHLET]->(g) RETURN member.name ORDER BY member.name } AS members
+  {{ names("IN_GRAPHLET") }} AS members

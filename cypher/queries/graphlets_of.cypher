@@ -1,6 +1,5 @@
 // Which Graphlets is this entity in?
-{{ entity(needs="graphlets") }}
-MATCH (e)-[:IN_GRAPHLET]->(g:Graphlet) WHERE g.run IN n.runs
+{{ entity("IN_GRAPHLET", needs="graphlets") }}
 WITH g ORDER BY g.rank, g.position LIMIT toInteger($limit)
 RETURN g.rank AS rank, g.id AS id, g.name AS name, g.size AS size, g.weight AS weight, g.mass AS mass,
-  COLLECT { MATCH (member:NetworkEntity)-[:IN_GRAPHLET]->(g) RETURN member.name ORDER BY member.name } AS members
+  {{ names("IN_GRAPHLET") }} AS members

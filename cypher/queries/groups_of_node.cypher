@@ -1,8 +1,7 @@
 // In which groups is this node of your own graph?
 // $property: a property of your node
 // $value: its value
-{{ network(needs="nodes groups|communities") }}
-MATCH (e:NetworkEntity) USING INDEX e:NetworkEntity(run) WHERE e.run IN n.runs
+{{ every("e", "NetworkEntity", needs="nodes groups|communities") }}
 {{ own_node() }}
 WITH n, e, own WHERE toStringOrNull(own[$property]) = toString($value)
 MATCH path = (e)-[m:IN_AFFILIATION|IN_COMMUNITY]->(g) WHERE g.run IN n.runs

@@ -1,7 +1,6 @@
 // Who is in two or more large affiliations, which is Cloteaux's rule for a bridge?
 // $min_size = 6: the least size of a large group
-{{ network(needs="groups") }}
-MATCH (g:AffiliationGroup) USING INDEX g:AffiliationGroup(run) WHERE g.run IN n.runs AND g.size >= $min_size
+{{ every("g", "AffiliationGroup", needs="groups") }} AND g.size >= $min_size
 MATCH (e:NetworkEntity)-[:IN_AFFILIATION]->(g)
 WITH e, g ORDER BY g.size DESC, g.id
 WITH e, collect(g.name) AS groups WHERE size(groups) > 1

@@ -1,7 +1,6 @@
 // Which groups were born, changed, merged, split or ended, and when?
 // An end is listed under the group's last period, and any other event under the later of its two.
-{{ network(needs="timeline") }}
-MATCH (g:TimelineGroup) WHERE g.run IN n.runs
+{{ every("g", "TimelineGroup", needs="timeline") }}
 MATCH (a:OverlaceAnalysis {kind: 'timeline'})-[:ANALYSIS_OF]->(n)
 CALL (g, a) {
   MATCH (earlier)-[step:BECAME]->(g) WHERE step.event <> 'same'
@@ -9,7 +8,7 @@ CALL (g, a) {
     COLLECT { MATCH (e)-[:IN_TIMELINE_GROUP]->(g) WHERE NOT (e)-[:IN_TIMELINE_GROUP]->()-[:BECAME]->(g) RETURN e.name ORDER BY e.name } AS joined,
     COLLECT { MATCH (e)-[:IN_TIMELINE_GROUP]->(earlier) WHERE NOT (earlier)-[:BECAME]->()<-[:IN_TIMELINE_GROUP]-(e) RETURN e.name ORDER BY e.name } AS left
   UNION ALL
-  WITH COLLECT { MATCH (e)-[:IN_TIMELINE_GROUP]->(g) RETURN e.name ORDER BY e.name } AS members
+  WITH {{ names("IN_TIMELINE_GROUP") }} AS members
   UNWIND [
     CASE WHEN g.period <> a.first_period AND NOT ()-[:BECAME]->(g) THEN ['born', null, g.name, members, []] END,
     CASE WHEN g.period <> a.last_period AND NOT (g)-[:BECAME]->() THEN ['ended', g.name, null, [], members] END

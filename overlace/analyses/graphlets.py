@@ -135,5 +135,5 @@ KIND = Kind(
     restore=_restore,
     sections=_sections,
     queries=["graphlets"],
-    views={Graphlets: {"graphlets": "accuracy:draw", **GROUP_VIEWS}},
+    views={Graphlets: {"graphlets": "charts:draw_accuracy", **GROUP_VIEWS}},
 )

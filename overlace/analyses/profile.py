@@ -125,7 +125,7 @@ KIND = Kind(
     restore=_restore,
     sections=_sections,
     queries=["profiles"],
-    views={Profile: {"profile": "profile:draw"}},
+    views={Profile: {"profile": "charts:draw_profile"}},
     stored_options=lambda part: {"trim": False, **part.parameters},  # format 1 did not trim
     takes_two_mode=True,
 )

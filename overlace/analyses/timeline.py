@@ -168,5 +168,5 @@ KIND = Kind(
     restore=_restore,
     sections=_sections,
     queries=["timeline", "timeline_events"],
-    views={Timeline: {"timeline": "timeline:draw"}},
+    views={Timeline: {"timeline": "flows:draw_timeline"}},
 )

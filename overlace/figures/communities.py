@@ -1,7 +1,5 @@
 """The map of a whole network: the groups of one level, inside the regions that hold them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -16,25 +14,13 @@ from ..analytics._util.checks import whole_number
 from ..analytics._util.progress import log
 from ..analytics.communities import Communities
 from ..analytics.core.result import counted, plural
+from .colours import BRIDGE, DOTS, ROUTE, Looks, attribute_looks, top_colours
 from .disclosure import checked_show, label_lines, notes_on, shown_on_labels
-from .drawing.colours import BRIDGE, MAP_COLOURS, ROUTE, Looks, attribute_looks, top_colours
-from .drawing.sheet import (
-    LINE,
-    Circles,
-    LabelRoom,
-    Sheet,
-    Spot,
-    drawing_room,
-    fitted,
-    tint,
-    width_of,
-)
 from .focus import by_falling, share, top_brokers
-from .layout import MOST_DISCS, Plan, first_parents, nested_plans, places_in_discs
+from .layout import MOST_DISCS, first_parents, nested_plans, places_in_discs
 from .networks import draw_network
+from .sheet import LINE, Circles, Sheet, Spot, drawing_room, fitted, tint, width_of
 from .style import Picture
-
-__all__ = ["draw"]
 
 WIDTH, HEIGHT = 720.0, 560.0
 BORDER = np.array([26.0, 22.0])  # around the discs, for labels
@@ -93,7 +79,7 @@ def draw(
 
     looks = None
     if colour is not None:
-        looks = attribute_looks(found.attributes, colour, drawn, markers="o", palette=MAP_COLOURS)
+        looks = attribute_looks(found.attributes, colour, drawn, DOTS)
     keys = [bridge_key._replace(colour="white" if looks else BRIDGE)] if len(bridges) else []
     keys += looks.keys if looks else []
     caption = _caption(tiers, len(drawn), looks)
@@ -115,7 +101,7 @@ def draw(
     named = bridges
     if found.n_entities <= MOST_ALL_NAMED:
         named = np.append(bridges, np.setdiff1d(drawn, bridges))
-    _write_names(sheet, frame, tiers, show, named, Circles(points[named], dots[named]))
+    _write_names(sheet, tiers, show, named, Circles(points[named], dots[named]))
     return sheet.figure
 
 
@@ -125,31 +111,26 @@ def _at_home(level: Communities) -> Ints:
 
 
 def _tiers(levels: list[Communities], limit: int, aspect: float, plain: bool) -> list[Tier]:
+    """Each plan is shrunk into its parent's disc, whose colour it takes."""
     sizes = [np.maximum(_at_home(level), 1) for level in levels]
     tiers: list[Tier] = []
     for level, plans in zip(levels, nested_plans(levels, sizes, limit, aspect), strict=True):
-        above = tiers[-1] if tiers else None
-        tier = _inside(above, level, plans)
-        if not above and not plain:
-            tier.colours[:] = top_colours(level.n_groups, level.rest)
-        tiers.append(tier)
+        centres, radii = np.full((level.n_groups, 2), np.nan), np.full(level.n_groups, np.nan)
+        colours = np.full(level.n_groups, ROUTE, object)
+        if not tiers and not plain:
+            colours[:] = top_colours(level.n_groups, level.rest)
+        for parent, plan in plans.items():
+            centre, radius = np.zeros(2), 1.0
+            if tiers:
+                above = tiers[-1]
+                centre, radius = above.discs.centres[parent], plan.fill * above.discs.radii[parent]
+                colours[plan.groups] = above.colours[parent]
+            centres[plan.groups] = centre + radius * plan.discs.centres
+            radii[plan.groups] = radius * plan.discs.radii
+        routes = np.vstack([np.zeros((0, 2), int), *(p.groups[p.routes] for p in plans.values())])
+        links = np.concatenate([[], *(plan.links for plan in plans.values())])
+        tiers.append(Tier(level, Circles(centres, radii), colours, routes, links))
     return tiers
-
-
-def _inside(above: Tier | None, level: Communities, plans: dict[int, Plan]) -> Tier:
-    """Each plan shrunk into its parent's disc, whose colour it takes."""
-    centres, radii = np.full((level.n_groups, 2), np.nan), np.full(level.n_groups, np.nan)
-    colours = np.full(level.n_groups, ROUTE, object)
-    for parent, plan in plans.items():
-        centre, radius = np.zeros(2), 1.0
-        if above:
-            centre, radius = above.discs.centres[parent], plan.fill * above.discs.radii[parent]
-            colours[plan.groups] = above.colours[parent]
-        centres[plan.groups] = centre + radius * plan.discs.centres
-        radii[plan.groups] = radius * plan.discs.radii
-    routes = np.vstack([np.zeros((0, 2), int), *(p.groups[p.routes] for p in plans.values())])
-    links = np.concatenate([[], *(plan.links for plan in plans.values())])
-    return Tier(level, Circles(centres, radii), colours, routes, links)
 
 
 def _caption(tiers: list[Tier], n_dots: int, looks: Looks | None) -> str:
@@ -254,18 +235,16 @@ def _draw_dots(
 
 
 def _write_names(
-    sheet: Sheet, frame: Floats, tiers: list[Tier], show: list[str], named: Ints, dots: Circles
+    sheet: Sheet, tiers: list[Tier], show: list[str], named: Ints, dots: Circles
 ) -> None:
     """Name the top level's discs, then some entities, then the next level's while there is room."""
-    room = LabelRoom(frame)
-    room.claim(dots.centres, np.array([6.0, 6.0]))
+    sheet.room.claim(dots.centres, np.array([6.0, 6.0]))
+    most = max(int(sheet.room.frame.prod() / ROOM_A_LABEL), ALWAYS_NAMED)
     for tier in tiers[:2]:
-        avoid = Circles(*(values[tier.placed] for values in tier.discs))
+        discs = Circles(*(values[tier.placed] for values in tier.discs))
         labels = label_lines(tier.level, shown_on_labels(tier.level, show))
         sizes, on_top = tier.level.members.sizes(), tier is tiers[0]
-        order = by_falling(sizes, tier.placed)[
-            : max(int(frame.prod() / ROOM_A_LABEL), ALWAYS_NAMED)
-        ]
+        order = by_falling(sizes, tier.placed)[:most]
         if not on_top and not show:  # an only part would repeat its parent's label
             parents = first_parents(tier.level, tiers[0].level)
             alike = sizes > SAME_SIZE_SHARE * tiers[0].level.members.sizes()[parents]
@@ -275,14 +254,12 @@ def _write_names(
             lines[0] += f" ({sizes[group]:,})"
             widths = [width_of(text, bold=on_top and not row) for row, text in enumerate(lines)]
             size = np.array([max(widths) + 6, LINE * len(lines) + 2])
-            disc = tier.discs.centres[group], tier.discs.radii[group]
-            if spot := room.beside(*disc, size, avoid, needed=on_top and turn < ALWAYS_NAMED):
+            at = int(tier.placed.searchsorted(group))
+            if spot := sheet.room.beside(discs, at, size, needed=on_top and turn < ALWAYS_NAMED):
                 _write_label(sheet, spot, size - 1, lines, tier.colours[group], on_top)
         if on_top:
-            for name, centre, radius in zip(tier.level.names[named], *dots, strict=True):
-                text = fitted(name, NAME_ROOM)
-                if spot := room.beside(centre, radius, np.array([width_of(text) + 4, LINE]), dots):
-                    sheet.label(spot, text)
+            for at, name in enumerate(tier.level.names[named]):
+                sheet.name(dots, at, name)
 
 
 def _write_label(

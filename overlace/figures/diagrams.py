@@ -1,7 +1,5 @@
 """Hasse diagrams with reduced labels, and the hierarchy: Cloteaux's Figures 3 and 5."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -19,13 +17,11 @@ from ..analytics.core.result import counted, plural
 from ..analytics.core.two_mode import TwoModeNetwork
 from ..analytics.lattice import Lattice, lattice
 from ..analytics.lattice.names import labels_at
-from .drawing.boxes import BoxLine, draw_order, draw_ranks, entity_line, group_lines, more_line
-from .drawing.colours import PLAIN, attribute_looks
-from .drawing.sheet import Key, tint
+from .boxes import NAME_ROOM, BoxLine, draw_order, draw_ranks, group_lines, more_line
+from .colours import IN_BOXES, PLAIN, attribute_looks
 from .focus import Focus, by_falling, group_colours, share
+from .sheet import Key, fitted, tint
 from .style import COLOURS, Picture
-
-__all__ = ["draw_hierarchy", "draw_lattice"]
 
 BOXES = 40
 EXCERPT_BOXES = 24
@@ -130,7 +126,7 @@ def _entity_lines(
     is_bridge, bridge_key = focus.bridge_marks(drawn, shown)
     keys = [bridge_key] if is_bridge[drawn].any() else []
     if colour is not None:
-        looks = attribute_looks(focus.groups.attributes, colour, drawn, markers="s")
+        looks = attribute_looks(focus.groups.attributes, colour, drawn, IN_BOXES)
         keys += [key._replace(colour=tint(key.colour, 0.45)) for key in looks.keys]
 
     def line(entity: int) -> BoxLine:
@@ -138,7 +134,7 @@ def _entity_lines(
         if colour is not None:
             fill = tint(looks.colours[entity], 0.45)
         mark = bridge_key if is_bridge[entity] else None
-        return entity_line(focus.groups.names[entity], fill, mark)
+        return BoxLine(fitted(focus.groups.names[entity], NAME_ROOM), fill, mark)
 
     return [
         [*map(line, some), *more_line(len(own) - len(some), "white")]

@@ -1,7 +1,5 @@
 """What a picture or a report says of groups beyond their names: only what `show` names."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 
 import pandas as pd
@@ -11,16 +9,6 @@ from ..analytics.core.computed_groups import ComputedGroups
 from ..analytics.core.errors import InputError, option
 from ..analytics.core.names import added_columns
 from ..analytics.core.two_mode import TwoModeNetwork
-
-__all__ = [
-    "checked_show",
-    "is_category",
-    "label_lines",
-    "mostly",
-    "notes_on",
-    "short_names",
-    "shown_on_labels",
-]
 
 
 def checked_show(show: str | Iterable[str], available: Collection[str]) -> list[str]:
@@ -66,7 +54,6 @@ def short_names(groups: TwoModeNetwork) -> pd.Index:
 
 def label_lines(groups: TwoModeNetwork, shown: pd.DataFrame) -> list[list[str]]:
     """Each group's label: its name, and then its values in `shown`."""
-    rows = zip(
-        short_names(groups), shown.astype("str").to_numpy(object, na_value="").tolist(), strict=True
-    )
+    texts = shown.astype("str").to_numpy(object, na_value="").tolist()
+    rows = zip(short_names(groups), texts, strict=True)
     return [[name, *filter(None, values)] for name, values in rows]

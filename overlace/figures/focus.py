@@ -1,13 +1,11 @@
 """What a picture draws attention to: the part of a large input, the large groups, the bridges."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import numpy as np
 
@@ -22,19 +20,8 @@ from ..analytics.core.network import Network
 from ..analytics.core.result import counted, plural
 from ..analytics.core.two_mode import LARGE, TwoModeNetwork
 from ..analytics.lattice import Lattice
-from .drawing.colours import BRIDGE, GROUP_COLOURS, spread_colours
-from .drawing.sheet import Key, abridged, fitted
-
-__all__ = [
-    "FOCUS_OPTIONS",
-    "Focus",
-    "by_falling",
-    "group_colours",
-    "part_of_network",
-    "share",
-    "top_brokers",
-    "whole_clusters",
-]
+from .colours import BRIDGE, GROUP_COLOURS, spread_colours
+from .sheet import Key, abridged, fitted
 
 FOCUS_OPTIONS = ("min_size", "around", "affiliation", "bridges", "marks")
 NAME_ROOM = 160.0
@@ -45,6 +32,9 @@ MOST_CLUSTERS = 14
 MOST_FIXED = 26  # with up to this many large groups, each has the same colour in every picture
 MOST_BRIDGES = 10  # that are marked, and at most a fifth of the entities drawn
 LEAST_SCORE = 1.5  # an entity with a lower bridge score is nearer to having one group than two
+
+
+BridgeMarks = tuple[Flags, Key]  # the entities to mark, and the legend's entry for the mark
 
 
 def by_falling(values: Ints | Floats, chosen: Ints) -> Ints:
@@ -110,13 +100,6 @@ def whole_clusters(network: Network, clusters: Ints, first: int, limit: int) -> 
     return np.isin(clusters, taken)
 
 
-class BridgeMarks(NamedTuple):
-    """The entities to mark as bridges, and the legend's entry for the mark."""
-
-    flags: Flags
-    key: Key
-
-
 def _highest(scores: Floats, candidates: Ints, n_drawn: int) -> Flags:
     """The few highest scores. Equals are all marked, or else, if they are very many, none is."""
     most = max(min(MOST_BRIDGES, n_drawn // 5), 1)
@@ -135,7 +118,7 @@ def top_brokers(found: Communities, drawn: Ints) -> BridgeMarks:
     first, last = ranks[flags[order]][[0, -1]] if flags.any() else (0, 0)
     span = f"ranks {first:,} to {last:,}" if first < last else f"rank {first:,}"
     text = f"bridges between {plural(found.role)}: {span} by brokerage"
-    return BridgeMarks(flags, Key(text, BRIDGE, "D"))
+    return flags, Key(text, BRIDGE, "D")
 
 
 @dataclass(frozen=True)
@@ -151,15 +134,15 @@ class Focus:
     lattice: Lattice | None = None  # if that is what is drawn
     is_whole: bool = True  # or they may be a part, whose large groups and bridges would mislead
 
-    @staticmethod
-    def of(source: Any, **options: Any) -> Focus:
+    @classmethod
+    def of(cls, source: Any, **options: Any) -> Self:
         """The focus on some groups, or on those of a lattice."""
         if not isinstance(source, Lattice):
-            return Focus(source, **options)
+            return cls(source, **options)
         is_whole = isinstance(source.context, ComputedGroups)
         if not is_whole and not options.keys() & {"bridges", "min_size"}:
             options["marks"] = False
-        return Focus(source.context, **options, lattice=source, is_whole=is_whole)
+        return cls(source.context, **options, lattice=source, is_whole=is_whole)
 
     def __post_init__(self) -> None:
         if not isinstance(self.bridges, Communities):
@@ -208,25 +191,19 @@ class Focus:
     def bridge_marks(self, drawn: Ints, shown: Ints | None = None) -> BridgeMarks:
         """Which of the entities drawn to mark. The paper's rule counts only the groups `shown`."""
         if not self.marks:
-            return BridgeMarks(np.zeros(self.groups.n_entities, bool), Key("", BRIDGE, "D"))
+            return np.zeros(self.groups.n_entities, bool), Key("", BRIDGE, "D")
         if self.bridges == "score":
             scores = self.groups.bridge_scores
             flags = _highest(scores, drawn[scores[drawn] >= LEAST_SCORE], len(drawn))
-            return BridgeMarks(flags, Key("the highest bridge scores here", BRIDGE, "D"))
+            return flags, Key("the highest bridge scores here", BRIDGE, "D")
         if self.bridges != "paper":
-            return top_brokers(self._communities, drawn)
+            known = [one for one in (self.bridges, self.groups) if isinstance(one, Communities)]
+            found = known[0] if known else communities(getattr(self.groups, "network", self.groups))
+            return top_brokers(found, drawn)
         large = self.large if shown is None else shown[self.sizes[shown] >= self.least]
         which = "two of these" if len(large) < len(self.large) else "two"
         text = f"the paper's bridge: in {which} {plural(self.noun)} of {self.least:,} or more"
-        return BridgeMarks(self._in_two(large), Key(text, BRIDGE, "D"))
-
-    @property
-    def _communities(self) -> Communities:
-        """Those whose brokers to mark: as given, the groups themselves, or found afresh."""
-        for known in (self.bridges, self.groups):
-            if isinstance(known, Communities):
-                return known
-        return communities(getattr(self.groups, "network", self.groups))
+        return self._in_two(large), Key(text, BRIDGE, "D")
 
     def _in_two(self, chosen: Ints) -> Flags:
         members = self.groups.members.take(chosen).items

@@ -4,35 +4,19 @@ A map is made of plans. One plan places the groups of the top level, and each gr
 places its parts. In a plan, discs lie near those that they have most links to. Nothing is random.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import igraph
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..analytics._util.arrays import Floats, Ints, Rows, inverse
 from ..analytics._util.jit import kernel
-from .drawing.sheet import Circles
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-    from ..analytics.communities import Communities
-
-
-__all__ = [
-    "MOST_DISCS",
-    "Plan",
-    "first_parents",
-    "nested_plans",
-    "places_in_discs",
-    "plan_of",
-    "spring_layout",
-]
+from ..analytics.communities import Communities
+from .sheet import Circles
 
 MOST_DISCS = 200  # in one plan
 MOST_PLACED = 8_000  # discs in all plans; past that, the smaller groups get no plan of their parts

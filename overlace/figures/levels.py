@@ -1,7 +1,5 @@
 """The nesting of levels: a column for each, in which a group's box spans those of its parts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np
@@ -12,14 +10,12 @@ from ..analytics._util.checks import whole_number
 from ..analytics.communities import Communities
 from ..analytics.core.ids import Id, locate
 from ..analytics.core.result import counted
+from .colours import top_colours
 from .disclosure import checked_show, label_lines, notes_on, shown_on_labels
-from .drawing.colours import top_colours
-from .drawing.sheet import LINE, Sheet, drawing_room, fitted, tint, width_of
 from .focus import by_falling
 from .layout import first_parents
+from .sheet import LINE, Sheet, drawing_room, fitted, tint, width_of
 from .style import Picture
-
-__all__ = ["draw"]
 
 TITLE = "Levels"
 ROWS = 56

@@ -1,13 +1,10 @@
 """Pictures of a network: plain, by cluster, or with its large affiliations and its bridges."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from string import ascii_uppercase
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import igraph
 import numpy as np
@@ -20,31 +17,14 @@ from ..analytics._util.checks import whole_number
 from ..analytics.core.ids import Id
 from ..analytics.core.network import Network
 from ..analytics.core.result import counted, plural
+from ..analytics.dependence import Clusters
+from .colours import BRIDGE, KEY_ROOM, PLAIN, Looks, attribute_looks, kind_looks
 from .disclosure import short_names
-from .drawing.colours import BRIDGE, KEY_ROOM, PLAIN, Looks, attribute_looks, kind_looks
-from .drawing.sheet import (
-    COMPASS,
-    LINE,
-    Circles,
-    Key,
-    LabelRoom,
-    Sheet,
-    abridged,
-    drawing_room,
-    fitted,
-    width_of,
-)
 from .focus import Focus, by_falling, group_colours, part_of_network, share, whole_clusters
 from .layout import spring_layout
+from .sheet import COMPASS, LINE, Circles, Key, Sheet, abridged, drawing_room, fitted, width_of
 from .style import COLOURS, GREY, Picture
 
-if TYPE_CHECKING:
-    from ..analytics.dependence import Clusters
-
-
-__all__ = ["draw_affiliations", "draw_clusters", "draw_network"]
-
-LABEL_ROOM = 110.0
 BORDER = np.array([34.0, 20.0])  # around the nodes, for labels
 HULL_PAD = 3.5
 WIDEST, TALLEST = 580.0, 460.0
@@ -71,6 +51,22 @@ class Hull(NamedTuple):
     colour: str
     tag: str
 
+    def draw(self, sheet: Sheet, nodes: Circles, home: Floats) -> None:
+        """The tag goes near `home`: the part that this hull shares least with others."""
+        points = nodes.centres[self.nodes]
+        reach = (nodes.radii[self.nodes] + HULL_PAD)[:, None, None] * COMPASS
+        around = (points[:, None] + reach).reshape(-1, 2)
+        outline = around[igraph.convex_hull(around.tolist())]
+        fill = to_rgba(self.colour, 0.22)
+        sheet.axes.add_artist(Polygon(outline, fc=fill, ec=self.colour, lw=0.7, zorder=0.5))
+        size = np.array([width_of(self.tag, bold=True) + 5, LINE + 2])
+        outwards = outline - points.mean(axis=0)
+        spots = outline + 4 * outwards / np.linalg.norm(outwards, axis=1, keepdims=True)
+        distances = np.linalg.norm(spots - home, axis=1)
+        best = sheet.room.take(spots, size, 4 * distances / distances.max(), nodes)
+        if best is not None:
+            sheet.tag(spots[best, 0], spots[best, 1], self.tag, self.colour)
+
 
 @dataclass
 class Scene:
@@ -80,21 +76,28 @@ class Scene:
     targets: Ints
     lengths: Floats  # of the links, in any unit
     radii: Floats
-    colours: Any  # an array of objects, like `markers`
+    colours: Any  # an array of text, like `markers`
     markers: Any
-    labels: list[Label] = field(default_factory=list)
+    labels: list[Label]
     hulls: list[Hull] = field(default_factory=list)
+    keys: list[Key] = field(default_factory=list)
 
-    def draw(self, title: str, caption: str, keys: Sequence[Key] = ()) -> Picture:
+    def paint(self, looks: Looks, kept: Flags) -> None:
+        """Give the entities their looks. Any nodes after them keep their own."""
+        count = np.count_nonzero(kept)
+        self.colours[:count], self.markers[:count] = looks.colours[kept], looks.markers[kept]
+        self.keys += looks.keys
+
+    def draw(self, title: str, caption: str) -> Picture:
         if not len(self.radii):
             return Sheet(0, 0, title, caption).figure
         width = float(np.clip(40 * math.sqrt(len(self.radii)), 340, WIDEST))
         links = self.sources, self.targets, self.lengths
         usual = np.array([width, min(width, TALLEST)]) + 2 * BORDER
-        width, height = drawing_room(usual[0], usual[1], title, caption, keys) - 2 * BORDER
+        width, height = drawing_room(usual[0], usual[1], title, caption, self.keys) - 2 * BORDER
         points = spring_layout(*links, self.radii, width, height) + BORDER
         frame = points.max(axis=0) + BORDER
-        sheet = Sheet(frame[0], frame[1], title, caption, keys)
+        sheet = Sheet(frame[0], frame[1], title, caption, self.keys)
 
         crowding = max(1.0, math.sqrt(len(self.sources) / 1200))
         grey = to_rgba("#777777", 0.6 / crowding)
@@ -103,36 +106,15 @@ class Scene:
             own = self.markers == marker
             sheet.mark(points[own], self.radii[own], list(self.colours[own]), marker)
 
-        room, nodes = LabelRoom(frame), Circles(points, self.radii)
+        nodes = Circles(points, self.radii)
         held = Counter(node for hull in self.hulls for node in hull.nodes)
         for hull in self.hulls:
             fewest = min(held[node] for node in hull.nodes)
             own = [node for node in hull.nodes if held[node] == fewest]
-            self._shade(sheet, room, points, hull, points[own].mean(axis=0))
+            hull.draw(sheet, nodes, points[own].mean(axis=0))
         for label in self.labels:
-            text = fitted(label.text, LABEL_ROOM)
-            size = np.array([width_of(text, bold=label.bold) + 4, LINE])
-            if spot := room.beside(points[label.node], self.radii[label.node], size, nodes):
-                sheet.label(spot, text, label.bold)
+            sheet.name(nodes, *label)
         return sheet.figure
-
-    def _shade(
-        self, sheet: Sheet, room: LabelRoom, points: Floats, hull: Hull, home: Floats
-    ) -> None:
-        """Draw a hull, and its tag near `home`: the part that it shares least with others."""
-        reach = (self.radii[hull.nodes] + HULL_PAD)[:, None, None] * COMPASS
-        around = (points[hull.nodes, None] + reach).reshape(-1, 2)
-        outline = around[igraph.convex_hull(around.tolist())]
-        fill = to_rgba(hull.colour, 0.22)
-        sheet.axes.add_artist(Polygon(outline, fc=fill, ec=hull.colour, lw=0.7, zorder=0.5))
-        size = np.array([width_of(hull.tag, bold=True) + 5, LINE + 2])
-        middle = points[hull.nodes].mean(axis=0)
-        outwards = (outline - middle) / np.linalg.norm(outline - middle, axis=1, keepdims=True)
-        spots = outline + 4 * outwards
-        distances = np.linalg.norm(spots - home, axis=1)
-        best = room.take(spots, size, 4 * distances / distances.max(), Circles(points, self.radii))
-        if best is not None:
-            sheet.tag(spots[best, 0], spots[best, 1], hull.tag, hull.colour)
 
 
 def draw_network(
@@ -146,13 +128,11 @@ def draw_network(
     title = "Network" if colour is None else f"Network by {fitted(str(colour), KEY_ROOM)}"
     kept, note = _part(network, around, limit)
     scene = _scene(network, kept, _naming_order(network, kept, around))
-    if colour is None:
-        scene.colours[:] = COLOURS[5]
-        return scene.draw(title, f"{note} {SIZE_NOTE}")
-    links = _links_among(network, kept)
-    looks = attribute_looks(network.attributes, colour, np.flatnonzero(kept), links)
-    keys = _paint(scene, looks, kept)
-    return scene.draw(title, f"{note} {SIZE_NOTE}", keys)
+    scene.colours[:] = COLOURS[5]
+    if colour is not None:
+        drawn, links = np.flatnonzero(kept), _links_among(network, kept)
+        scene.paint(attribute_looks(network.attributes, colour, drawn, links=links), kept)
+    return scene.draw(title, f"{note} {SIZE_NOTE}")
 
 
 def draw_clusters(
@@ -170,11 +150,11 @@ def draw_clusters(
     scene = _scene(network, kept, _naming_order(network, kept, around))
     scene.lengths[kinds[kept][scene.sources] != kinds[kept][scene.targets]] *= 1.6
     names = short_names(clusters.as_groups)
-    looks = kind_looks(kinds, names, np.flatnonzero(kept), _links_among(network, kept))
-    keys = _paint(scene, looks, kept)
+    looks = kind_looks(kinds, names, np.flatnonzero(kept), links=_links_among(network, kept))
+    scene.paint(looks, kept)
     shown = share(len(np.unique(kinds[kept])), clusters.n_clusters, "cluster")
     caption = f"{note} {shown}, listed by best-linked member and size. {SIZE_NOTE}"
-    return scene.draw("Dependence clusters", caption, keys)
+    return scene.draw("Dependence clusters", caption)
 
 
 def draw_affiliations(
@@ -194,10 +174,8 @@ def draw_affiliations(
         kept, note = _part(network, None, limit)
         shown = focus.large[groups.to_scipy().astype(bool).T[focus.large] @ kept]
     elif whole and groups.n_groups <= _limit(limit, WHOLE):
-        kept, shown = (
-            np.ones(groups.n_entities, bool),
-            focus.groups_of(np.arange(groups.n_entities)),
-        )
+        kept = np.ones(groups.n_entities, bool)
+        shown = focus.groups_of(np.flatnonzero(kept))
         note = f"{counted(groups.n_entities, 'entity')} in {counted(groups.n_groups, 'group')}."
     else:
         kept, shown, note = _some_members(focus, _limit(limit, EXCERPT))
@@ -208,23 +186,23 @@ def draw_affiliations(
     if focus.around is not None:
         order = np.append(focus.centre, order[order != focus.centre])
     if network is None:
-        scene, keys = _hubs(focus, kept, shown, order), []
+        scene = _hubs(focus, kept, shown, order)
         caption = f"{note} Squares are groups. Larger marks are in more groups."
     else:
         scene = _scene(network, kept, order)
-        keys = _shade_groups(scene, focus, kept, shown, in_colour=colour is None)
-        shaded = share(len(keys), len(focus.large), focus.noun)
+        _shade_groups(scene, focus, kept, shown, in_colour=colour is None)
+        shaded = share(len(scene.hulls), len(focus.large), focus.noun)
         caption = f"{note} Shaded: {shaded} with {focus.least:,} or more members. {SIZE_NOTE}"
     if colour is not None:
         scene.colours[:] = "white"
-        keys += _paint(scene, attribute_looks(groups.attributes, colour, drawn), kept)
+        scene.paint(attribute_looks(groups.attributes, colour, drawn), kept)
     if len(at := np.flatnonzero(is_bridge[kept])):
         scene.markers[at] = "D"
         if colour is None:
             scene.colours[at] = BRIDGE
-        keys = [bridge_key if colour is None else bridge_key._replace(colour="white"), *keys]
+        scene.keys.insert(0, bridge_key if colour is None else bridge_key._replace(colour="white"))
     title = f"Large {plural(focus.noun)}" + (" and bridges" if len(at) else "")
-    return scene.draw(title, caption, keys)
+    return scene.draw(title, caption)
 
 
 def _limit(limit: int | None, default: int) -> int:
@@ -276,10 +254,6 @@ def _labels(names: pd.Index, kept: Flags, order: Ints, most: int = MOST_NAMED) -
     return [Label(place[entity], names[entity]) for entity in named]
 
 
-def _filled(n: int, value: str) -> Any:
-    return np.full(n, value, object)
-
-
 def _scene(network: Network, kept: Flags, order: Ints) -> Scene:
     part = network._masked(kept)
     links = part.to_scipy().astype(bool).toarray().astype(np.float32)
@@ -287,7 +261,8 @@ def _scene(network: Network, kept: Flags, order: Ints) -> Scene:
     # A link is long if its ends have many neighbours that they do not share. That opens up hubs.
     unshared = part.degrees[part.sources] + part.degrees[part.targets] - 2 * common
     lengths = np.sqrt(unshared + common / 2)
-    look = _radii(network.degrees[kept]), _filled(len(order), PLAIN), _filled(len(order), "o")
+    n = len(order)
+    look = _radii(network.degrees[kept]), np.full(n, PLAIN, object), np.full(n, "o")
     return Scene(part.sources, part.targets, lengths, *look, _labels(network.names, kept, order))
 
 
@@ -300,40 +275,28 @@ def _hubs(focus: Focus, kept: Flags, shown: Ints, order: Ints) -> Scene:
     lengths = np.sqrt(sizes[owners] + 8.0) * np.where(counts[members] > 1, 1.5, 0.8)
     known = group_colours(focus, shown)
     hub_colours = np.array([known.get(group, PLAIN) for group in shown.tolist()], object)
-    colours = np.append(_filled(n, PLAIN), hub_colours)
+    colours = np.append(np.full(n, PLAIN, object), hub_colours)
     colours[members[::-1]] = hub_colours[owners[::-1]]  # the first of its groups wins
     hub_names = groups.group_names[shown[:MOST_NAMED]]
     labels = [Label(n + hub, name, bold=True) for hub, name in enumerate(hub_names)]
     labels += _labels(groups.names, kept, order, MOST_NAMED // 2)
-    radii = np.append(
-        _radii(focus.counts[kept]), np.full(len(shown), 6.5 if len(shown) < 40 else 4)
-    )
-    markers = np.append(_filled(n, "o"), _filled(len(shown), "s"))
+    hub_radii = np.full(len(shown), 6.5 if len(shown) < 40 else 4)
+    radii = np.append(_radii(focus.counts[kept]), hub_radii)
+    markers = np.repeat(["o", "s"], [n, len(shown)])
     return Scene(members, n + owners, lengths, radii, colours, markers, labels)
 
 
-def _shade_groups(
-    scene: Scene, focus: Focus, kept: Flags, shown: Ints, in_colour: bool
-) -> list[Key]:
+def _shade_groups(scene: Scene, focus: Focus, kept: Flags, shown: Ints, in_colour: bool) -> None:
     groups, place = focus.groups, np.cumsum(kept) - 1
     shown = shown[focus.sizes[shown] >= focus.least][: len(ascii_uppercase)]
     colours = group_colours(focus, shown) if in_colour else dict.fromkeys(shown.tolist(), GREY)
-    keys = []
     for tag, group in zip(ascii_uppercase, shown.tolist(), strict=False):
         members = groups.members.row(group)
         nodes = place[members[kept[members]]]
         scene.colours[nodes] = colours[group]
         scene.hulls.append(Hull(nodes, colours[group], tag))
         name = abridged(groups.group_names[group], KEY_ROOM)
-        keys.append(Key(f"{name} ({len(members):,})", colours[group], tag=tag))
-    return keys
-
-
-def _paint(scene: Scene, looks: Looks, kept: Flags) -> list[Key]:
-    """Give the entities their looks. Any nodes after them in the scene keep their own."""
-    count = np.count_nonzero(kept)
-    scene.colours[:count], scene.markers[:count] = looks.colours[kept], looks.markers[kept]
-    return looks.keys
+        scene.keys.append(Key(f"{name} ({len(members):,})", colours[group], tag=tag))
 
 
 def _links_among(network: Network, kept: Flags) -> tuple[Ints, Ints]:

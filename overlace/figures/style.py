@@ -1,7 +1,5 @@
 """The look that every figure shares, and the options for its title and its size."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections.abc import Callable, Iterator
@@ -23,8 +21,6 @@ from matplotlib.text import Text
 from ..analytics._util.checks import number
 from ..analytics._util.progress import log
 from ..analytics.core.errors import InputError
-
-__all__ = ["COLOURS", "GREY", "INK", "Picture", "current_page", "new_figure", "on_page", "styled"]
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#F0E442")
@@ -114,24 +110,19 @@ class Page(NamedTuple):
     caption: bool = True
 
 
-_page: ContextVar[Page] = ContextVar("page")
-
-
-def current_page() -> Page:
-    """The options of the view that is being drawn."""
-    return _page.get(Page())
+PAGE: ContextVar[Page] = ContextVar("page")  # that of the view that is being drawn
 
 
 def on_page(draw: Callable[[], Picture], title: str | None, size: Any, caption: bool) -> Picture:
     """Draw in our style, with the options that every view takes."""
     page = Page(None if title is None else str(title), *_in_points(size), caption)
-    outer = _page.set(page)
+    outer = PAGE.set(page)
     try:
         with styled():
             figure = draw()
             (_fit_chart if figure.get_constrained_layout() else _fit_sheet)(figure, page)
     finally:
-        _page.reset(outer)
+        PAGE.reset(outer)
     return figure
 
 

@@ -1,19 +1,15 @@
 """The two-mode view, Cloteaux's Figure 4b: groups on one side and their members on the other."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 
 from ..analytics._util.arrays import Floats, Ints, Rows
 from ..analytics._util.checks import whole_number
-from .drawing.colours import BRIDGE, PLAIN
-from .drawing.sheet import Sheet, abridged, fitted, width_of
+from .colours import BRIDGE, PLAIN
 from .focus import Focus, by_falling, group_colours, share
+from .sheet import Sheet, abridged, fitted, width_of
 from .style import GREY, Picture
-
-__all__ = ["draw"]
 
 ROWS = 48
 ROW = 11.0

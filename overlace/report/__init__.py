@@ -1,7 +1,5 @@
 """The explorer: one HTML page about a network and its analyses, which needs no database."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import html
@@ -54,17 +52,7 @@ class Explorer:
     html: str
 
     def save(self, path: str | Path) -> Path:
-        """Write the page as one file.
-
-        Parameters
-        ----------
-        path
-            The .html file.
-
-        Returns
-        -------
-        Path
-        """
+        """Write the page as one .html file, and return its `path`."""
         path = page_path(path)
         path.write_bytes(self.html.encode())
         return path

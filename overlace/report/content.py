@@ -3,8 +3,6 @@
 Nothing that came from the user is here unless `show` names it, but for names, weights and times.
 """
 
-from __future__ import annotations
-
 import base64
 import gzip
 import json
@@ -13,21 +11,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from ..analyses.groups import GROUP_VIEWS, share_in_words, shown_names
 from ..analyses.sections import MOST_ROWS, Link, Section, Table
-from ..analytics._util.arrays import Flags, Floats, Ints, Rows, inverse, marked
+from ..analytics._util.arrays import Flags, Floats, Ints, Rows, inverse, marked, take_or_missing
 from ..analytics.communities import Communities
 from ..analytics.core.computed_groups import ComputedGroups
 from ..analytics.core.entities import beside
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork
-from ..figures.disclosure import checked_show, is_category
-from ..figures.drawing.colours import MAP_COLOURS, attribute_looks, top_colours
+from ..figures.colours import DOTS, attribute_looks, top_colours
+from ..figures.disclosure import checked_show, is_category, label_lines
 from ..plotting import draw
 from .families import Listed, drawn_plan, families_of, notes_of
-
-__all__ = ["key_of", "packed_content"]
 
 MOST_BYTES = 9_700_000  # of packed content; past that, the least connected entities are left out
 MOST_NAMED = 20_000  # groups of one kind; the script names later ones after their members
@@ -40,6 +38,36 @@ TITLES = {"evidence": "strength"}
 def key_of(section: Section) -> str:
     """A section's part of an address."""
     return section.title.lower().replace(" ", "-")
+
+
+class _Selection:
+    """The entities and groups that the page holds, and the position of each there, or -1."""
+
+    def __init__(self, network: AnyNetwork, entities: Flags, families: Sequence[Listed]) -> None:
+        order = _seating(network, families)
+        order = order[np.argsort(~entities[order], kind="stable")]
+        self.entities = order[: entities.sum()]
+        self.places = {"entity": np.where(entities, inverse(order), -1)}
+        for listed in families:
+            groups = listed.family.groups
+            present = groups.members.where(entities[groups.members.items]).sizes()
+            held = (present > 0) | entities.all()
+            if isinstance(groups, Communities):
+                held &= groups.is_new
+            self.places[listed.key] = np.where(held, np.cumsum(held) - 1, -1)
+
+    def encode(self, value: Any) -> Any:
+        """A table's cell, or a piece of a sentence. A link to what is left out becomes text."""
+        if isinstance(value, Link):
+            place = int(self.places[value.noun][value.position])
+            if place < 0:
+                return value.text
+            if value.noun == "entity":
+                return {"entity": place}
+            return {"family": value.noun, "group": place}
+        if isinstance(value, list | tuple):
+            return [self.encode(part) for part in value]
+        return _plain(value)
 
 
 def packed_content(
@@ -79,46 +107,12 @@ def _showable(network: AnyNetwork, sections: Sequence[Section]) -> list[str]:
     return names
 
 
-class _Selection:
-    """The entities and groups that the page holds, and the position of each there, or -1."""
-
-    def __init__(self, network: AnyNetwork, entities: Flags, families: Sequence[Listed]) -> None:
-        order = _seating(network, families)
-        order = order[np.argsort(~entities[order], kind="stable")]
-        self.entities = order[: entities.sum()]
-        self.places = {"entity": np.where(entities, inverse(order), -1)}
-        for listed in families:
-            groups = listed.family.groups
-            held = (
-                groups.members.where(entities[groups.members.items]).sizes() > 0
-            ) | entities.all()
-            if isinstance(groups, Communities):
-                held &= groups.is_new
-            self.places[listed.key] = np.where(held, np.cumsum(held) - 1, -1)
-
-    def encode(self, value: Any) -> Any:
-        """A table's cell, or a piece of a sentence. A link to what is left out becomes text."""
-        if isinstance(value, Link):
-            place = int(self.places[value.noun][value.position])
-            if place < 0:
-                return value.text
-            if value.noun == "entity":
-                return {"entity": place}
-            return {"family": value.noun, "group": place}
-        if isinstance(value, list | tuple):
-            return [self.encode(part) for part in value]
-        return _plain(value)
-
-
 def _seating(network: AnyNetwork, families: Sequence[Listed]) -> Ints:
     """The entities with each group's members side by side, and among those, neighbours near.
 
     A drawing seats them in this order, and the small steps between positions compress well. What
     is left open goes by name, since the order of hidden ids could give them away.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
-
     kinds = [listed.family.groups for listed in families]
     homes = [level.main_positions for level in kinds if isinstance(level, Communities)]
     if not homes:
@@ -182,7 +176,7 @@ def _entities(network: AnyNetwork, kept: _Selection, show: Sequence[str]) -> dic
     for name, values in network.attributes.filter(show).items():
         column = _column(str(name), values.take(kept.entities))
         if is_category(values) or (values.dtype.kind in "iuf" and values.count()):
-            looks = attribute_looks(network.attributes, name, kept.entities, None, "o", MAP_COLOURS)
+            looks = attribute_looks(network.attributes, name, kept.entities, DOTS)
             colours = pd.Index([key.colour for key in looks.keys])
             column["keys"] = [{"text": key.text, "colour": key.colour} for key in looks.keys]
             column["kinds"] = colours.get_indexer(looks.colours[kept.entities]).tolist()
@@ -201,9 +195,8 @@ def _links(network: Network, kept: _Selection, show: Sequence[str]) -> dict[str,
     inside = np.flatnonzero((ends >= 0).all(axis=0))
     lower, higher = np.sort(ends[:, inside], axis=0)
     rows, order = _rows(lower, higher, len(kept.entities))
-    weights = (
-        network.kinds if len(network.kinds.columns) else network.link_attributes.filter(["weight"])
-    )
+    kinds = network.kinds
+    weights = kinds if len(kinds.columns) else network.link_attributes.filter(["weight"])
     others = network.link_attributes.filter(dict.fromkeys(["time", *show]).keys() - {"weight"})
     shown = pd.concat([weights, others.sort_index(axis=1)], axis=1).take(inside[order])
     present = np.bincount(ends[:, inside].ravel(), minlength=len(kept.entities))
@@ -258,7 +251,7 @@ def _family(families: Sequence[Listed], at: int, kept: _Selection) -> dict[str, 
     }
     parent_places = np.zeros(1, int)  # the whole map is the parent of the top
     if isinstance(groups, Communities):
-        content["main"] = np.append(places, -1)[groups.main_positions[kept.entities]].tolist()
+        content["main"] = take_or_missing(places, groups.main_positions[kept.entities]).tolist()
         if groups.level:
             above = families[at - 1].key
             parent_places = kept.places[above]
@@ -267,7 +260,9 @@ def _family(families: Sequence[Listed], at: int, kept: _Selection) -> dict[str, 
             content["parents"] = parents.take(np.flatnonzero(held)).to_lists(parent_places)
         else:
             content["colours"] = np.array(top_colours(groups.n_groups, groups.rest))[held].tolist()
-    labels = listed.labels if listed.plans else []
+    # What a group's members have in common goes above its name.
+    lines = label_lines(groups, listed.fitting) if listed.plans else []
+    labels = [[*common, name] for name, *common in lines]
     content["plans"] = {
         int(parent_places[parent]): drawn_plan(plan, labels, places)
         for parent, plan in listed.plans.items()
@@ -333,9 +328,7 @@ def _table(table: Table, kept: _Selection, show: Sequence[str]) -> dict[str, Any
     return {
         "title": table.title,
         "case": table.case,
-        "columns": [
-            {"title": key.replace("_", " "), "about": table.terms.get(key)} for key in frame
-        ],
+        "columns": [{"title": c.replace("_", " "), "about": table.terms.get(c)} for c in frame],
         "rows": kept.encode(frame.astype(object).to_numpy().tolist()),
         "cut": total > len(frame) and cut,
     }

@@ -1,7 +1,5 @@
 """The kinds of group that a page lists, with every level and shared things, and their maps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -15,11 +13,9 @@ from ..analytics.communities import Communities
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from ..analytics.ties import reasons
-from ..figures.disclosure import label_lines, mostly
-from ..figures.drawing.sheet import Circles, LabelRoom, width_of, wrapped
+from ..figures.disclosure import mostly
 from ..figures.layout import MOST_DISCS, Plan, nested_plans, plan_of
-
-__all__ = ["Listed", "drawn_plan", "families_of", "level_key", "notes_of"]
+from ..figures.sheet import Circles, LabelRoom, width_of, wrapped
 
 MEANINGS = {
     "region": "A region is a broad division of the network: communities that are closely linked, "
@@ -47,11 +43,6 @@ class Listed(NamedTuple):
     plans: Mapping[int, Plan] = {}  # by parent; 0 stands for the whole map
     reasons: pd.DataFrame | None = None
     holds_things: bool = False  # whether its groups are what the entities share
-
-    @property
-    def labels(self) -> list[list[str]]:
-        """For each group on a map, what its members have in common, and then its name."""
-        return [[*rest, name] for name, *rest in label_lines(self.family.groups, self.fitting)]
 
 
 def level_key(level: Communities) -> str:
@@ -91,13 +82,12 @@ def _with_notes(family: Family, show: Sequence[str]) -> Family:
 
 
 def _levels(family: Family, found: Communities, show: Sequence[str]) -> Iterator[Listed]:
-    for level, plans in zip(found.levels, level_plans(found), strict=True):
+    sizes = [level.members.sizes() * level.is_new for level in found.levels]
+    all_plans = nested_plans(found.levels, sizes, MOST_DISCS, ASPECT)
+    for level, plans in zip(found.levels, all_plans, strict=True):
         own = family
         if level is not found:
-            terms = {
-                key: text for key, text in family.terms.items() if key in level.group_attributes
-            }
-            meaning = MEANINGS.get(level.role, family.meaning)
+            meaning, terms = MEANINGS.get(level.role, family.meaning), family.terms
             own = Family(level.role, level, meaning, properties_of(level, terms), terms, own.leader)
         key = family.noun if level is found else level_key(level)
         yield Listed(key, _with_notes(own, show), mostly(level, show), plans, level.reasons())
@@ -119,12 +109,6 @@ def _things(things: TwoModeNetwork) -> Listed:
     terms = {"label": "What kind of thing it is."}
     family = Family("thing", groups, MEANINGS["thing"], table[["label"]], terms)
     return Listed("thing", family, table[[]], holds_things=True)
-
-
-def level_plans(found: Communities) -> list[dict[int, Plan]]:
-    """For each level, its plans by parent. A community without parts has none."""
-    sizes = [level.members.sizes() * level.is_new for level in found.levels]
-    return nested_plans(found.levels, sizes, MOST_DISCS, ASPECT)
 
 
 def flat_plan(network: AnyNetwork, groups: TwoModeNetwork) -> Plan:
@@ -150,10 +134,8 @@ def drawn_plan(plan: Plan, labels: Sequence[list[str]], places: Ints) -> dict[st
         lines = [line for text in labels[group] for line in _lines(text, discs.radii[at])]
         width = max((width_of(line, FONT_SIZE) for line in lines), default=0)
         size = np.array([width + 4, LINE * len(lines) + 2])
-        if spot := room.upon(discs.centres[at], discs.radii[at], size, discs, at < ALWAYS_NAMED):
-            middle, pointer = (
-                None if p is None else (p - frame / 2).round().tolist() for p in spot
-            )
+        if spot := room.upon(discs, at, size, at < ALWAYS_NAMED):
+            middle, pointer = (p if p is None else (p - frame / 2).round().tolist() for p in spot)
             written.append({"disc": at, "lines": lines, "middle": middle, "pointer": pointer})
     return {
         "frame": frame.round().tolist(),  # (0, 0) is its middle

@@ -1,7 +1,5 @@
 """The section on what refreshes and replacements changed. It names only who is there now."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,8 +11,6 @@ from ..analytics.core.result import counted, plural
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from ..change.history import without_departed
 from .families import level_key
-
-__all__ = ["history_section"]
 
 MEANING = (
     "The history lists what each new version of the network changed. A group that goes on with "
@@ -32,9 +28,8 @@ def history_section(
     links: dict[str, dict[Any, Link]] = {}
     for kind, noun, groups in _groups_by_kind(sections):
         if kind in history["kind"].array:
-            links[kind] = links.get(kind, {}) | _links_by_id(
-                noun, groups.group_ids, groups.group_names
-            )
+            by_id = _links_by_id(noun, groups.group_ids, groups.group_names)
+            links.setdefault(kind, {}).update(by_id)
     names = {kind: pd.Series({k: to.text for k, to in own.items()}) for kind, own in links.items()}
     history = without_departed(history, network, names)
     history = history[(history["event"] != "renamed") & (history["kind"] != "bridges")]
@@ -53,10 +48,8 @@ def history_section(
         columns = {"date": days[rows.index], "event": rows["event"]}
         columns |= {side: [own.get(id_) for id_ in rows[side]] for side in ("before", "after")}
         columns |= {way: [*map(moved, rows[way], rows[f"n_{way}"])] for way in ("joined", "left")}
-        frame = pd.DataFrame(
-            {key: pd.Series(list(cells), dtype=object) for key, cells in columns.items()}
-        )
-        if len(frame):
+        if len(rows):
+            frame = pd.DataFrame(columns, dtype=object)
             filled = frame.loc[:, frame.map(bool).any()]
             tables.append(Table(f"Changes to {kind}", filled, case="Its history"))
     said = [f"{counted(len(history), 'change')} on {counted(days.nunique(), 'day')}."]

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 import overlace as ol
-from overlace.figures.drawing.boxes import layered_layout
-from overlace.figures.drawing.colours import kind_looks
-from overlace.figures.drawing.sheet import Sheet
+from overlace.figures.boxes import layered_layout
+from overlace.figures.colours import Palette, kind_looks
 from overlace.figures.focus import Focus, group_colours
+from overlace.figures.sheet import Sheet
 from tests.pictures import assert_tidy, depths, diamonds, svg_texts, texts
 from tests.support import BUNDLED, network, random_network, shared, two_mode
 
@@ -100,7 +100,7 @@ def test_a_measure_is_coloured_by_fifths(karate):
 def test_no_two_legend_entries_are_alike(markers):
     names = [f"{'Department of very long names ' * 3}{number}" for number in range(40)]
     links = np.arange(39), np.arange(1, 40)
-    keys = kind_looks(np.arange(40), names, np.arange(40), links, markers).keys
+    keys = kind_looks(np.arange(40), names, np.arange(40), Palette(markers=markers), links).keys
     assert len({(key.colour, key.marker) for key in keys}) == len(keys) == 7 * len(markers) + 1
     shown = texts(Sheet(0, 0, "", "", keys).figure)
     assert len(set(shown)) == len(shown) == len(keys)

@@ -1,7 +1,5 @@
 """An order drawn in layers, as boxes of names that never overlap, with lines around them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from itertools import pairwise
@@ -13,11 +11,9 @@ from matplotlib.patches import Rectangle
 from matplotlib.path import Path
 from scipy.optimize import isotonic_regression
 
-from ...analytics._util.arrays import Floats, Ints
-from ..style import INK, Picture
+from ..analytics._util.arrays import Floats, Ints
 from .sheet import LINE, Key, Sheet, drawing_room, fitted, width_of
-
-__all__ = ["BoxLine", "draw_order", "draw_ranks", "entity_line", "group_lines", "more_line"]
+from .style import INK, Picture
 
 NAME_ROOM = 92.0
 PAD = 3.5
@@ -45,8 +41,12 @@ class BoxLine(NamedTuple):
         return width_of(self.text) + MARK_ROOM * bool(self.mark)
 
 
-def entity_line(name: str, fill: Any, mark: Key | None) -> BoxLine:
-    return BoxLine(fitted(name, NAME_ROOM), fill, mark)
+class LayeredLayout(NamedTuple):
+    middles: Floats  # of the boxes
+    routes: list[list[tuple[float, float]]]  # for each step, from the upper box to the lower
+    width: float
+    height: float
+    sideways: bool = False  # whether steps lead to the right, and not down
 
 
 def group_lines(name: str, fill: Any) -> list[BoxLine]:
@@ -151,14 +151,6 @@ def _sizes(boxes: Boxes) -> Floats:
         for box in boxes
     ]
     return np.reshape(sizes, (-1, 2))
-
-
-class LayeredLayout(NamedTuple):
-    middles: Floats  # of the boxes
-    routes: list[list[tuple[float, float]]]  # for each step, from the upper box to the lower
-    width: float
-    height: float
-    sideways: bool = False  # whether steps lead to the right, and not down
 
 
 def layered_layout(sizes: Floats, uppers: Ints, lowers: Ints) -> LayeredLayout:

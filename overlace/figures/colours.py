@@ -1,7 +1,5 @@
 """Colours and shapes for more kinds of thing than there are colours that readers can tell apart."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,25 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...analytics._util.arrays import Ints
-from ...analytics._util.checks import one_of
-from ...analytics.core.errors import InputError
-from ..style import COLOURS
+from ..analytics._util.arrays import Ints
+from ..analytics._util.checks import one_of
+from ..analytics.core.errors import InputError
 from .sheet import Key, fitted
-
-__all__ = [
-    "BRIDGE",
-    "GROUP_COLOURS",
-    "KEY_ROOM",
-    "MAP_COLOURS",
-    "PLAIN",
-    "ROUTE",
-    "Looks",
-    "attribute_looks",
-    "kind_looks",
-    "spread_colours",
-    "top_colours",
-]
+from .style import COLOURS
 
 BRIDGE = COLOURS[1]
 PLAIN = "#DDDDDD"
@@ -38,9 +22,19 @@ MAP_COLOURS = (*GROUP_COLOURS[:-1], *TOL_COLOURS)  # yellow is too pale for smal
 ROUTE = "#8A8A8A"
 BLUES = (COLOURS[0], COLOURS[5], INDIGO)  # too alike to lie over one another
 RAMP = ("#FDE725", "#5EC962", "#21918C", "#3B528B", "#440154")  # viridis, for ranges of a number
-MARKERS = "os^v"  # a diamond always means a bridge
 MOST_VALUES = 12  # a numeric attribute with more values is a measure, unless they repeat often
 KEY_ROOM = 155.0
+
+
+class Palette(NamedTuple):
+    """What a picture can tell kinds apart by. A diamond always means a bridge."""
+
+    colours: Sequence[str] = COLOURS
+    markers: str = "os^v"
+
+
+NODES, DOTS, IN_BOXES = Palette(), Palette(MAP_COLOURS, "o"), Palette(markers="s")
+Links = tuple[Ints, Ints] | None
 
 
 class Looks(NamedTuple):
@@ -73,21 +67,16 @@ def spread_colours(closeness: Any, palette: Sequence[str]) -> list[str]:
 
 
 def kind_looks(
-    kinds: Ints,
-    names: Sequence[str],
-    drawn: Ints,
-    links: tuple[Ints, Ints] | None = None,
-    markers: str = MARKERS,
-    palette: Sequence[str] = COLOURS,
+    kinds: Ints, names: Sequence[str], drawn: Ints, palette: Palette = NODES, links: Links = None
 ) -> Looks:
     """A look of its own for each of the kinds that are commonest among the `drawn` entities.
 
     A kind of -1 is none. Kinds that `links` join get different colours where they can.
     """
-    sizes, counts = (
-        np.bincount(some[some >= 0], minlength=len(names)) for some in (kinds, kinds[drawn])
-    )
-    most = min(int(np.count_nonzero(counts)), len(markers) * len(palette))
+    colours, markers = palette
+    sizes = np.bincount(kinds + 1, minlength=len(names) + 1)[1:]
+    counts = np.bincount(kinds[drawn] + 1, minlength=len(names) + 1)[1:]
+    most = min(int(np.count_nonzero(counts)), len(markers) * len(colours))
     painted = np.argsort(-counts, kind="stable")[:most]
     places = np.full(len(names) + 1, most)
     places[painted] = np.arange(most)
@@ -97,9 +86,9 @@ def kind_looks(
     # The constant spreads the uses evenly, so that no colour runs out of shapes.
     closeness = np.maximum(joined, joined.T)[:most, :most] + 0.3
     keys, uses = [], Counter[str]()
-    for kind, colour in zip(painted, spread_colours(closeness, palette), strict=True):
+    for kind, colour in zip(painted, spread_colours(closeness, colours), strict=True):
         if uses[colour] == len(markers):
-            colour = min(palette, key=uses.__getitem__)
+            colour = min(colours, key=uses.__getitem__)
         text = f"{fitted(names[kind], KEY_ROOM)} ({sizes[kind]:,})"
         keys.append(Key(text, colour, markers[uses[colour]]))
         uses[colour] += 1
@@ -107,12 +96,7 @@ def kind_looks(
 
 
 def attribute_looks(
-    attributes: pd.DataFrame,
-    name: str,
-    drawn: Ints,
-    links: tuple[Ints, Ints] | None = None,
-    markers: str = MARKERS,
-    palette: Sequence[str] = COLOURS,
+    attributes: pd.DataFrame, name: str, drawn: Ints, palette: Palette = NODES, links: Links = None
 ) -> Looks:
     """A look for each value of an attribute, or for each fifth of the values of a measure."""
     if not len(attributes.columns):
@@ -123,7 +107,7 @@ def attribute_looks(
         kinds, names = pd.factorize(values.astype("str"), sort=True)
         if names.str.fullmatch(r"[-\d.]+|True|False").all():  # a bare number would say nothing
             names = f"{name} " + names
-        return kind_looks(kinds, names, drawn, links, markers, palette)
+        return kind_looks(kinds, names, drawn, palette, links)
     fifths = (values.rank(method="min") - 1) * len(RAMP) // values.count()
     spans = values.groupby(fifths).agg(["min", "max", "size"])
     keys = [

@@ -4,14 +4,12 @@ Text is measured before anything is drawn, so keeping labels apart is plain geom
 maps get their labels here too.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from matplotlib.collections import PathCollection
@@ -20,24 +18,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
-from ...analytics._util.arrays import Flags, Floats
-from ..style import INK, Picture, current_page
-
-__all__ = [
-    "COMPASS",
-    "LINE",
-    "Circles",
-    "Key",
-    "LabelRoom",
-    "Sheet",
-    "Spot",
-    "abridged",
-    "drawing_room",
-    "fitted",
-    "tint",
-    "width_of",
-    "wrapped",
-]
+from ..analytics._util.arrays import Flags, Floats
+from .style import INK, PAGE, Page, Picture
 
 SIZE = 7.0  # of labels
 LINE = 9.5  # from one line of labels to the next
@@ -45,6 +27,7 @@ CAPTION_SIZE, CAPTION_LINE = 8.0, 11.0
 TITLE_SIZE, TITLE_LINE = 10.0, 13.5
 MARGIN = 10.0
 LEAST_WIDTH = 330.0
+NAME_ROOM = 110.0
 KEY_INDENT, KEY_GAP = 11.0, 12.0
 LONGEST_TEXT = 120  # characters; no label has room for more
 SLACK = 1.04  # hinting can make text a little wider than its outlines
@@ -58,6 +41,21 @@ POINTER_DOTS, DOT = 14, np.array([1.5, 1.5])  # a pointer claims room as this ma
 LEAST_DISC_RADIUS = 8.0  # a smaller circle is a dot
 RIM_OVERLAP = 4.0  # how far a disc's label reaches into it
 MOST_COST = 7.0  # a label that would hide more is left out, unless it is needed
+
+
+class Circles(NamedTuple):
+    centres: Floats
+    radii: Floats
+
+    def without(self, at: int) -> Self:
+        return type(self)(np.delete(self.centres, at, axis=0), np.delete(self.radii, at))
+
+
+class Spot(NamedTuple):
+    """The middle of a label, and the two ends of the line that leads to it, if it needs one."""
+
+    middle: Floats
+    pointer: Floats | None = None
 
 
 class Key(NamedTuple):
@@ -103,72 +101,55 @@ def tint(colour: str, strength: float) -> tuple[float, ...]:
     return tuple(1 - strength * (1 - part) for part in to_rgb(colour))
 
 
-def _flowed(widths: Sequence[float], room: float) -> list[tuple[int, float]]:
-    """The line of each of a row of things that wraps, and its place on that line."""
-    places, line, x = [], 0, 0.0
-    for width in widths:
-        if x and x + width > room:
-            line, x = line + 1, 0.0
-        places.append((line, x))
-        x += width
-    return places
-
-
 def wrapped(text: str, room: float, size: float) -> list[str]:
-    words = [fitted(word, room, size) for word in text.split()]
-    widths = [width_of(word, size) + size / 3 for word in words]
-    lines: dict[int, list[str]] = {}
-    for word, (line, _) in zip(words, _flowed(widths, room), strict=True):
-        lines.setdefault(line, []).append(word)
-    return [" ".join(line) for line in lines.values()]
+    lines: list[str] = []
+    for word in (fitted(word, room, size) for word in text.split()):
+        if lines and width_of(longer := f"{lines[-1]} {word}", size) <= room:
+            lines[-1] = longer
+        else:
+            lines.append(word)
+    return lines
 
 
-class _Surround(NamedTuple):
+class _Surround:
     """The title and the caption above a drawing, and the legend below it."""
 
-    titles: list[str]
-    lines: list[str]
-    keys: list[Key]
-    places: list[tuple[int, float]]  # of the keys
+    def __init__(self, title: str, caption: str, keys: Sequence[Key], room: float) -> None:
+        page, seen = PAGE.get(Page()), Counter[str]()
+        self.titles = wrapped(title if page.title is None else page.title, room, 1.15 * TITLE_SIZE)
+        self.lines = wrapped(caption, room, CAPTION_SIZE) if page.caption else []
+        text = TITLE_LINE * len(self.titles) + CAPTION_LINE * len(self.lines)
+        self.above = text + 8 if text else 0
 
-    @staticmethod
-    def of(title: str, caption: str, keys: Sequence[Key], room: float) -> _Surround:
-        page, seen, distinct = current_page(), Counter[str](), []
+        distinct = []
         for key in keys:  # names can be alike, or become so when they are cut
             seen[key.text] += 1
             number = f" [{seen[key.text]}]" if seen[key.text] > 1 and not key.tag else ""
             distinct.append(key._replace(text=key.text + number))
+        widths = {key: KEY_INDENT + width_of(key.text) + KEY_GAP for key in distinct}
         # Bridges' entry is long, and should not widen the columns of the others.
-        widths = [KEY_INDENT + width_of(key.text) + KEY_GAP for key in distinct]
-        column = max(
-            (w for w, key in zip(widths, keys, strict=True) if key.marker != "D"), default=1
-        )
-        places = _flowed([column * math.ceil(w / column) for w in widths], room + KEY_GAP)
-        titles = wrapped(title if page.title is None else page.title, room, 1.15 * TITLE_SIZE)
-        lines = wrapped(caption, room, CAPTION_SIZE) if page.caption else []
-        return _Surround(titles, lines, distinct, places)
-
-    @property
-    def above(self) -> float:
-        text = TITLE_LINE * len(self.titles) + CAPTION_LINE * len(self.lines)
-        return text + 8 if text else 0
-
-    @property
-    def below(self) -> float:
-        return CAPTION_LINE * (self.places[-1][0] + 2) if self.keys else 0
+        column = max((widths[key] for key in distinct if key.marker != "D"), default=1)
+        self.keys, line, x = [], 0, 0.0  # each key with its line, and its place on that line
+        for key in distinct:
+            width = column * math.ceil(widths[key] / column)
+            if x and x + width > room + KEY_GAP:
+                line, x = line + 1, 0.0
+            self.keys.append((key, line, x))
+            x += width
+        self.below = CAPTION_LINE * (line + 2) if keys else 0
 
 
 def drawing_room(
     width: float, height: float, title: str, caption: str, keys: Sequence[Key] = ()
 ) -> tuple[float, float]:
     """The room that the page's size leaves for a drawing, which would otherwise have this much."""
-    page = current_page()
+    page = PAGE.get(Page())
     if page.width is None:
         return width, height
     room = page.width - 2 * MARGIN
     if page.height is None:
         return room, height * room / width
-    surround = _Surround.of(title, caption, keys, room)
+    surround = _Surround(title, caption, keys, room)
     return room, max(page.height - 2 * MARGIN - surround.above - surround.below, room / 4)
 
 
@@ -181,12 +162,13 @@ class Sheet:
     def __init__(
         self, width: float, height: float, title: str, caption: str, keys: Sequence[Key] = ()
     ) -> None:
-        page = current_page()
+        page = PAGE.get(Page())
         room = max(width, page.width - 2 * MARGIN if page.width else LEAST_WIDTH)
-        surround = _Surround.of(title, caption, keys, room)
+        surround = _Surround(title, caption, keys, room)
         left, top, bottom = (width - room) / 2, -surround.above, height + surround.below
 
         inches = (room + 2 * MARGIN) / 72, (bottom - top + 2 * MARGIN) / 72
+        self.room = LabelRoom(np.array([width, height]))
         self.figure = Picture(figsize=inches)
         self.figure.set_label(f"{page.title or title}. {caption}")
         self.axes = self.figure.add_axes((0, 0, 1, 1))
@@ -199,7 +181,7 @@ class Sheet:
             top += TITLE_LINE
         for line, text in enumerate(surround.lines):
             self.write(left, top + 3 + CAPTION_LINE * line, text, CAPTION_SIZE, color="#555555")
-        for key, (line, x) in zip(surround.keys, surround.places, strict=True):
+        for key, line, x in surround.keys:
             y = height + CAPTION_LINE * (line + 1.5)
             if key.tag:
                 self.tag(left + x + 3, y, key.tag, key.colour, size=6)
@@ -212,12 +194,15 @@ class Sheet:
         box = {"boxstyle": "round,pad=0.2", "fc": tint(colour, 0.35), "ec": colour, "lw": 0.7}
         self.write(x, y, text, size, ha="center", weight="bold", bbox=box)
 
-    def label(self, spot: Spot, text: str, bold: bool = False) -> None:
-        """A name on a pale ground."""
-        self.point_to(spot)
-        box = {"boxstyle": "round,pad=0.08", "fc": (1, 1, 1, 0.8), "ec": "none"}
-        x, y = spot.middle
-        self.write(x, y, text, ha="center", weight="bold" if bold else "normal", bbox=box)
+    def name(self, dots: Circles, at: int, name: str, bold: bool = False) -> None:
+        """Write a name on a pale ground beside one of the dots, if there is room."""
+        text = fitted(name, NAME_ROOM)
+        size = np.array([width_of(text, bold=bold) + 4, LINE])
+        if spot := self.room.beside(dots, at, size):
+            self.point_to(spot)
+            box = {"boxstyle": "round,pad=0.08", "fc": (1, 1, 1, 0.8), "ec": "none"}
+            x, y = spot.middle
+            self.write(x, y, text, ha="center", weight="bold" if bold else "normal", bbox=box)
 
     def point_to(self, spot: Spot) -> None:
         if spot.pointer is not None:
@@ -249,18 +234,6 @@ class Sheet:
         self.axes.add_collection(lines, autolim=False)
 
 
-class Circles(NamedTuple):
-    centres: Floats
-    radii: Floats
-
-
-class Spot(NamedTuple):
-    """The middle of a label, and the two ends of the line that leads to it, if it needs one."""
-
-    middle: Floats
-    pointer: Floats | None = None
-
-
 class LabelRoom:
     """What is free of a frame. Each label takes the cheapest spot that is left."""
 
@@ -289,10 +262,9 @@ class LabelRoom:
         self.claim(spots[[best]], size)
         return best
 
-    def beside(
-        self, centre: Floats, radius: float, size: Floats, avoid: Circles, needed: bool = False
-    ) -> Spot | None:
+    def beside(self, circles: Circles, at: int, size: Floats, needed: bool = False) -> Spot | None:
         """A spot beside a dot, or across the top or the bottom of a disc; else further off."""
+        centre, radius = circles.centres[at], circles.radii[at]
         is_disc, far = radius >= LEAST_DISC_RADIUS, REACHES[0] < REACHES
         tips = centre + (radius + REACHES - is_disc * ~far * RIM_OVERLAP)[:, None] * WAYS
         spots = tips + np.clip(2 * WAYS, -1, 1) * size / 2
@@ -300,7 +272,7 @@ class LabelRoom:
         costs = REACHES / 9 + 0.1 * unwanted - 0.02 * WAYS[:, 0]
         pointers = np.linspace(centre + radius * WAYS, tips, POINTER_DOTS, axis=1)
         costs[far & self._taken(pointers, DOT).any(axis=1)] = np.inf
-        best = self.take(spots, size, costs, _without(avoid, centre, radius), needed)
+        best = self.take(spots, size, costs, circles.without(at), needed)
         if best is None:
             return None
         if not far[best]:
@@ -308,23 +280,15 @@ class LabelRoom:
         self.claim(pointers[best], DOT)
         return Spot(spots[best], pointers[best, [0, -1]])
 
-    def upon(
-        self, centre: Floats, radius: float, size: Floats, avoid: Circles, needed: bool = False
-    ) -> Spot | None:
+    def upon(self, discs: Circles, at: int, size: Floats, needed: bool = False) -> Spot | None:
         """The middle of a disc, if a label there stays clear of the others; else a spot beside."""
-        others = _without(avoid, centre, radius)
-        overhang = np.array([size[0] / radius - 3])  # a label may be wider than its disc, a little
-        if self.take(centre[None], size, overhang, others) is None:
-            return self.beside(centre, radius, size, others, needed)
-        return Spot(centre)
+        overhang = size[:1] / discs.radii[at] - 3  # a label may be wider than its disc, a little
+        if self.take(discs.centres[[at]], size, overhang, discs.without(at)) is None:
+            return self.beside(discs, at, size, needed)
+        return Spot(discs.centres[at])
 
     def _taken(self, spots: Floats, size: Floats) -> Flags:
         """Whether a box of this size at each of these spots would overlap one that is claimed."""
         (x, y), (across, down) = self.middles.T, (size + self.sizes).T / 2
         within = (np.abs(spots[..., :1] - x) < across) & (np.abs(spots[..., 1:] - y) < down)
         return np.any(within, axis=-1)
-
-
-def _without(circles: Circles, centre: Floats, radius: float) -> Circles:
-    others = (circles.centres != centre).any(axis=1) | (circles.radii != radius)
-    return Circles(circles.centres[others], circles.radii[others])

@@ -1,1 +1,0 @@
-"""What pictures are made of: the sheet, layouts, labels and colours. It knows of no result."""
