@@ -1,4 +1,4 @@
-"""Overlapping groups, their hierarchy and the people who bridge them, kept in Neo4j.
+"""Overlapping communities at every level, and the people who bridge them, kept in Neo4j.
 
 The public names are listed in `__init__.pyi` and imported on first use, to start quickly.
 """

@@ -67,7 +67,7 @@ def _overlace(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Overlapping groups, their hierarchy and the people who bridge them, kept in Neo4j.
+    """Overlapping communities at every level, and the people who bridge them, kept in Neo4j.
 
     Start with `overlace demo`. With NEO4J_URI set, that server is used; otherwise Overlace runs
     its own.

@@ -19,5 +19,5 @@ def test_the_notebook_runs_and_shows_each_picture_once(db, tmp_path):
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     pictures = [sum("image/png" in out.get("data", {}) for out in cell.outputs) for cell in cells]
     assert pictures == [int(".plot(" in cell.source) for cell in cells]
-    assert sum(pictures) == 6
+    assert sum(pictures) == 2
     assert (tmp_path / "netscience.html").is_file()
