@@ -1,7 +1,5 @@
 """Which format a file is in, and which reader takes it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -18,8 +16,6 @@ from .formats.xml_graphs import read_xml
 from .objects import read_frame
 from .tables.headings import named_ends
 from .tables.layout import read_grid
-
-__all__ = ["BYTE_READERS", "FORMATS", "TEXT_READERS", "find_format", "format_named"]
 
 TEXT_READERS: dict[str, Callable[[str, ReadOptions], Draft]] = {
     "csv": tables.read_delimited,

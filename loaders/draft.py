@@ -12,13 +12,11 @@ import pandas as pd
 from ..analytics._util.arrays import Flags, Ints, marked
 from ..analytics.core.errors import InputError, option
 from ..analytics.core.links import LinkRules
-from ..analytics.core.links.kinds import MAX_KINDS, kind_columns
+from ..analytics.core.links.totals import MAX_KINDS, kind_columns
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from .tables.cells import encode_ids, narrow_type, parse_numbers, quote, refuse_cells
 from .tables.headings import DISTANCES, TYPES, find_column, heading_key
-
-__all__ = ["ColumnChoice", "Draft", "EndChoice", "ReadOptions", "matrix_weights", "numbered_ids"]
 
 ColumnChoice = str | int | None  # a heading, a number from 1, False for none, or None to find it
 EndChoice = ColumnChoice | tuple[str | int, ...]  # an end may take its names from several columns

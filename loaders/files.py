@@ -1,7 +1,5 @@
 """From a path to bytes or text, within the stated limits."""
 
-from __future__ import annotations
-
 import bz2
 import codecs
 import gzip
@@ -12,7 +10,7 @@ import re
 import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from ..analytics.core.errors import InputError, LimitError, option
 
@@ -20,7 +18,6 @@ MAX_BYTES = 1 << 30  # of a file once unpacked
 MAX_DEPTH = 100  # of brackets or elements inside one another
 MAX_DECLARED = 10_000_000  # nodes that a file may announce without listing them
 
-_CHUNK = 1 << 25
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
@@ -92,28 +89,16 @@ def read_bytes(path: Path) -> bytes:
         raise InputError("there is no such file. Check the name and the folder.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"it cannot be opened: {getattr(error, 'strerror', error)}.") from None
-    check_size(len(data))
     for signature, unpacker in _UNPACKERS.items():
         if re.match(signature, data):
             try:
-                data = _unpack(unpacker(io.BytesIO(data)))
+                data = unpacker(io.BytesIO(data)).read(MAX_BYTES + 1)
             except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
                 raise InputError(f"it is damaged or cut short ({error}). Copy it again.") from None
+    check_size(len(data))
     if not data or data.isspace():
         raise InputError("the file is empty.")
     return data
-
-
-def _unpack(stream: IO[bytes]) -> bytes:
-    """Measure a long stream before keeping it, so that refusing one takes little memory."""
-    start = stream.read(_CHUNK)
-    if len(start) < _CHUNK:
-        check_size(len(start))
-        return start
-    while stream.read(_CHUNK):
-        check_size(stream.tell())
-    stream.seek(0)
-    return stream.read()
 
 
 def decode_text(data: bytes, encoding: str | None = None) -> tuple[str, str]:
@@ -124,9 +109,8 @@ def decode_text(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     decoded = UnicodeDammit(data, chosen, user_encodings=["utf-8", "cp1252"])
     text, found = decoded.unicode_markup, decoded.original_encoding
     if encoding and found != encoding:
-        raise InputError(
-            f"it is not text in {encoding}. Give another {option('encoding')}, or none."
-        )
+        advice = f"Give another {option('encoding')}, or none."
+        raise InputError(f"it is not text in {encoding}. {advice}")
     if text is None or found is None or decoded.contains_replacement_characters or "\0" in text:
         raise InputError(
             "it is not text in UTF-8, UTF-16 or Windows-1252, or it holds NUL characters. "

@@ -1,7 +1,5 @@
 """What graph files and graph objects share: nodes with keys, and links that refer to them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain

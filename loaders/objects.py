@@ -1,7 +1,5 @@
 """Python objects: frames, arrays, lists of pairs, and the graphs of other libraries."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -20,8 +18,6 @@ from .tables.headings import find_heading, named_ends
 from .tables.layout import read_table
 from .tables.matrix import MatrixLayout, cell_values, from_cells, matrix_labels, matrix_layout
 from .tables.neo4j import graph_elements, holds_elements, read_elements
-
-__all__ = ["read_frame", "read_object"]
 
 
 def read_object(data: Any, options: ReadOptions) -> tuple[str, Draft]:

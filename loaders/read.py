@@ -1,7 +1,5 @@
 """`read`: any file or Python object to a network."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

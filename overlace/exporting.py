@@ -1,7 +1,5 @@
 """What `Database.export` writes for each choice of analysis and format."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace as with_fields

@@ -13,7 +13,7 @@ from .._util.arrays import Flags, Floats, Ints
 from .._util.checks import number
 from .._util.progress import log
 from ..core.errors import InputError, LimitError, option
-from ..core.links.dates import as_time, dated_rows, in_period
+from ..core.links.totals import as_time, dated_rows, in_period
 from ..core.network import Network
 from ..core.result import counted
 

@@ -1,7 +1,5 @@
 """Groups that a method found, whose ids and names come from their members."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,13 +1,11 @@
 """What one-mode and two-mode networks share: entities with ids, names and attributes."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -17,18 +15,44 @@ from .ids import Id, IdList, as_text, locate, sorted_ids
 from .links import LoadReport
 from .result import Result
 
-__all__ = ["Entities", "FlatGraph", "Side", "Time", "beside", "labelled_rows", "names_in"]
+if TYPE_CHECKING:
+    import igraph
+    import networkx
 
 Time = date | np.datetime64 | str | float
 
 
+def avoiding(attributes: pd.DataFrame, taken: Iterable[str]) -> pd.DataFrame:
+    """The attributes, with a suffix on each name that is taken or that came before."""
+    names = list(taken)
+    start = len(names)
+    for name in attributes:
+        while name in names:
+            name = f"{name}_attribute"
+        names.append(name)
+    return attributes.set_axis(names[start:], axis=1)
+
+
 def beside(columns: dict[str, Any], attributes: pd.DataFrame) -> pd.DataFrame:
     """A table of `columns` and then `attributes`, whose names gain a suffix where they clash."""
-    for key, values in attributes.items():
-        while key in columns:
-            key = f"{key}_attribute"
-        columns = {**columns, key: values.array}
-    return pd.DataFrame(columns)
+    others = {name: values.array for name, values in avoiding(attributes, columns).items()}
+    return pd.DataFrame(columns | others)
+
+
+def _plain_values(column: pd.Series) -> list[Any]:
+    """Python's own values, with None for a missing one."""
+    cells = zip(column.tolist(), column.isna().tolist(), strict=True)
+    return [None if absent else value for value, absent in cells]
+
+
+def records_of(table: pd.DataFrame, count: int) -> list[dict[str, Any]]:
+    """Each row as a dict of the plain values that it has."""
+    records: list[dict[str, Any]] = [{} for _ in range(count)]
+    for name, column in table.items():
+        for record, value in zip(records, _plain_values(column), strict=True):
+            if value is not None:
+                record[name] = value
+    return records
 
 
 def labelled_rows(ids: IdList, attributes: pd.DataFrame | None) -> tuple[pd.DataFrame, Ints]:
@@ -105,6 +129,63 @@ class Entities(Result):
         """
         return locate(entities, self.ids, self.names, "entity")
 
+    @property
+    def positive(self) -> Self:
+        """The same, with only the links, kinds or memberships of positive weight.
+
+        Communities, hierarchies, projections and lattices are all read from this.
+        """
+        return self._without_negatives or self
+
+    @cached_property
+    @abstractmethod
+    def _without_negatives(self) -> Self | None:
+        """None if there is nothing to leave out: a cached `self` would delay freeing the arrays."""
+
     @abstractmethod
     def _flattened(self, reserved: Sequence[str]) -> FlatGraph:
         """As one graph. If it is two-mode, attributes with `reserved` names gain a suffix."""
+
+    def to_networkx(self) -> "networkx.Graph":
+        """Convert to NetworkX, keyed by id, with every attribute.
+
+        With two modes, `bipartite` is 0 for entities and 1 for groups. If an entity and a group
+        share an id, all keys are ("entity", id) and ("group", id).
+        """
+        import networkx
+
+        sides, sources, targets, links, _ = self._flattened(reserved=("bipartite",))
+        keys = [key for side in sides for key in side.attributes.index.tolist()]
+        if len(set(keys)) < len(keys):
+            keys = [(side.role, key) for side in sides for key in side.attributes.index.tolist()]
+        tables = [side.attributes for side in sides]
+        if len(sides) > 1:
+            tables = [table.assign(bipartite=number) for number, table in enumerate(tables)]
+        graph = networkx.Graph()
+        records = [record for table in tables for record in records_of(table, len(table))]
+        graph.add_nodes_from(zip(keys, records, strict=True))
+        ends = ([keys[position] for position in end.tolist()] for end in (sources, targets))
+        graph.add_edges_from(zip(*ends, records_of(links, len(sources)), strict=True))
+        return graph
+
+    def to_igraph(self) -> "igraph.Graph":
+        """Convert to igraph, with every attribute. The ids are in the vertex attribute `id`.
+
+        With two modes, the groups follow the entities, and have `type` True.
+        """
+        import igraph
+
+        sides, sources, targets, links, _ = self._flattened(reserved=("type",))
+        tables = []
+        for side in sides:
+            ours = {"id": side.attributes.index, "name": side.names}
+            table = beside(ours, side.attributes.drop(columns="name", errors="ignore"))
+            if len(sides) > 1:
+                table["type"] = side.role == "group"
+            tables.append(table.astype(object))
+        nodes = pd.concat(tables)
+        graph = igraph.Graph(len(nodes), np.column_stack([sources, targets]).astype(np.int64))
+        for items, table in ((graph.vs, nodes), (graph.es, links)):
+            for name, column in table.items():
+                items[name] = _plain_values(column)
+        return graph

@@ -4,16 +4,6 @@ import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-__all__ = [
-    "InputError",
-    "LimitError",
-    "OverlaceError",
-    "ServerError",
-    "StoreError",
-    "option",
-    "worded_for_command",
-]
-
 # While a command runs: for each of its parameters, the words that say False, such as "--no-header".
 _command_options: dict[str, str] = {}
 

@@ -1,7 +1,5 @@
 """The ids of entities and groups: their fixed order, and looking one up by id or name."""
 
-from __future__ import annotations
-
 import difflib
 import unicodedata
 from collections.abc import Iterable, Sequence

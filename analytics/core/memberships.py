@@ -1,7 +1,5 @@
 """The data of a two-mode network: entities, groups, and who is a member of which."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,14 +9,11 @@ import numpy as np
 import pandas as pd
 
 from .._util.arrays import Flags, Ints, Rows
-from .conversion import to_igraph, to_networkx
-from .entities import Entities, FlatGraph, Side, beside, names_in
+from .entities import Entities, FlatGraph, Side, avoiding, beside, names_in
 from .ids import Id, locate
 from .result import counted
 
 if TYPE_CHECKING:
-    import igraph
-    import networkx
     from scipy.sparse import csr_array
 
 __all__ = ["Memberships"]
@@ -64,17 +59,8 @@ class Memberships(Entities):
             return np.ones(self.n_memberships, bool)
         return ~(self.membership_attributes["weight"].to_numpy(np.float64) <= 0)
 
-    @property
-    def positive(self) -> Self:
-        """The same entities and groups, without the memberships of weight 0 or less.
-
-        Communities, hierarchies, projections and lattices are all read from this.
-        """
-        return self._without_negatives or self
-
     @cached_property
     def _without_negatives(self) -> Self | None:
-        """None if there is nothing to leave out: a cached `self` would delay freeing the arrays."""
         kept = self._is_positive
         if kept.all():
             return None
@@ -137,32 +123,17 @@ class Memberships(Entities):
         """All that is known of the groups, indexed by id."""
         return self.group_attributes.set_axis(self.group_ids)
 
-    def to_scipy(self) -> csr_array:
+    def to_scipy(self) -> "csr_array":
         """Convert to a sparse matrix of weights, or else ones: `ids` by `group_ids`."""
         matrix = self.members.to_scipy(self.n_entities)
         if "weight" in self.membership_attributes:
             matrix.data = self.membership_attributes["weight"].to_numpy(np.float64)
         return matrix.T.tocsr()
 
-    def to_igraph(self) -> igraph.Graph:
-        """Convert to igraph, with every attribute. The ids are in the vertex attribute `id`.
-
-        The groups follow the entities, and have `type` True.
-        """
-        return to_igraph(self)
-
-    def to_networkx(self) -> networkx.Graph:
-        """Convert to NetworkX, with every attribute.
-
-        Nodes are keyed by id, with `bipartite` 0 for entities and 1 for groups. If an entity and a
-        group share an id, all keys are ("entity", id) and ("group", id).
-        """
-        return to_networkx(self)
-
     def _flattened(self, reserved: Sequence[str]) -> FlatGraph:
         sides = [
-            Side("entity", _avoiding(self.attributes, reserved), self.names),
-            Side("group", _avoiding(self._group_table(), reserved), self.group_names),
+            Side("entity", avoiding(self.attributes, reserved), self.names),
+            Side("group", avoiding(self._group_table(), reserved), self.group_names),
         ]
         groups = self.members.owners() + self.n_entities
         return FlatGraph(sides, self.members.items, groups, self.membership_attributes)
@@ -179,9 +150,3 @@ class Memberships(Entities):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.size_in_words}>"
-
-
-def _avoiding(attributes: pd.DataFrame, reserved: Sequence[str]) -> pd.DataFrame:
-    """The attributes, with a suffix on each whose name is reserved."""
-    placeholders = dict.fromkeys(reserved, range(len(attributes)))
-    return beside(placeholders, attributes).drop(columns=list(reserved)).set_axis(attributes.index)

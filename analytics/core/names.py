@@ -1,7 +1,5 @@
 """Ids and names for sets of entities: computed groups, clusters and concepts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,19 +11,6 @@ import pyarrow.compute as pc
 from .._util.arrays import Flags, Floats, Ints, Rows, Words, hash_words, offsets_of, row_sums
 from .ids import as_text
 from .network import Network
-
-__all__ = [
-    "added_columns",
-    "id_words",
-    "join_names",
-    "names_around",
-    "numbered",
-    "renamed",
-    "set_ids",
-    "shortened",
-    "to_base32",
-    "unique_names",
-]
 
 FIRST_LISTED = 4  # a name starts with at most this many members,
 MOST_LISTED = 6  # and grows to at most this many

@@ -11,17 +11,14 @@ import numpy as np
 import pandas as pd
 
 from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of, unpack_pairs
-from .conversion import to_igraph, to_networkx
 from .entities import Entities, FlatGraph, Side, Time, beside, labelled_rows
 from .errors import InputError
 from .ids import Id, IdList
 from .links import LinkRules, links_between, simple_links
-from .links.kinds import KIND_PREFIX, kind_columns, kind_weights
+from .links.totals import KIND_PREFIX, kind_columns, kind_weights
 from .result import counted
 
 if TYPE_CHECKING:
-    import igraph
-    import networkx
     from scipy.sparse import csr_array
 
 __all__ = ["Network", "one_mode"]
@@ -45,11 +42,6 @@ class Network(Entities):
         attribute `label` for what sort of thing it is.
     report : LoadReport
         What reading did to the input.
-
-    Examples
-    --------
-    >>> ol.read("karate.gml")
-    <Network: 34 entities, 78 links>
     """
 
     sources: Ints
@@ -235,14 +227,10 @@ class Network(Entities):
             things=things,
         )
 
-    @property
-    def positive(self) -> Network:
-        """The same entities with only the links and kinds of positive weight, to seek groups in."""
-        return (self.weighted and self._without_negatives) or self
-
     @cached_property
     def _without_negatives(self) -> Network | None:
-        """None if there is nothing to leave out: a cached `self` would delay freeing the arrays."""
+        if not self.weighted:
+            return None
         kept, kinds = self.weights > 0, self.kinds
         if kept.all() and not (kinds < 0).any(axis=None):
             return None
@@ -264,14 +252,6 @@ class Network(Entities):
         """Convert to a symmetric sparse matrix of weights, in the order of `ids`."""
         upper = self._upper_triangle(self.weights)
         return (upper + upper.T).tocsr()
-
-    def to_igraph(self) -> igraph.Graph:
-        """Convert to igraph, with every attribute. The vertex attribute `id` holds `ids`."""
-        return to_igraph(self)
-
-    def to_networkx(self) -> networkx.Graph:
-        """Convert to NetworkX, keyed by id, with every attribute."""
-        return to_networkx(self)
 
     def _flattened(self, reserved: Sequence[str]) -> FlatGraph:
         side = Side("entity", self.attributes, self.names)

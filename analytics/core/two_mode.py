@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Ints, Rows, marked, offsets_of, unpack_pairs
+from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of, pair_keys, unpack_pairs
 from .._util.checks import number, one_of, whole_number
+from .._util.progress import progress
 from ..comparison.enrichment import SIGNIFICANT, enrichment, names_by
 from ..comparison.known import Known
 from ..comparison.scores import compare
 from ..hierarchy.readings import LARGE, Readings
-from .conversion import project
 from .entities import Time, labelled_rows
+from .errors import LimitError
 from .ids import IdList
 from .links import LinkRules, links_between, simple_memberships
 from .network import Network
 
 __all__ = ["LARGE", "AnyNetwork", "TwoModeNetwork"]
+
+PAIRS_PER_LINK = 40  # a projection may visit this many pairs for each link that it may keep
+PAIRS_PER_BLOCK = 1 << 23
+TOLERANCE = 1e-12  # ten tenths reach a minimum weight of 1, though their sum in floats does not
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -118,7 +124,7 @@ class TwoModeNetwork(Readings):
         """
         one_of("onto", onto, ["entities", "groups"])
         side = self.positive if onto == "entities" else self.positive.transposed()
-        sources, targets, weights = project(
+        sources, targets, weights = _projected(
             side.members,
             side.n_entities,
             newman=one_of("weight", weight, ["count", "newman"]) == "newman",
@@ -238,3 +244,42 @@ class TwoModeNetwork(Readings):
 
 
 AnyNetwork = Network | TwoModeNetwork
+
+
+def _projected(
+    members: Rows, n: int, *, newman: bool, min_weight: float, max_links: int
+) -> tuple[Ints, Ints, Floats]:
+    """The sorted pairs among n entities that share a row of `members`, and their weights."""
+    # Summing in order of size makes the rounding independent of the order of the groups.
+    members = members.take(np.argsort(members.sizes(), kind="stable"))
+    sizes = members.sizes()
+    shares = 1 / np.maximum(sizes - 1, 1) if newman else np.ones(len(sizes))
+    pairs = sizes * (sizes - 1) // 2
+    unfiltered = int(pairs[shares >= min_weight].sum())  # these pass on one shared group alone
+    too_many = LimitError(
+        f"The projection would link up to {int(pairs.sum()):,} pairs, in cliques of "
+        f"up to {int(sizes.max(initial=0)):,}, and the limit is {max_links:,} links. "
+        "Project onto the other side, leave out the largest, or raise min_weight or max_links."
+    )
+    if min(unfiltered, n * (n - 1) // 2) > max_links or pairs.sum() > PAIRS_PER_LINK * max_links:
+        raise too_many
+
+    by_group = members.to_scipy(n)
+    by_entity = by_group.T.tocsr()
+    work = np.cumsum(by_entity @ sizes)
+    by_entity.data = shares[by_entity.indices]
+    cuts = np.flatnonzero(np.diff(work // PAIRS_PER_BLOCK)) + 1
+    blocks, count = [], 0
+    with progress("Projecting", n) as advance:
+        for start, stop in pairwise([0, *cuts.tolist(), n]):
+            block = by_entity[start:stop] @ by_group
+            sources = np.repeat(np.arange(start, stop, dtype=np.int32), np.diff(block.indptr))
+            kept = (sources < block.indices) & (block.data >= min_weight * (1 - TOLERANCE))
+            blocks.append((sources[kept], block.indices[kept].astype(np.int32), block.data[kept]))
+            count += int(kept.sum())
+            if count > max_links:
+                raise too_many
+            advance(stop - start)
+    sources, targets, weights = (np.concatenate(column) for column in zip(*blocks, strict=True))
+    order = np.argsort(pair_keys(sources, targets))
+    return sources[order], targets[order], weights[order]

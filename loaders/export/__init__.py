@@ -1,7 +1,5 @@
 """`export`: a network or a result to files that other tools open."""
 
-from __future__ import annotations
-
 import filecmp
 import gzip
 import os
@@ -27,11 +25,19 @@ from ...analytics.core.network import Network
 from ...analytics.core.result import Result
 from ...analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from ..files import companion_path, path_of, plain_name
-from ..tables.ends import could_be_misread
+from ..tables.edges import could_be_misread
 from ..tables.headings import TIMES, WEIGHTS, find_heading
 from . import results as shapes
-from .columns import check_ids, describe_losses, write_csv, write_parquet
-from .graphs import write_context, write_gmt, write_graphml, write_hif
+from .writers import (
+    check_ids,
+    describe_losses,
+    write_context,
+    write_csv,
+    write_gmt,
+    write_graphml,
+    write_hif,
+    write_parquet,
+)
 
 __all__ = ["FORMATS", "export"]
 
@@ -89,8 +95,7 @@ def export(
     target = path_of(path)
     kind = (format or Path(plain_name(target).replace(".hif.json", ".hif")).suffix[1:]).lower()
     kind = one_of("format" if format else f"The extension of {target}", kind, FORMATS)
-    networks = [it for it in (thing, getattr(thing, "network", None)) if isinstance(it, AnyNetwork)]
-    inputs = [*(file for it in networks for file in it.report.files), *map(path_of, protect)]
+    inputs = [*_files_behind(thing), *map(path_of, protect)]
     with progress(f"Writing {target.name}"):
         content = _content(thing, kind, results, hierarchy=hierarchy)
         graph = content._flattened(()) if isinstance(content, AnyNetwork) else None
@@ -106,6 +111,16 @@ def export(
     if getattr(content, "things", None) is not None:
         log.warning("%s: shared things are left out. Export the network's `things`.", target.name)
     return list(writers)
+
+
+def _files_behind(thing: Any) -> Iterator[Path]:
+    """The files that a network was read from, or the network behind a result or its levels."""
+    if isinstance(thing, AnyNetwork):
+        yield from thing.report.files
+    held = thing if isinstance(thing, tuple | list) else ()
+    for it in (*held, getattr(thing, "network", None), getattr(thing, "context", None)):
+        if isinstance(it, Result):
+            yield from _files_behind(it)
 
 
 def _is_given(thing: Any) -> bool:

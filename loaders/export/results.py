@@ -1,7 +1,5 @@
 """Results in the shapes that other programs draw: columns beside a network, and directed graphs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -63,16 +61,15 @@ def _group_columns(result: Any, one: str, many: str) -> pd.DataFrame:
 
 def _community_columns(communities: Any) -> pd.DataFrame:
     table = _group_columns(communities, "community", "communities")
-    names = pd.Series(communities.group_names, communities.group_ids)
-    own = communities.main.where(table["communities"] > 0)  # `main` is the nearest, for others
-    table.insert(0, "community", own.map(names))
-    table.insert(1, "community_id", own)
-    table.insert(2, "community_nearby", communities.main.map(names))
     for level in communities.levels:
-        if level.level != communities.level:
-            table[f"level_{level.level}"] = level.main.map(
-                pd.Series(level.group_names, level.group_ids)
-            )
+        names = pd.Series(level.group_names, level.group_ids)
+        own = level.main.where(level.groups.sizes() > 0)  # `main` is the nearest, for others
+        if level.level == communities.level:
+            table.insert(0, "community", own.map(names))
+            table.insert(1, "community_id", own)
+            table.insert(2, "community_nearby", level.main.map(names))
+        else:
+            table[f"level_{level.level}"] = own.map(names)
     return table
 
 

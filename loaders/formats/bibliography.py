@@ -1,7 +1,5 @@
 """BibTeX, RIS and Web of Science's tagged text, as authors by papers."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 
@@ -11,8 +9,6 @@ from ..graphs import frame_of
 from ..tables.cells import quote
 from ..tables.header import InputTable
 from ..tables.layout import read_table
-
-__all__ = ["read_bibtex", "read_ris", "read_web_of_science"]
 
 _NOBODY = ("others", "[Anonymous]")  # stand where an author's name would
 
@@ -48,9 +44,7 @@ def read_bibtex(text: str, options: ReadOptions) -> Draft:
         fields = {field.key.lower(): str(field.value) for field in entry.fields}
         names = split_multiple_persons_names(fields.get("author", ""))
         fields["journal"] = fields.get("journal") or fields.get("booktitle", "")
-        paper: dict[str, Any] = {
-            it: plain(fields.get(it, "")) for it in ("title", "journal", "doi")
-        }
+        paper = {it: plain(fields.get(it, "")) for it in ("title", "journal", "doi")}
         # `Ann Lee` and `Lee, Ann` are one author.
         authors = [plain(name_parts(it, strict=False).merge_last_name_first) for it in names]
         year = fields.get("year") or fields.get("date")
@@ -74,9 +68,7 @@ def _read_tagged(text: str, options: ReadOptions, parser: str, tags: dict[str, s
 
     reader = getattr(rispy, parser)
     every_tag = {tag: tag for tag in (*reader.DEFAULT_MAPPING, *" ".join(tags.values()).split())}
-    text = re.sub(
-        "(?m)^(..  )[\u2013\u2014]", r"\1-", text.replace("\xa0", " ")
-    )  # as Word retypes it
+    text = re.sub("(?m)^(..  )[\u2013\u2014]", r"\1-", text.replace("\xa0", " "))  # Word's dashes
     lines = "\n".join(line for line in text.split("\n") if line.strip())
     lists = tags["authors"].split()
     try:
@@ -89,13 +81,11 @@ def _read_tagged(text: str, options: ReadOptions, parser: str, tags: dict[str, s
             f"it starts {started:,} records and ends {len(records):,} with ER. "
             "The file may be cut short."
         )
-    papers = [
-        {
-            name: next((record[tag] for tag in choices.split() if record.get(tag)), None)
-            for name, choices in tags.items()
-        }
-        for record in records
-    ]
+
+    def field(record: dict[str, Any], choices: str) -> Any:
+        return next((record[tag] for tag in choices.split() if record.get(tag)), None)
+
+    papers = [{name: field(it, choices) for name, choices in tags.items()} for it in records]
     return _authors_by_papers(papers, options)
 
 

@@ -1,7 +1,5 @@
 """GML, keeping integers exact and nested values whole."""
 
-from __future__ import annotations
-
 import html
 import re
 from typing import Any
@@ -11,8 +9,6 @@ from ..draft import Draft, ReadOptions
 from ..files import check_depth
 from ..graphs import GraphRecords, labels_as_ids
 from ..tables.cells import quote
-
-__all__ = ["read_gml"]
 
 # A key with its value (a string, an opening bracket, an integer or another word), a closing
 # bracket, a comment, or else something that GML does not allow.

@@ -1,8 +1,6 @@
 """JSON: the node-link forms of D3, NetworkX, Cytoscape, Graphology and VOSviewer; HIF; the
 exports of APOC and Browser; and rows."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import replace
@@ -21,8 +19,6 @@ from ..tables.header import InputTable
 from ..tables.layout import read_table
 from ..tables.neo4j import graph_elements, read_apoc_lines, read_elements
 from ..tables.nodes import indexed_by_id, join_nodes
-
-__all__ = ["read_json"]
 
 Record = dict[str, Any]
 

@@ -1,7 +1,5 @@
 """Formats with a list on each line: neighbours, groups, transactions, SIF and contexts."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

@@ -1,8 +1,6 @@
 """The formats that declare how many nodes they have, and link them by their numbers:
 Matrix Market, Pajek and UCINET's DL, each with lists or a matrix, in one or two modes."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -17,8 +15,6 @@ from ..files import declared_count
 from ..graphs import labels_as_ids
 from ..tables.cells import matrix_values, node_positions, parse_numbers, quote, refuse_cells
 from ..tables.delimited import Grid, split_lines
-
-__all__ = ["read_dl", "read_matrix_market", "read_pajek"]
 
 _BANNER = re.compile(
     r"\s*%+ ?MatrixMarket\s+matrix\s+(coordinate|array)\s+(?:pattern|integer|real|double)"
@@ -71,9 +67,8 @@ def read_matrix_market(text: str, options: ReadOptions) -> Draft:
         mirror = np.flatnonzero(rows != columns)
         rows, columns = np.append(rows, columns[mirror]), np.append(columns, rows[mirror])
         values = np.append(values, values[mirror])
-    draft = Draft.of_ends(
-        (rows, numbered_ids(n_rows)), (columns, numbered_ids(n_columns)), two_mode
-    )
+    row_ids, column_ids = numbered_ids(n_rows), numbered_ids(n_columns)
+    draft = Draft.of_ends((rows, row_ids), (columns, column_ids), two_mode)
     return replace(draft, links=matrix_weights(values), directed=not symmetric)
 
 
@@ -120,9 +115,8 @@ def _pajek_link_data(links: pd.DataFrame) -> pd.DataFrame:
     weights = links.reindex(columns=["weight"])["weight"]
     repeated = links[weights.notna()].duplicated(["source", "target"]).any()
     data = links.drop(columns=["source", "target", "weight"], errors="ignore")
-    return (
-        data.assign(weight=weights.fillna(1)) if repeated or (weights.dropna() != 1).any() else data
-    )
+    weighted = repeated or (weights.dropna() != 1).any()
+    return data.assign(weight=weights.fillna(1)) if weighted else data
 
 
 def read_pajek(text: str, options: ReadOptions) -> Draft:
@@ -134,9 +128,7 @@ def read_pajek(text: str, options: ReadOptions) -> Draft:
         section = word.lower()[1:]
         if section in ("partition", "vector", "permutation", "cluster", "hierarchy"):
             notes.append(f"sections from {grid.place(start)} on are not read")
-            if not any(
-                grid.row(later)[0].lower() == "*network" for later in starts if later > start
-            ):
+            if not (grid.column(0).iloc[start:].str.lower() == "*network").any():
                 break
         if section == "network" and nodes is None:
             continue
@@ -194,15 +186,13 @@ class _Side:
             spelling.setdefault(label.casefold(), label)
         self.labels = list(spelling.values())
         found = pd.Index(list(spelling)).get_indexer(cells.map(str.casefold))
-        refuse_cells(
-            cells, found >= self.count, f"one label more than the {self.count:,} declared."
-        )
+        problem = f"one label more than the {self.count:,} declared."
+        refuse_cells(cells, found >= self.count, problem)
         return found
 
     def table(self) -> pd.DataFrame:
-        if len(self.labels) > self.count or (
-            not self.embedded and 0 < len(self.labels) < self.count
-        ):
+        too_few = not self.embedded and 0 < len(self.labels) < self.count
+        if too_few or len(self.labels) > self.count:
             raise InputError(
                 f"it has {len(self.labels):,} labels for {self.count:,} nodes. "
                 "Put quotes around a label that has a space."
@@ -217,10 +207,8 @@ def _dl_matrix(
     ranks = row_places = np.arange(rows.count)
     column_places = np.arange(columns.count)
     if columns.embedded and len(cells) >= columns.count:
-        column_places, cells = (
-            columns.find(cells.iloc[: columns.count]),
-            cells.iloc[columns.count :],
-        )
+        column_places = columns.find(cells.iloc[: columns.count])
+        cells = cells.iloc[columns.count :]
     starts = ranks + (not diagonal) if shape == "upperhalf" else np.zeros_like(ranks)
     halves = {"upperhalf": columns.count - starts, "lowerhalf": ranks + diagonal}
     sizes = halves.get(shape, np.full(rows.count, columns.count - (not diagonal))).clip(0)
@@ -253,15 +241,12 @@ def read_dl(text: str, options: ReadOptions) -> Draft:
         raise InputError("a DL file starts with `DL`, and has `data:` above its links.")
     marks = marks[: marks.index(data) + 1]
     head = text[: data.start()]
-    labels = {
-        (mark[1] or "").lower()[:3]: _words(
-            _SETTING.sub("", _EMBEDDED.sub("", text[mark.end() : after.start()]))
-        )
-        for mark, after in pairwise(marks)
-    }
-    settings = dict(
-        re.findall(r"\b(n[rcm]?|format)\b[\s=]*(\w+)", head[: marks[0].start()].lower())
-    )
+    labels = {}  # by "row", "col" or ""
+    for mark, after in pairwise(marks):
+        listed = _SETTING.sub("", _EMBEDDED.sub("", text[mark.end() : after.start()]))
+        labels[(mark[1] or "").lower()[:3]] = _words(listed)
+    opening = head[: marks[0].start()].lower()  # only here may a setting lack its equals sign
+    settings = dict(re.findall(r"\b(n[rcm]?|format)\b[\s=]*(\w+)", opening))
     settings |= dict(_SETTING.findall(head[marks[0].start() :].lower()))
     shape = _FORMATS.get(settings.get("format", "fm"), settings.get("format", ""))
     counts = [settings.get(name, settings.get("n", "")) for name in ("nr", "nc")]
@@ -274,10 +259,8 @@ def read_dl(text: str, options: ReadOptions) -> Draft:
         raise InputError(f"it holds {settings['nm']} matrices. Export one of them alone.")
     embedded = {side.lower()[:3] for side in _EMBEDDED.findall(head)}
     rows, columns = (
-        _Side(
-            declared_count(count), labels.get(side, labels.get("", [])), bool({side, ""} & embedded)
-        )
-        for side, count in zip(("row", "col"), counts, strict=True)
+        _Side(count, labels.get(side, labels.get("", [])), bool({side, ""} & embedded))
+        for side, count in zip(("row", "col"), map(declared_count, counts), strict=True)
     )
     lines = text[data.end() :].split("\n")
     first = text.count("\n", 0, data.end()) + 1
@@ -288,10 +271,9 @@ def read_dl(text: str, options: ReadOptions) -> Draft:
         sources, targets, weights = _dl_lists(grid, rows, columns if two_mode else rows, shape)
     else:
         diagonal = not re.search(r"diagonal\W+absent", head, re.IGNORECASE)
-        same = not two_mode and rows == columns  # so a label has one place, in any order
-        sources, targets, weights = _dl_matrix(
-            grid.filled(), rows, rows if same else columns, shape, diagonal
-        )
+        # With one side for both, a label has one place, in whatever order the two list it.
+        across = rows if not two_mode and rows == columns else columns
+        sources, targets, weights = _dl_matrix(grid.filled(), rows, across, shape, diagonal)
     if options.two_mode is None and rows.labels and rows.labels == columns.labels:
         two_mode = shape.endswith("2")
     if not two_mode and rows.count != columns.count:

@@ -1,8 +1,5 @@
 """Tables in files: workbooks, Parquet, and text, as CSV or as KONECT, GDF and PSI-MITAB have it."""
 
-from __future__ import annotations
-
-import ast
 import io
 import re
 import warnings
@@ -10,6 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -19,7 +17,7 @@ from ...analytics.core.errors import InputError, OverlaceError, option
 from ..draft import Draft, ReadOptions
 from ..files import check_size
 from ..graphs import frame_of, labels_as_ids
-from ..tables.cells import encode_ids, plain_column, quote, quote_all
+from ..tables.cells import encode_ids, literal, plain_column, quote, quote_all, refuse_cells
 from ..tables.delimited import Grid, parse_delimited, split_lines
 from ..tables.edges import with_link_data
 from ..tables.header import InputTable
@@ -95,15 +93,10 @@ def sheet_grid(data: bytes, options: ReadOptions, is_header: Callable[[list[str]
         check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()))
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         wanted = [sheet for sheet in book.worksheets if options.sheet in (None, sheet.title)]
-        grids = {
-            sheet.title: grid for sheet in wanted if len(grid := _grid(sheet, options.decimal))
-        }
+        grids = {sheet.title: _grid(sheet, options.decimal) for sheet in wanted}
+    grids = {title: grid for title, grid in grids.items() if len(grid)}
     tables = [title for title, grid in grids.items() if grid.widths.max() > 1] or list(grids)
-    headed = [
-        title
-        for title in tables
-        if any(is_header(grids[title].row(row)) for row in range(min(30, len(grids[title]))))
-    ]
+    headed = [title for title in tables if any(map(is_header, grids[title].head()))]
     titles = headed or tables
     if len(titles) != 1:
         found = "several sheets hold tables" if titles else "no sheet of that name holds a table"
@@ -198,20 +191,12 @@ def _gdf_table(lines: list[str], start: int, stop: int) -> InputTable:
     return InputTable.of_grid(Grid.of(rows, range(start + 1, stop + 1)), headed=True)
 
 
-def _attributes(cells: list[str], line: int) -> dict[Any, Any]:
-    text = " ".join(cells)
-    try:
-        if isinstance(record := ast.literal_eval(text), dict):
-            return record
-    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-        pass
-    raise InputError(f"line {line} has {quote(text)} where a dict of plain values is needed.")
-
-
 def _with_dicts(text: str, options: ReadOptions) -> Draft:
     """Lines such as `a b {'weight': 2}`."""
     grid = split_lines(text, comments="#")
-    records = [_attributes(grid.row(row)[2:], line) for row, line in enumerate(grid.lines)]
+    texts = pd.Series([" ".join(grid.row(row)[2:]) for row in range(len(grid))], grid.lines)
+    records = texts.map(partial(literal, kind=dict))
+    refuse_cells(texts, records.isna(), "where a dict of plain values is needed.")
     first, second = (encode_ids(grid.column(n), as_text=True) for n in (0, 1))
     draft = Draft.of_ends(first, second, options.two_mode)
-    return with_link_data(draft, frame_of(records).set_axis(grid.lines), options)
+    return with_link_data(draft, frame_of(records.tolist()).set_axis(grid.lines), options)

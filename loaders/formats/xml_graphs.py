@@ -1,12 +1,12 @@
 """GraphML and GEXF, streamed through expat. No entity is ever expanded."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple, NoReturn
 from xml.parsers import expat
+
+import pandas as pd
 
 from ...analytics.core.errors import InputError
 from ..draft import Draft, ReadOptions
@@ -14,8 +14,6 @@ from ..files import MAX_DEPTH, check_depth, decode_text
 from ..graphs import GraphRecords, labels_as_ids
 from ..tables.cells import quote
 from ..tables.dialects import CYTOSCAPES_OWN
-
-__all__ = ["ID_COLUMN", "LABEL_KEY", "OWN_GRAPH", "SIDE_KEY", "read_xml"]
 
 # What `export` writes: a graph whose node ids are the real ids, a key that only repeats the
 # names for Gephi to show, and a key that only a two-mode network has.
@@ -37,24 +35,18 @@ _TYPES |= dict.fromkeys(["int", "integer", "long", "short", "byte", "biginteger"
 
 class _Key(NamedTuple):
     name: str  # empty for a key whose values are not kept
-    type: str
-    convert: Callable[[str], Any]
-    owner: str  # "node", "edge" or "all"
-
-
-def _key(name: str, type: str = "string", owner: str = "all") -> _Key:
-    return _Key(name, type, _TYPES.get(type, str), owner)
+    type: str = "string"
+    owner: str = "all"  # or "node" or "edge"
 
 
 class _Reader:
-    """Expat's handlers. `open` holds the attributes of the nodes and links now being read."""
+    """Expat's handlers. `open` holds the kind and the attributes of each element being read."""
 
     def __init__(self) -> None:
         self.graph = GraphRecords()
         self.keys: dict[str, _Key] = {}
         self.defaults: dict[_Key, Any] = {}
-        self.open: list[dict[str, Any]] = [{}]
-        self.owners = ["graph"]  # the kind of each element in `open`
+        self.open: list[tuple[str, dict[str, Any]]] = [("graph", {})]
         self.tags: list[Tag] = []
         self.text: list[str] = []
         self.owner = ""
@@ -83,11 +75,9 @@ class _Reader:
         self.tags.append(tag)
         self.parser.StartElementHandler = self.start
         if colon:
-            prefix += colon
-            self.parser.StartElementHandler = lambda it, tag: self.start(
-                it.removeprefix(prefix), tag
-            )
-            self.parser.EndElementHandler = lambda it: self.end(it.removeprefix(prefix))
+            mark = prefix + colon
+            self.parser.StartElementHandler = lambda it, tag: self.start(it.removeprefix(mark), tag)
+            self.parser.EndElementHandler = lambda it: self.end(it.removeprefix(mark))
 
     def start(self, name: str, tag: Tag) -> None:
         self.tags.append(tag)
@@ -100,19 +90,17 @@ class _Reader:
             record = self.inline(tag, "weight") if len(tag) > 2 else {}
             line = self.parser.CurrentLineNumber
             self.graph.add_link(tag.get("source"), tag.get("target"), record, line)
-            self.open.append(record)
-            self.owners.append("edge")
+            self.open.append((name, record))
         elif name == "node":
-            self.open.append(self.inline(tag))
-            self.owners.append("node")
-            self.graph.add_node(tag.get("id"), self.open[-1], self.parser.CurrentLineNumber)
+            record = self.inline(tag)
+            self.graph.add_node(tag.get("id"), record, self.parser.CurrentLineNumber)
+            self.open.append((name, record))
         elif name == "attvalue":
             self.attvalue(tag)
         else:
             self.declare(name, tag)
             if name in ("graph", "port"):  # their data is not that of the node around them
-                self.open.append({})
-                self.owners.append(name)
+                self.open.append((name, {}))
 
     def inline(self, tag: Tag, *more: str) -> dict[str, Any]:
         """What GEXF writes in the tag itself."""
@@ -126,13 +114,13 @@ class _Reader:
             title = "" if tag.get("id") == LABEL_KEY and title == "label" else title
             if renamed := _RENAMED.fullmatch(tag.get("id", "")):
                 title = title.removeprefix(renamed[1])
-            self.key = _key(title, tag.get("attr.type", "string"), tag.get("for", "all"))
+            self.key = _Key(title, tag.get("attr.type", "string"), tag.get("for", "all"))
             self.keys[tag.get("id", "")] = self.key
             self.keys[f"{self.key.owner} {tag.get('id')}"] = self.key
         elif name == "attributes":
             self.owner = tag.get("class", "node")
         elif name == "attribute":  # GEXF numbers the attributes of nodes and of links apart
-            self.key = _key(tag.get("title", tag.get("id", "")), tag.get("type", ""), self.owner)
+            self.key = _Key(tag.get("title", tag.get("id", "")), tag.get("type", ""), self.owner)
             self.keys[f"{self.owner} {tag.get('id')}"] = self.key
         elif name in ("nodes", "edges"):
             self.owner = name[:-1]
@@ -147,23 +135,22 @@ class _Reader:
             self.refuse("has a hyperedge. List its members in a two-mode table instead.")
 
     def end(self, name: str) -> None:
-        tag = self.tags.pop()
+        tag, (owner, record) = self.tags.pop(), self.open[-1]
         if name == "data":
             code = tag.get("key", "")
-            key = self.keys.get(f"{self.owners[-1]} {code}") or self.keys.get(code) or _key(code)
+            key = self.keys.get(f"{owner} {code}") or self.keys.get(code) or _Key(code)
             if key.name:
-                self.open[-1][key.name] = self.value(key, "".join(self.text))
+                record[key.name] = self.value(key, "".join(self.text))
         elif name in ("edge", "node", "graph", "port"):
             self.open.pop()
-            self.owners.pop()
         elif name == "default" and self.key:
             self.defaults[self.key] = self.value(self.key, "".join(self.text))
         elif name == "y:NodeLabel" and "".join(self.text).strip():
-            self.open[-1].setdefault("label", "".join(self.text))
+            record.setdefault("label", "".join(self.text))
 
     def value(self, key: _Key, text: str) -> Any:
         try:
-            return key.convert(text)
+            return _TYPES.get(key.type, str)(text)
         except ValueError:
             if not text.strip():
                 return None
@@ -171,11 +158,11 @@ class _Reader:
 
     def attvalue(self, tag: Tag) -> None:
         code = tag.get("for", tag.get("id", ""))
-        key = self.keys.get(f"{self.owner} {code}") or _key(code)
-        value, record = self.value(key, tag.get("value", "")), self.open[-1]
+        key = self.keys.get(f"{self.owner} {code}") or _Key(code)
+        value, (owner, record) = self.value(key, tag.get("value", "")), self.open[-1]
         time = next((tag[it] for it in ("timestamp", "start", "startopen") if it in tag), None)
         timed = time is not None or "end" in tag or "endopen" in tag
-        if time is not None and self.owners[-1] == "edge" and key.name.lower() == "weight":
+        if time is not None and owner == "edge" and key.name.lower() == "weight":
             self.weights_in_time.setdefault(len(self.graph.links) - 1, []).append((time, value))
         elif timed and record.get(key.name) is not None:
             earlier = record[key.name] if isinstance(record[key.name], list) else [record[key.name]]
@@ -219,10 +206,11 @@ def _restore_ids(graph: GraphRecords, *, from_cytoscape: bool) -> bool:
     They are in `ID_COLUMN`; or else Cytoscape holds them as `name`, beside our labels.
     """
     nodes = graph.nodes
-    column = ID_COLUMN if all(ID_COLUMN in node for node in nodes) else "name"
-    if column == "name" and not (
-        from_cytoscape and all({"name", "label"} <= {*it} for it in nodes)
-    ):
+    if all(ID_COLUMN in node for node in nodes):
+        column = ID_COLUMN
+    elif from_cytoscape and all({"name", "label"} <= {*node} for node in nodes):
+        column = "name"
+    else:
         return False
     if not nodes or len({str(node[column]) for node in nodes}) < len(nodes):
         return False
@@ -260,8 +248,8 @@ def read_xml(data: bytes, options: ReadOptions) -> Draft:
         sided = all(re.match(_SIDE_PREFIX, str(key)) for key in graph.keys)
         options = replace(options, two_mode=SIDE_KEY in reader.keys or (sided and not untouched))
     draft = graph.by_key(options)
-    if draft.groups is None:
-        return draft
-    return draft.on_each_side(
-        lambda it: it.set_axis(it.index.str.replace(_SIDE_PREFIX, "", regex=True))
-    )
+
+    def without_prefix(nodes: pd.DataFrame) -> pd.DataFrame:
+        return nodes.set_axis(nodes.index.str.replace(_SIDE_PREFIX, "", regex=True))
+
+    return draft if draft.groups is None else draft.on_each_side(without_prefix)

@@ -4,8 +4,6 @@ A column says where it came from: its `name` is its heading, and its index holds
 numbers and is named for them. So every refusal can name the place and the value.
 """
 
-from __future__ import annotations
-
 import ast
 import json
 import re
@@ -22,6 +20,7 @@ import pyarrow.compute as pc
 
 from ...analytics._util.arrays import Floats, Ints, take_or_missing
 from ...analytics.core.errors import InputError, option
+from ...analytics.core.ids import as_text as ids_as_text
 
 _NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"]
@@ -70,11 +69,11 @@ def overlap(first: pd.Series, second: pd.Series) -> float:
     return len(one & other) / max(len(one | other), 1)
 
 
-def literal_list(cell: str) -> list[Any] | None:
-    """The list that a cell spells in JSON, or as Python prints it, if it does."""
-    for parse in (json.loads, ast.literal_eval) if cell.startswith("[") else ():
+def literal(cell: str, kind: type = list) -> Any:
+    """The list, or the dict, that a cell spells in JSON or as Python prints it; else None."""
+    for parse in (json.loads, ast.literal_eval) if cell.startswith(("[", "{")) else ():
         with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-            if isinstance(found := parse(cell), list):
+            if isinstance(found := parse(cell), kind):
                 return found
     return None
 
@@ -117,8 +116,6 @@ def plain_column(values: pa.ChunkedArray) -> pd.Series:
 
 
 def _own_id(value: Any) -> int | str:
-    if isinstance(value, str):
-        return str(value)
     if isinstance(value, Integral) and not isinstance(value, bool):
         return int(value)
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
@@ -137,7 +134,7 @@ def encode_ids(
     column = narrow_type(column)
     if as_text and column.dtype == "str" and (serials := _serials(column)) is not None:
         codes, found = pd.factorize(serials)  # faster than with text
-        return codes, pd.Index(_text(pd.Series(found)))
+        return codes, pd.Index(ids_as_text(pd.Index(found)), dtype="str")
     if column.dtype.kind == "f":
         inexact = column.notna() & ((column % 1 != 0) | (column.abs() >= 2**53))
         refuse_cells(column, inexact, "where an id must be text or an exact whole number.")
@@ -152,7 +149,7 @@ def encode_ids(
     elif ids.dtype != "str":
         ids = narrow_type(pd.Series([_own_id(value) for value in ids.tolist()], dtype=object))
     if as_text:
-        ids = clean_text(_text(ids))
+        ids = clean_text(pd.Series(ids_as_text(pd.Index(ids)), dtype="str"))
     empty = is_blank(ids).to_numpy() & (as_text or optional)
     if not optional:  # a missing cell has the code -1, and so takes the flag that is appended
         problem = "where an id is needed. Fill it in, or remove the row."
@@ -170,12 +167,6 @@ def _serials(text: pd.Series) -> Ints | None:
         return None
     padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
     return None if pc.any(padded).as_py() else _cast(text, pa.int64())
-
-
-def _text(column: pd.Series) -> pd.Series:
-    if column.dtype.kind in "iu":
-        return pd.Series(pd.array(pa.array(column).cast(pa.large_string()), "str"), column.index)
-    return column.astype("str")
 
 
 def _cast(text: pd.Series, kind: pa.DataType) -> Any:

@@ -21,11 +21,10 @@ from ...analytics.core.result import counted
 from .cells import quote
 from .headings import is_heading, named_ends
 
-__all__ = ["FORMULA", "Grid", "joined_lines", "lines_of", "parse_delimited", "split_lines"]
-
 # What a spreadsheet would run. The CSV writer puts one more apostrophe before it.
 FORMULA = r"'*\s*[=+@-]"
-_SAMPLE = 50
+_SAMPLE = 50  # lines by which the separator is judged
+_TITLE_ROWS = 30
 _IDS = ("index", "id", "node")  # the first heading of a node table
 
 
@@ -75,6 +74,10 @@ class Grid:
 
     def row(self, row: int, most: int | None = None) -> list[str]:
         return self.cells.slice(self.offsets[row], self.widths[row])[:most].to_pylist()
+
+    def head(self) -> list[list[str]]:
+        """The first rows, among which a header is sought."""
+        return [self.row(row) for row in range(min(len(self), _TITLE_ROWS))]
 
     def take(self, rows: Ints) -> Grid:
         kept = Rows(self.offsets, np.arange(len(self.cells))).take(rows)

@@ -4,8 +4,6 @@ A dialect says which columns are the ends, and tidies the table into one that ne
 case afterwards. What the user names with an option always comes first.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,11 +14,9 @@ import pandas as pd
 from ...analytics.core.errors import InputError, option
 from ..draft import ReadOptions
 from .cells import is_blank, refuse_cells
-from .ends import AFTER_INITIALS, pieces
+from .edges import AFTER_INITIALS, pieces
 from .header import InputTable
 from .headings import find_heading, heading_key, named_ends
-
-__all__ = ["CYTOSCAPES_OWN", "dialect_of", "in_plain_form"]
 
 Tidied = tuple[InputTable, ReadOptions]
 
@@ -31,7 +27,8 @@ _ADMIN_ROLES |= {"label": "labels", "ignore": ""}
 _MAX_LOOP_SHARE = 0.1  # with more loops than this, the two ends may be numbered apart
 
 
-def _column(table: InputTable, *words: str) -> pd.Series | None:
+def _column(table: InputTable, *words: str) -> Any:
+    """The text under the first of these headings that the table has, or None."""
     position = find_heading(table.headings, words)
     return None if position is None else table.columns[position].astype("str")
 
@@ -43,7 +40,6 @@ def _biogrid(table: InputTable, options: ReadOptions) -> Tidied:
     symbols, species = [], []
     for side in "ab":
         symbol = _column(table, f"officialsymbolinteractor{side}")
-        assert symbol is not None
         for word in ("systematicname", "biogridid"):
             if (stand_in := _column(table, f"{word}interactor{side}")) is not None:
                 symbol = symbol.fillna(stand_in)
@@ -73,7 +69,6 @@ def _scopus(table: InputTable, options: ReadOptions) -> Tidied:
 def _pubmed(table: InputTable, options: ReadOptions) -> Tidied:
     """`Berg O, Holt PK; Tide Study Group.` is three authors and a full stop."""
     authors = _column(table, "authors")
-    assert authors is not None
     if options.split is None:
         table = table.with_column(authors.str.removesuffix(".").str.replace(",", ";"))
     return table, options
@@ -84,7 +79,6 @@ def _cytoscape(table: InputTable, options: ReadOptions) -> Tidied:
     if options.source is not None or find_heading(table.headings, ["source"]) is not None:
         return table, options
     names, kinds = _column(table, "sharedname", "name"), _column(table, "interaction")
-    assert names is not None and kinds is not None
     parts = [
         name.partition(f" ({kind}) ")
         for name, kind in zip(names.fillna(""), kinds.fillna(""), strict=True)

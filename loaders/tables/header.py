@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...analytics.core.entities import beside
+from ...analytics.core.entities import avoiding
 from ...analytics.core.errors import InputError, option
 from ...analytics.core.result import counted
 from ..files import check_size
@@ -17,10 +17,6 @@ from . import headings as words
 from .cells import clean_text, infer_type, is_number, quote_all
 from .delimited import Grid
 from .headings import heading_key, named_ends
-
-__all__ = ["InputTable", "has_header", "names_ends", "without_titles"]
-
-_TITLE_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -86,10 +82,10 @@ class InputTable:
 
     def with_column(self, column: pd.Series) -> InputTable:
         """The table with a column in place of its namesake, or else after the others."""
+        if column.name not in self.headings:
+            return replace(self, columns=[*self.columns, column])
         columns = [column if it.name == column.name else it for it in self.columns]
-        return replace(
-            self, columns=columns if column.name in self.headings else [*columns, column]
-        )
+        return replace(self, columns=columns)
 
     def without(self, headings: Collection[Any]) -> InputTable:
         return replace(self, columns=[it for it in self.columns if it.name not in headings])
@@ -114,8 +110,7 @@ class InputTable:
         rows = pd.RangeIndex(len(self.columns[0]) if self.columns else 0)
         table = pd.DataFrame({n: self.attribute(n).array for n in others}, index=rows)
         names = [self.attribute_name(position) for position in others]
-        placeholders = dict.fromkeys(reserved, rows)
-        return beside(placeholders, table.set_axis(names, axis=1)).drop(columns=list(reserved))
+        return avoiding(table.set_axis(names, axis=1), reserved)
 
 
 def _starts_with_row_numbers(body: Grid, width: int) -> bool:
@@ -127,7 +122,7 @@ def _starts_with_row_numbers(body: Grid, width: int) -> bool:
 
 def without_titles(grid: Grid, is_header: Callable[[list[str]], Any]) -> Grid:
     """Leave out what stands above a row that `is_header`, or else any rows of one cell."""
-    head = [grid.row(row) for row in range(min(len(grid), _TITLE_ROWS))]
+    head = grid.head()
     filled = [sum(map(bool, row)) for row in head]
     start = next((row for row, cells in enumerate(head) if is_header(cells)), None)
     if start is None:

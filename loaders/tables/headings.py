@@ -1,7 +1,5 @@
 """What the headings of columns mean, in any table. Those of one program are in `dialects`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -9,10 +7,7 @@ from typing import Any
 from ...analytics.core.errors import InputError, option
 from .cells import quote_all
 
-
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(text.split())
-
+_words = str.split
 
 # Headings as `heading_key` spells them. Of several in one table, the first listed here wins.
 SOURCES = _words("source src from sender caller origin ego tail start von quelle de origen")

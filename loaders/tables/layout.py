@@ -4,8 +4,6 @@ Options, dialects and headings decide. Values only show that a table cannot be t
 and then we ask.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,8 +25,6 @@ from .headings import find_column, find_heading, heading_key, named_ends, number
 from .matrix import matrix_layout, read_matrix
 from .neo4j import is_above_elements, read_neo4j_table
 from .nodes import read_nodes_alone
-
-__all__ = ["is_contact_list", "read_grid", "read_table"]
 
 _DATE = r"(1[89]|20)\d\d(\.0)?|\d{4}[./-]\d\d?([./-]\d\d?.*)?|\d\d?[./-]\d\d?[./-]\d{4}.*"
 # By their `overlap`, two columns name different things below the first, and the same above this.

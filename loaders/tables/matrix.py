@@ -1,7 +1,5 @@
 """Adjacency and incidence tables: telling one from a link table, and reading it."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from typing import NamedTuple
@@ -40,9 +38,8 @@ def _is_text(cell: str) -> bool:
 
 def _block(rows: list[list[str]], width: int) -> Floats | None:
     """The cells as numbers, unless a column is mostly text. A stray word is refused later."""
-    block = np.array(
-        [[_rough_number(cell) for cell in (row + [""] * width)[:width]] for row in rows]
-    )
+    padded = [(row + [""] * width)[:width] for row in rows]
+    block = np.array([list(map(_rough_number, row)) for row in padded])
     if not block.size or (np.isnan(block).mean(axis=0) > 0.5).any():
         return None
     return np.nan_to_num(block)
@@ -110,9 +107,8 @@ def matrix_labels(labels: pd.Series, *, as_text: bool) -> pd.Index:
     codes, ids = encode_ids(labels, as_text=as_text)
     refuse_cells(labels, pd.Series(codes).duplicated(), "which labels another too. Rename it.")
     if len(ids) and heading_key(ids[-1]) in ("total", "totals", "sum", "grandtotal"):
-        raise InputError(
-            f"the matrix ends in {quote(ids[-1])}. Remove its row or column of totals."
-        )
+        advice = "Remove its row or column of totals."
+        raise InputError(f"the matrix ends in {quote(ids[-1])}. {advice}")
     return ids
 
 
@@ -132,16 +128,11 @@ def read_matrix(grid: Grid, layout: MatrixLayout, options: ReadOptions) -> Draft
     rows, columns, cells = body.beyond(layout.row_labels)
     values = cell_values(cells, grid.decimal)
     if len(body) == width and not options.two_mode:  # labels on one side serve for both
-        row_ids, column_ids = (
-            column_ids if row_ids is None else row_ids,
-            row_ids if column_ids is None else column_ids,
-        )
-    draft = from_cells(
-        numbered_ids(len(body)) if row_ids is None else row_ids,
-        numbered_ids(width) if column_ids is None else column_ids,
-        (rows, columns, values),
-        options.two_mode,
-    )
+        row_ids = column_ids if row_ids is None else row_ids
+        column_ids = row_ids if column_ids is None else column_ids
+    row_ids = numbered_ids(len(body)) if row_ids is None else row_ids
+    column_ids = numbered_ids(width) if column_ids is None else column_ids
+    draft = from_cells(row_ids, column_ids, (rows, columns, values), options.two_mode)
     return draft.with_notes(*grid.notes).with_warnings(*grid.warnings)
 
 

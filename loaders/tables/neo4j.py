@@ -1,7 +1,5 @@
 """Nodes, relationships and paths, as Neo4j's driver, Browser and APOC give them."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,8 +14,7 @@ import pyarrow.compute as pc
 
 from ...analytics._util.arrays import marked
 from ...analytics._util.plain import plain
-from ...analytics.core.conversion import records_of
-from ...analytics.core.entities import beside
+from ...analytics.core.entities import beside, records_of
 from ..draft import Draft, ReadOptions
 from ..graphs import by_own_key, frame_of
 from .cells import encode_ids, is_blank, plain_column
@@ -107,11 +104,9 @@ def _linked_rows(
         if position in found:
             return [it for it in found[position][row] if isinstance(it, _Node)]
         cell = table.columns[position].iloc[row]
-        return (
-            []
-            if pd.isna(cell) or cell == ""
-            else [_Node(f"={position} {cell}", (), {"name": cell})]
-        )
+        if pd.isna(cell) or cell == "":
+            return []
+        return [_Node(f"={position} {cell}", (), {"name": cell})]
 
     others = table.attributes([*found, *pair])
     for row, record in enumerate(records_of(others, len(table.columns[0]))):
@@ -318,20 +313,20 @@ def _property_graph(
     keys = nodes.index.append([ids for _, ids in ends]).unique().sort_values()
     sources, targets = (keys.get_indexer(ids)[codes] for codes, ids in ends)
     nodes = nodes.reindex(keys)
-    numbered = pd.Index(
-        [f"node {n}" if key[:1] == "=" else key for n, key in enumerate(keys, 1)], dtype="str"
-    )
+    ids = [f"node {n}" if key[:1] == "=" else key for n, key in enumerate(keys, 1)]
+    nodes.index = pd.Index(ids, dtype="str")
     labels = nodes[_LABELS].fillna("")
     starts, stops = ({*labels[marked(end, len(keys))]} for end in (sources, targets))
     by_label = len(starts) == len(stops) == 1 and starts != stops
     by_label = by_label and {*labels} == starts | stops and all(labels)
-    if labels.nunique() < 2 or (by_label and options.two_mode is not False):
+    two_mode = by_label and options.two_mode is not False
+    if two_mode or labels.nunique() < 2:
         nodes = nodes.drop(columns=_LABELS)
-    draft = Draft(entities=nodes.set_axis(numbered), sources=sources, targets=targets)
+    draft = Draft(entities=nodes, sources=sources, targets=targets)
     if steps["type"].notna().any():
         properties = beside({"type": steps["type"].array}, properties)
     draft = with_link_data(draft, properties.set_axis(places), options)
-    if by_label and options.two_mode is not False:
+    if two_mode:
         draft = draft.split(labels.isin(stops).to_numpy())
     draft = replace(draft.in_mode(options.two_mode), directed=len(steps) > 0)
     return draft.on_each_side(
@@ -345,8 +340,5 @@ def _titled(nodes: pd.DataFrame) -> pd.DataFrame:
         return nodes
     names = nodes.get("name", nodes["title"]).astype(object)
     nodes = nodes.assign(name=names.where(names.notna(), nodes["title"]))
-    return (
-        nodes.drop(columns="title")
-        if nodes["name"].equals(nodes["title"].astype(object))
-        else nodes
-    )
+    only_titles = nodes["name"].equals(nodes["title"].astype(object))
+    return nodes.drop(columns="title") if only_titles else nodes

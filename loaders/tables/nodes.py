@@ -1,7 +1,5 @@
 """Node tables, which add names, attributes and nodes that have no links."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from typing import TypeAlias
@@ -35,9 +33,8 @@ def indexed_by_id(table: InputTable, position: int, *, as_text: bool = False) ->
     if len(ids) < len(codes):
         again = pd.Series(codes).duplicated().to_numpy()
         same = attributes.astype("str").set_index(codes).reset_index(names=[0]).duplicated()
-        refuse_cells(
-            column, again & ~same, "which an earlier row describes differently. Remove one."
-        )
+        problem = "which an earlier row describes differently. Remove one."
+        refuse_cells(column, again & ~same, problem)
         attributes = attributes.loc[~again]
     shown_as = find_heading(list(attributes.columns), ["name", "label"])
     if shown_as is not None:

@@ -6,6 +6,7 @@ import itertools
 import json
 import random
 from dataclasses import dataclass
+from operator import methodcaller
 from xml.etree import ElementTree
 
 import igraph
@@ -15,7 +16,6 @@ import pytest
 
 import overlace as ol
 from overlace.analytics.communities import communities as find_communities
-from overlace.analytics.core.conversion import to_igraph, to_networkx
 from overlace.analytics.core.result import Result
 from overlace.loaders import export as writing
 from tests.reading_support import content, links, nodes
@@ -79,7 +79,7 @@ def test_round_trip_loses_nothing(tmp_path, caplog, kind, name):
     assert not caplog.records
 
 
-@pytest.mark.parametrize("convert", [to_networkx, to_igraph])
+@pytest.mark.parametrize("convert", [methodcaller("to_networkx"), methodcaller("to_igraph")])
 @pytest.mark.parametrize("kind", NETWORKS)
 def test_round_trip_through_a_library(kind, convert):
     assert content(ol.read(convert(NETWORKS[kind]))) == content(NETWORKS[kind])
@@ -107,9 +107,9 @@ def test_other_libraries_open_our_graphml(tmp_path):
 
 
 def test_what_the_libraries_get():
-    assert list(to_networkx(two_mode({"x": [1]})).edges) == [(1, "x")]
-    assert list(to_networkx(two_mode({1: [1]})).edges) == [(("entity", 1), ("group", 1))]
-    graph = to_igraph(two_mode({"x": [5, 7]}))
+    assert list(two_mode({"x": [1]}).to_networkx().edges) == [(1, "x")]
+    assert list(two_mode({1: [1]}).to_networkx().edges) == [(("entity", 1), ("group", 1))]
+    graph = two_mode({"x": [5, 7]}).to_igraph()
     assert (graph.vs["id"], graph.vs["type"]) == ([5, 7, "x"], [False, False, True])
     assert network([(1, 2)], [2.5]).to_networkx().edges[1, 2] == {"weight": 2.5}
 

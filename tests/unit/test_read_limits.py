@@ -13,7 +13,6 @@ from tests.reading_support import reader  # noqa: F401
 
 def test_unpacked_size(read, tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 1 << 20)
-    monkeypatch.setattr(files, "_CHUNK", 1 << 10)
     assert read(gzip.compress(b"1 2\n" * 999 + b"2 3"), "a.txt.gz").n_links == 2
     big = b"1 2\n" * 300_000
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as book:

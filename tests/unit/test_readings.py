@@ -127,7 +127,7 @@ def test_a_hierarchy_of_too_many_equals_is_refused():
 
 @pytest.mark.parametrize("seed", SEEDS[::3])
 def test_projections_equal_their_definition(seed, monkeypatch):
-    monkeypatch.setattr("overlace.analytics.core.conversion.PAIRS_PER_BLOCK", 10)
+    monkeypatch.setattr("overlace.analytics.core.two_mode.PAIRS_PER_BLOCK", 10)
     table = random_table(seed)
     members, groups = sets_of(table)
     for onto, rows, columns in ("entities", groups, members), ("groups", members, groups):

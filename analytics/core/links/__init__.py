@@ -1,12 +1,10 @@
 """From rows as they were given to simple undirected links, and the account of what was done."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -17,9 +15,8 @@ from ..._util.checks import number, one_of
 from ..._util.progress import log
 from ..errors import InputError, option
 from ..result import counted
-from . import dates
-from .dates import links_between
-from .kinds import as_kinds, kind_columns
+from . import totals
+from .totals import as_kinds, kind_columns, links_between
 
 __all__ = ["LinkRules", "LoadReport", "links_between", "simple_links", "simple_memberships"]
 
@@ -132,20 +129,20 @@ class _Rows(NamedTuple):
     times: Any  # numbers, datetime64 or None
     kinds: pd.Categorical | None = None
 
-    def take(self, chosen: Flags | Ints) -> _Rows:
+    def take(self, chosen: Flags | Ints) -> Self:
         if chosen.dtype == bool and chosen.all():
             return self
-        return _Rows._make(None if column is None else column[chosen] for column in self)
+        return self._make(None if column is None else column[chosen] for column in self)
 
     def weights_or_ones(self) -> Floats:
         return np.ones(len(self.keys)) if self.weights is None else self.weights
 
-    def sorted_keys(self) -> _Rows:
+    def sorted_keys(self) -> Self:
         """As `sorted`, but faster, for rows that have no attributes to carry along."""
         marked = np.sort(self.keys << 1 | self.forward)
         return self._replace(keys=marked >> 1, forward=(marked & 1).astype(bool))
 
-    def sorted(self) -> _Rows:
+    def sorted(self) -> Self:
         """By link, time and weight, so that the order of the input cannot show in a sum."""
         rows = self.take(np.argsort(self.keys))
         values = [column for column in (rows.weights, rows.times) if column is not None]
@@ -164,7 +161,7 @@ def _gather(
     times = data["time"].to_numpy() if "time" in data else None
     rows, lists = _Rows(keys, forward, np.arange(len(keys)), weights, times), {}
     try:
-        lists = dates.date_lists(data)
+        lists = totals.date_lists(data)
     except InputError:
         if rules is not None:  # a stored network must open, however it was edited
             raise
@@ -172,7 +169,7 @@ def _gather(
     if merged_before and rules is None and pd.Index(keys).is_unique:
         return rows, data.assign(**{n: pd.arrays.ArrowExtensionArray(v) for n, v in lists.items()})
     if merged_before:
-        places, *values = dates.unmerged_rows(data)
+        places, *values = totals.unmerged_rows(data)
         rows = _Rows(keys[places], forward[places], places, *values)
         data = data.drop(columns=merged_before)
     if rules and not rules.weight:
@@ -220,17 +217,17 @@ def _simplify(
         if counting.times is not None:
             counting = counting.take(np.lexsort([counting.times, counting.keys]))
     links = _runs(rows.keys)
-    keys, totals = rows.keys[_firsts(links)], {}
+    keys, merged = rows.keys[_firsts(links)], {}
     if weighed or rows.kinds is not None:
         values = counting.weights_or_ones(), counting.times, counting.kinds
-        totals = dates.link_totals(dates.DatedRows(counting.keys, *values))
-    columns = {"weight": totals["weight"]} if totals and "weight" not in data else {}
+        merged = totals.link_totals(totals.DatedRows(counting.keys, *values))
+    columns = {"weight": merged["weight"]} if merged and "weight" not in data else {}
     for name, column in data.items():
         if name not in ("weight", "time"):
             columns[name] = _distinct_values(column, rows.places, links)
-        elif name in totals:
-            columns[name] = totals[name]
-    return keys, pd.DataFrame(columns | totals, index=pd.RangeIndex(len(keys))), report
+        elif name in merged:
+            columns[name] = merged[name]
+    return keys, pd.DataFrame(columns | merged, index=pd.RangeIndex(len(keys))), report
 
 
 def _apply_rules(
@@ -274,7 +271,7 @@ def _distinct_values(column: pd.Series, places: Ints, links: Ints) -> Any:
         chosen[links] = places
         return column.array.take(chosen)
     if not _is_mixed(column):
-        return dates.list_column(column.take(places), sizes)
+        return totals.list_column(column.take(places), sizes)
     lists = Rows(arrays.offsets_of(sizes), places).to_lists(column)
     return pd.Series([items or None for items in lists], dtype=object)
 
@@ -290,7 +287,7 @@ def _choose_rows(rows: _Rows, rules: LinkRules, report: LoadReport) -> tuple[_Ro
         rows = rows.take(rows.weights != 0)
     if rules.start is None and rules.end is None:
         return rows, report
-    inside = dates.in_period(rows.times, rules.start, rules.end)
+    inside = totals.in_period(rows.times, rules.start, rules.end)
     note = f"{counted(int((~inside).sum()), 'row')} outside the period left out"
     return rows.take(inside), replace(report, notes=(*report.notes, note))
 
