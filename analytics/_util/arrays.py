@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 __all__ = [
+    "NO_ROWS",
     "Flags",
     "Floats",
     "Ints",
@@ -175,6 +176,9 @@ class Rows(NamedTuple):
         flat = np.asarray(labels, dtype=object)[self.items].tolist()
         with paused_collector():
             return [flat[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+
+NO_ROWS = Rows(np.zeros(1, np.int64), np.zeros(0, np.int32))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""A network's affiliations. Kernels are imported only where they are needed, as numba is slow."""
+"""A network's affiliations, and the search for them."""
 
 from __future__ import annotations
 
@@ -10,18 +10,20 @@ import pandas as pd
 
 from .._util.arrays import Flags, Ints, Rows, link_keys, offsets_of, pair_keys
 from .._util.checks import one_of, whole_number
+from .._util.jit import thread_count
 from .._util.progress import log
-from ..communities.events import explain_links
 from ..core.computed_groups import ComputedGroups
 from ..core.errors import InputError, option
 from ..core.ids import text_ranks
 from ..core.network import Network, one_mode
 from ..core.result import counted
+from ._kplex.graph import ranked
+from .events import explain_links
+from .parallel import PlexSearch, on_threads, search
+from .table import GroupTable, conductance, first_holders, sort_groups, table_of
 
 if TYPE_CHECKING:
     from distributed import Client
-
-    from .table import GroupTable
 
 __all__ = ["Affiliations", "affiliations"]
 
@@ -41,7 +43,8 @@ class Affiliations(ComputedGroups):
     k, select, minimal, budget, trim
         The options that they were found with.
     loss : float or None
-        With `select="evidence"`, the share of links that seem to be missing.
+        With `select="evidence"`, the share of links that seem to be missing, or None if that could
+        not be estimated.
     link_proven : numpy.ndarray
         For each link of `network`, False if the search ran out of budget on it.
     preference : numpy.ndarray or None
@@ -58,47 +61,25 @@ class Affiliations(ComputedGroups):
     select: str
     minimal: bool
     budget: int | None
-    trim: bool
     link_proven: Flags
+    trim: bool = False
     loss: float | None = None
     preference: Ints | None = None
     all_links: bool = False
 
     @staticmethod
     def from_members(
-        network: Network,
-        members: Rows,
-        link_proven: Flags,
-        *,
-        k: int,
-        select: str,
-        minimal: bool,
-        budget: int | None,
-        trim: bool = False,
-        loss: float | None = None,
-        preference: Ints | None = None,
-        all_links: bool = False,
+        network: Network, members: Rows, link_proven: Flags, **options: Any
     ) -> Affiliations:
-        """Build a result again from its groups, without a search.
+        """Build a result again without a search, from its `members`, with the groups in any order.
 
-        Parameters
-        ----------
-        network, link_proven, k, select, minimal, budget, trim, loss, all_links
-            The attributes of the same names.
-        members, preference
-            Each group's entities and level, with the groups in any order.
-
-        Returns
-        -------
-        Affiliations
+        `network`, `link_proven` and the keyword `options` are the attributes of the same names.
         """
-        from .table import table_of
-
-        table = table_of(network if all_links else network.positive, select, members, preference)
         if len(link_proven) != network.n_links:
             raise InputError("link_proven must have an item for each of the network's links.")
-        options = {"k": k, "minimal": minimal, "budget": budget, "trim": trim, "loss": loss}
-        return _from_table(network, table, link_proven, all_links=all_links, **options)
+        searched = network if options.get("all_links") else network.positive
+        table = table_of(searched, options.pop("select"), members, options.pop("preference", None))
+        return _from_table(network, table, link_proven, **options)
 
     @property
     def n_unproven(self) -> int:
@@ -123,8 +104,6 @@ class Affiliations(ComputedGroups):
         With `select="evidence"`, these are the links that the data seems to have lost. The columns
         are source, target and affiliation: the id of the best one that holds both.
         """
-        from .table import first_holders
-
         incomplete = self.group_attributes["missing_links"].to_numpy() > 0
         pairs = self._masked(np.ones(self.n_entities, bool), incomplete).project()
         holders, _ = first_holders(pairs, self.members, self._table().by_preference())
@@ -137,8 +116,6 @@ class Affiliations(ComputedGroups):
         return pd.DataFrame({**ends, "affiliation": self.group_ids[groups]})
 
     def _table(self) -> GroupTable:
-        from .table import GroupTable
-
         searched = self.network if self.all_links else self.network.positive
         inside, out = self.group_attributes[["links_inside", "links_out"]].to_numpy().T
         volumes = 2 * inside + out
@@ -154,8 +131,6 @@ def _from_table(
     network: Network, table: GroupTable, link_proven: Flags, **options: Any
 ) -> Affiliations:
     """The result that holds these groups of `network`."""
-    from .table import conductance
-
     sizes, proven = table.members.sizes(), np.ones(len(table.inside), bool)
     if not link_proven.all():
         proven[table.winners()[~_proven_in(table, network, link_proven)]] = False
@@ -236,9 +211,6 @@ def affiliations(
     0  [1, 2, 3]         0.25
     1  [3, 4, 5]         0.25
     """
-    from .._util.jit import thread_count
-    from .table import table_of
-
     whole = one_mode(network, "affiliations")
     network = whole.positive
     k = whole_number("k", k, least=1, most=2)
@@ -250,15 +222,17 @@ def affiliations(
     if client is not None and not hasattr(client, "register_plugin"):
         raise InputError(f"client must be a distributed.Client, not {client!r}.")
 
-    loss, unproven = None, np.zeros(0, np.int64)
+    loss, link_proven = None, np.ones(whole.n_links, bool)
     if select == "evidence":
         members, loss = explain_links(network)
         table, trim = table_of(network, select, members), False
     else:
         table, unproven = _best_plexes(network, k, select, trim, budget, threads, client)
+        if len(unproven):
+            link_proven[np.searchsorted(pair_keys(whole.sources, whole.targets), unproven)] = False
     table = table.thinned() if minimal else table
     options = {"k": k, "minimal": minimal, "budget": budget, "trim": trim, "loss": loss}
-    result = _from_table(whole, table, _all_but(whole, unproven), **options)
+    result = _from_table(whole, table, link_proven, **options)
     if result.n_unproven:
         log.warning(
             "The search ran out of budget on %s of %s. Each keeps the best group found, which may "
@@ -280,10 +254,6 @@ def _best_plexes(
     client: Client | None,
 ) -> tuple[GroupTable, Ints]:
     """The plexes that links choose, and the `link_keys` of the unproven links."""
-    from ._kplex.graph import ranked
-    from .parallel import PlexSearch, on_threads, search
-    from .table import sort_groups
-
     ranks = text_ranks(network.ids)
     graph, positions = ranked(network, ranks)
     job = PlexSearch(graph, k, by_size=select == "size")
@@ -303,11 +273,3 @@ def _best_plexes(
     egos = np.searchsorted(graph.offsets, found.unproven, "right") - 1
     unproven = link_keys(positions[egos], positions[graph.neighbours[found.unproven]])
     return table.trimmed(ranks, threads) if trim and k > 1 else table, unproven
-
-
-def _all_but(network: Network, keys: Ints) -> Flags:
-    """A mask over links that leaves out those with these `link_keys`."""
-    mask = np.ones(network.n_links, bool)
-    if len(keys):
-        mask[np.searchsorted(pair_keys(network.sources, network.targets), keys)] = False
-    return mask

@@ -1,7 +1,6 @@
 """Groups with their measures: sorted, laid over the links, trimmed and thinned.
 
 Kernels list the links of one group at a time, since those of all groups together may be too many.
-Importing this imports numba.
 """
 
 from __future__ import annotations

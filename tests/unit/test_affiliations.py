@@ -163,6 +163,46 @@ def test_evidence_gives_affiliations_that_can_be_rebuilt():
     assert rebuilt.loss == result.loss
 
 
+def events(n_entities, sizes, loss):
+    """Random groups, the network of their links that were not lost, and those that were."""
+    rng = np.random.default_rng(0)
+    groups = [rng.choice(n_entities, size, replace=False).tolist() for size in sizes]
+    pairs = sorted({pair for group in groups for pair in combinations(sorted(group), 2)})
+    lost = {pair for pair in pairs if rng.random() < loss}
+    return groups, network([pair for pair in pairs if pair not in lost]), lost
+
+
+@pytest.mark.parametrize("loss", [0, 0.1])
+def test_evidence_recovers_events_and_their_loss(loss):
+    groups, net, lost = events(600, 17 * [4, 5, 6, 7, 8, 9], loss)
+    found = ol.affiliations(net, select="evidence")
+    missing = set(found.missing_links()[["source", "target"]].itertuples(index=False, name=None))
+    assert found.loss == pytest.approx(loss, abs=0.02)
+    assert found.compare(groups)["exact"][0] >= (0.85 if loss else 1)
+    assert len(missing ^ lost) <= 0.1 * len(lost)
+    held = {pair for group in groups_of(found) for pair in combinations(group, 2)}
+    assert set(links_of(net)) <= held
+
+
+def test_pairs_and_triples_are_not_taken_for_groups_that_lost_links(caplog):
+    groups, net, _ = events(2000, 600 * [2, 3], loss=0)
+    found = ol.affiliations(net, select="evidence")
+    assert found.loss is None
+    assert "cannot be estimated" in caplog.text
+    assert found.compare(groups)["exact"][0] > 0.98
+
+
+@pytest.mark.parametrize("loss", [0.4, 0.6, 0.9, 0.97])
+def test_a_loss_too_great_to_estimate_is_unknown(loss):
+    _, net, _ = events(1000, 30 * [7, 8, 9, 10], loss)
+    assert ol.affiliations(net, select="evidence").loss is None
+
+
+@pytest.mark.parametrize("pairs", [[], [(1, 2), (2, 3)]])
+def test_without_triangles_the_loss_is_unknown(pairs):
+    assert ol.affiliations(network(pairs), select="evidence").loss is None
+
+
 def test_unproven_links_are_a_warning(caplog):
     net = random_network(5, 22, 0.6)
     ol.affiliations(net)

@@ -1,4 +1,4 @@
-"""The moves that improve a list of groups. Importing this imports numba.
+"""The moves that improve a list of events.
 
 Every move is a trial. It lifts some groups, so that their links are uncovered again, and grows new
 ones. If those save more than the lifted ones did they stay, and otherwise all is put back.
@@ -14,12 +14,11 @@ from .._util.arrays import Ints, Rows
 from .._util.jit import inner, kernel
 from .climb import LEAST_GAIN, Climber, as_int, clear, climb, find_end, gain_now, include
 
-__all__ = ["ADJUST", "GROUP", "MERGE", "NOTE", "SEED", "SPLIT", "Pool", "run"]
+__all__ = ["ADJUST", "MERGE", "SEED", "SPLIT", "Pool", "run"]
 
 WORK_A_CALL = 5_000_000  # Ctrl-C is heard between calls
-MOST_GROUPS = 32  # of one entity, that are looked at as partners
-MOST_PARTNERS = 8
-LONG = 16  # times a group's size: a member with more links does not have them all read
+MOST_PARTNER_GROUPS = 32  # of one entity, that are looked at as partners
+MOST_LINKS_A_MEMBER = 16  # times its group's size: a member with more does not have them all read
 MOST_FAILURES = 3  # of seeds inside one lifted group
 
 # A task is a group and a number of partners to lift with it. For SEED it is a link's two entities.
@@ -51,6 +50,21 @@ class Pool(NamedTuple):
     lifted: Ints  # the groups that the trial has lifted
     pair: Ints
 
+    @staticmethod
+    def of(groups: Rows, tries: Ints, n_links: int, n_partners: int) -> Pool:
+        """These groups, in place, with room for those that one run adds."""
+        room = 2 * (len(groups.items) + len(tries)) + 3 * n_links
+        offsets, items = np.zeros(room // 3 + 1, np.int64), np.zeros(room, np.int32)
+        offsets[: groups.n_rows + 1], items[: len(groups.items)] = groups
+        records, notes = np.zeros(room // 3, GROUP), np.zeros(len(tries), NOTE)
+        records["placed"][: groups.n_rows], notes["tries"] = True, tries
+        lifted, pair = np.zeros(n_partners + 1, np.int64), np.zeros(2, np.int32)
+        return Pool(offsets, items, records, np.array([groups.n_rows]), notes, lifted, pair)
+
+    def placed(self) -> Rows:
+        placed = np.flatnonzero(self.groups["placed"][: self.n_groups[0]])
+        return Rows(self.offsets, self.items).take(placed)
+
 
 @inner
 def _switch(climber: Climber, pool: Pool, group: int) -> None:
@@ -62,7 +76,7 @@ def _switch(climber: Climber, pool: Pool, group: int) -> None:
     for member in members:
         notes[member].marked = True
     for member in members:
-        if offsets[member + 1] - offsets[member] < LONG * len(members):
+        if offsets[member + 1] - offsets[member] < MOST_LINKS_A_MEMBER * len(members):
             for end in range(offsets[member], offsets[member + 1]):
                 ends[end].covers += sign * notes[ends[end].to].marked
             continue
@@ -115,7 +129,8 @@ def _grow_inside(climber: Climber, pool: Pool, group: int) -> float:
     for member in members:
         pool.notes[member].last_split = group + 1
     for member in members:
-        if failures == MOST_FAILURES or offsets[member + 1] - offsets[member] > LONG * len(members):
+        is_hub = offsets[member + 1] - offsets[member] > MOST_LINKS_A_MEMBER * len(members)
+        if is_hub or failures == MOST_FAILURES:
             continue
         chosen, most = -1, 0.0
         for end in ends[offsets[member] : offsets[member + 1]]:
@@ -131,7 +146,7 @@ def _grow_inside(climber: Climber, pool: Pool, group: int) -> float:
 def _fill_out(climber: Climber, pool: Pool, first_new: int) -> float:
     """Grow each new group into the links that the others left. Returns what that adds."""
     added = 0.0
-    for group in range(first_new, pool.n_groups[0] if pool.n_groups[0] > first_new + 1 else 0):
+    for group in range(first_new, pool.n_groups[0]):
         _switch(climber, pool, group)
         clear(climber)
         include(climber, pool.items[pool.offsets[group] : pool.offsets[group + 1]])
@@ -154,9 +169,9 @@ def _choose_partners(climber: Climber, pool: Pool, holders: Rows, wanted: int) -
             near = climber.lists[place].candidate
             if climber.entities[near].links < 2 and not climber.entities[near].inside:
                 continue
-            climber.set[0].work += MOST_GROUPS // 2
+            climber.set[0].work += MOST_PARTNER_GROUPS // 2
             held = holders.items[holders.offsets[near] : holders.offsets[near + 1]]
-            for other in held[:MOST_GROUPS]:
+            for other in held[:MOST_PARTNER_GROUPS]:
                 group, size = pool.groups[other], pool.offsets[other + 1] - pool.offsets[other]
                 if turn == 0:
                     group.votes += climber.entities[near].links / size
@@ -201,7 +216,8 @@ def _rebuild(climber: Climber, pool: Pool, holders: Rows, move: int, wanted: int
     if move == SPLIT:
         for place in range(n_lifted):
             after += _grow_inside(climber, pool, pool.lifted[place])
-        after += _fill_out(climber, pool, first_new)
+        if pool.n_groups[0] > first_new + 1:
+            after += _fill_out(climber, pool, first_new)
     elif move == MERGE and n_lifted > 1:
         _load(climber, pool, as_int(0), n_lifted)
         after = _grow(climber, pool, max(before, 0.0))

@@ -1,4 +1,4 @@
-"""Climbing from a seed to the set nearby that saves most. Importing this imports numba.
+"""Climbing from a seed to the set nearby that saves most.
 
 For every entity that it has touched, the climber keeps that entity's links into the current set.
 So a step reads one entity's links and looks once at the candidates, whatever the network's size.
@@ -14,9 +14,9 @@ import numpy as np
 from .._util.arrays import Floats, Ints
 from .._util.jit import inlined, inner
 
-LOOK_AHEAD = 3  # steps past a fall
-HUB = 256  # a member with no more links than this always has them all read
-FEW_LINKS = 32  # one link to a member with more than this never makes a candidate
+STEPS_PAST_PEAK = 3  # that a climb may fall before it ends
+LEAST_HUB_LINKS = 256  # a member with no more links than this always has them all read
+MOST_NOMINATING_LINKS = 32  # one link to a member with more than this never makes a candidate
 LEAST_GAIN = 1e-6  # less is rounding
 
 # numba compiles a function again for each constant or narrower type that it is given. This cast
@@ -136,7 +136,7 @@ def toggle(climber: Climber, position: int) -> None:
     if not member.touched:
         _touch(offsets, ends, entities, lists, now, position)
     _nominate(now, lists, member, position)
-    if now.size and not member.moved and member.degree > HUB + 8 * now.n_touched:
+    if now.size and not member.moved and member.degree > LEAST_HUB_LINKS + 8 * now.n_touched:
         member.hub = True
         lists[now.n_hubs].hub = position
         now.n_hubs += 1
@@ -151,7 +151,7 @@ def toggle(climber: Climber, position: int) -> None:
             if not entities[other].touched:
                 _touch(offsets, ends, entities, lists, now, other)
             _count_link(now, lists, entities[other], other, ends[end], sign)
-            if now.least_links == 1 and member.degree <= FEW_LINKS:
+            if now.least_links == 1 and member.degree <= MOST_NOMINATING_LINKS:
                 _nominate(now, lists, entities[other], other)
     member.inside, member.moved = not member.inside, 1
     now.size += sign
@@ -178,7 +178,7 @@ def include(climber: Climber, members: Ints) -> None:
     entities, fewest = climber.entities, len(climber.entities)
     for member in members:
         fewest = min(fewest, entities[member].degree)
-    for most in (max(fewest, HUB), len(entities)):
+    for most in (max(fewest, LEAST_HUB_LINKS), len(entities)):
         for member in members:
             if not entities[member].inside and entities[member].degree <= most:
                 toggle(climber, as_int(member))
@@ -205,7 +205,7 @@ def climb(climber: Climber, best: Ints) -> tuple[float, int]:
     """Climb from the current set. Returns the gain and size of the best set of three or more.
 
     Its members are written to `best`. Each step drops a member whose going gains, or adds the best
-    candidate, even at a loss. The climb ends when it still falls `LOOK_AHEAD` steps after a peak.
+    candidate, even at a loss. The climb ends if it still falls `STEPS_PAST_PEAK` after a peak.
     """
     now, gain = climber.set[0], gain_now(climber)
     peak, peak_step, size, step = -np.inf, as_int(1), 0, 1
@@ -216,7 +216,7 @@ def climb(climber: Climber, best: Ints) -> tuple[float, int]:
                 best[size] = climber.lists[place].candidate
                 size += climber.entities[best[size]].inside
         chosen, after = _best_step(climber, gain, peak_step)
-        if chosen < 0 or (step - peak_step >= LOOK_AHEAD and after <= gain):
+        if chosen < 0 or (step - peak_step >= STEPS_PAST_PEAK and after <= gain):
             return peak, size
         toggle(climber, chosen)
         gain, step = after, step + 1
