@@ -41,17 +41,7 @@ class Analysis(Result):
 
     @staticmethod
     def of(result: Analysis | Affiliations | Lattice) -> Analysis:
-        """Make the analysis of which a result is a part.
-
-        Parameters
-        ----------
-        result
-            Affiliations, a lattice without a minimum support, or an analysis.
-
-        Returns
-        -------
-        Analysis
-        """
+        """Make the analysis of which a `result` is a part."""
         if isinstance(result, Lattice):
             if result.min_support:
                 raise InputError("A lattice with a minimum support cannot be stored; export it.")
@@ -84,23 +74,7 @@ class Analysis(Result):
 def analyze(network: AnyNetwork, *, lattice: str = "auto", **search: Any) -> Analysis:
     """Find a network's affiliations, or take a two-mode network's groups, with their lattice.
 
-    Parameters
-    ----------
-    network
-        A network of either kind.
-    lattice
-        The `kind` of `ol.lattice`.
-    **search
-        Options of `ol.affiliations`.
-
-    Returns
-    -------
-    Analysis
-
-    Examples
-    --------
-    >>> analyze(ol.read("karate.gml"))
-    <Analysis: 31 groups, 60 concepts>
+    `lattice` is the `kind` of `ol.lattice`, and `search` has options of `ol.affiliations`.
     """
     one_of("lattice", lattice, ["auto", "full", "labelled"])
     if not isinstance(network, TwoModeNetwork):

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ __all__ = [
     "Rows",
     "Words",
     "distinct",
+    "grow",
     "hash_words",
     "inverse",
     "link_keys",
@@ -30,6 +32,8 @@ __all__ = [
     "pair_keys",
     "paused_collector",
     "row_sums",
+    "shared_ranks",
+    "stable_order",
     "take_or_missing",
     "unpack_pairs",
 ]
@@ -85,6 +89,16 @@ def inverse(order: Ints) -> Ints:
     return places
 
 
+def stable_order(keys: Ints) -> Ints:
+    """The stable `argsort` of keys that fit in 32 bits. A plain sort of pairs is much quicker."""
+    return unpack_pairs(np.sort(pair_keys(keys, np.arange(len(keys)))))[1]
+
+
+def shared_ranks(values: Ints | Floats) -> Ints:
+    """1 for the greatest value. Equal values have equal ranks, as in 1, 1, 3."""
+    return len(values) + 1 - np.searchsorted(np.sort(values), values, "right")
+
+
 def hash_words(values: Ints | Words) -> Words:
     """A word for each number that looks random and never changes: SplitMix64's output step."""
     words = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
@@ -99,6 +113,16 @@ def row_sums(offsets: Ints, words: Words) -> Words:
     running = np.zeros(len(words) + 1, np.uint64)
     np.cumsum(words, out=running[1:])
     return np.diff(running[offsets])
+
+
+def grow(array: NDArray[Any], used: int, room: int) -> None:
+    """Give an array, of which no view exists, at least `room` zeros after the `used` rows.
+
+    A large one grows in place by a quarter, so that it never needs its memory twice over.
+    """
+    if used + room > len(array):
+        length = used + 2 * room + max(used // 4, min(2 * used, 1 << 18))
+        array.resize((length, *array.shape[1:]), refcheck=False)
 
 
 class Rows(NamedTuple):
@@ -121,6 +145,11 @@ class Rows(NamedTuple):
     def from_owners(owners: Ints, n_rows: int) -> Rows:
         """Put each position in the row that `owners` gives for it."""
         return Rows.from_pairs(owners, np.arange(len(owners)), n_rows)
+
+    @staticmethod
+    def single(items: Ints) -> Rows:
+        """One row."""
+        return Rows(np.array([0, len(items)]), items.astype(np.int32))
 
     @staticmethod
     def joined(parts: Sequence[Rows]) -> Rows:
@@ -161,6 +190,20 @@ class Rows(NamedTuple):
     def transposed(self, n_items: int) -> Rows:
         """For each item, the rows that hold it."""
         return Rows.from_pairs(self.items, self.owners(), n_items)
+
+    def as_binary(self) -> pa.Array:
+        """Each row as one string of bytes, which Arrow compares as it would the rows."""
+        buffers = [None, pa.py_buffer(4 * self.offsets), pa.py_buffer(self.items.astype(">i4"))]
+        return pa.Array.from_buffers(pa.large_binary(), self.n_rows, buffers)
+
+    def distinct(self) -> tuple[Rows, Ints]:
+        """The distinct rows, longest first, and the place among them of each row."""
+        encoded = self.as_binary().dictionary_encode()
+        codes = encoded.indices.to_numpy()
+        examples = np.empty(len(encoded.dictionary), np.int64)
+        examples[codes] = np.arange(self.n_rows)
+        order = np.argsort(-self.sizes()[examples], kind="stable")
+        return self.take(examples[order]), inverse(order)[codes]
 
     def to_scipy(self, n_items: int) -> csr_array:
         """The rows as a sparse matrix of ones."""

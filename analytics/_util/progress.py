@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, TypeVar
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
-__all__ = ["in_background", "log", "progress"]
+__all__ = ["STEPS_PER_CALL", "in_background", "log", "progress"]
 
 log = logging.getLogger("overlace")
 
-QUIET_SECONDS = 0.7
+QUIET_SECONDS = 0.7  # before a bar shows
+STEPS_PER_CALL = 1 << 22  # kernels return to Python this often, for the bar and for Ctrl-C
 _guard = threading.Lock()
 _thread = threading.local()  # in the background, it has `stop`: an event that cancels its work
 

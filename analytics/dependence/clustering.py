@@ -56,7 +56,8 @@ def dependence_clusters(
         The dependence above which a pair is worth keeping together. A higher one gives smaller
         clusters. It is 1 if `t` is given or the method is divisive.
     method : str
-        "leiden", or "divisive" for Park and Lee's (2014) repeated bisection.
+        "leiden", or "divisive" for Park and Lee's (2014) repeated bisection, which raises
+        LimitError if it would take too long.
     lazy : float, optional
         The chance that a step stays put. By default it is 0, but 0.5 where an even `t` would part
         linked entities, as in a bipartite network. Give 0 for the plain walk throughout.
@@ -73,11 +74,6 @@ def dependence_clusters(
     Returns
     -------
     Clusters
-
-    Raises
-    ------
-    LimitError
-        If the divisive method would take too long.
 
     Examples
     --------
@@ -155,9 +151,8 @@ def _choose(search: PartitionSearch, options: Options) -> tuple[list[Candidate],
     if options.is_default:
         labels = rejoin(search.walk.links.matrix, best.labels, search.generator(0))
         if n_groups(labels) < n_groups(best.labels):
-            return [*tried, search.measured(best._replace(stage="rejoined", labels=labels))], len(
-                tried
-            )
+            rejoined = best._replace(stage="rejoined", labels=labels)
+            return [*tried, search.measured(rejoined)], len(tried)
     return tried, chosen
 
 
@@ -169,20 +164,16 @@ def _choose_by_component(search: PartitionSearch, options: Options) -> tuple[lis
     """
     walk, components = search.walk, search.walk.components
     sizes = np.bincount(components)
-    labels, small = (
-        pair_keys(components, 0 * components),
-        np.flatnonzero(sizes[components] < LEAST_SEARCHED),
-    )
+    labels = pair_keys(components, np.zeros_like(components))  # a component, and a cluster in it
+    small = np.flatnonzero(sizes[components] < LEAST_SEARCHED)
     if len(small):
         wholes = renumbered(components[small])
         pieces, lengths = divide_each(walk.among(small).links.matrix, wholes)
-        labels[small] = pair_keys(components[small], pieces * (lengths[wholes] < 0))
+        labels[small] = pair_keys(components[small], np.where(lengths[wholes] < 0, pieces, 0))
     stage = "seed" if len(np.unique(labels)) > len(sizes) else "components"
     tried, chosen = [search.measured(Candidate(stage, 1, 1.0, renumbered(labels), np.nan))], 0
-    members, large = (
-        Rows.from_owners(components, len(sizes)),
-        np.flatnonzero(sizes >= LEAST_SEARCHED),
-    )
+    members = Rows.from_owners(components, len(sizes))
+    large = np.flatnonzero(sizes >= LEAST_SEARCHED)
     for component in large[np.argsort(sizes[large], kind="stable")]:
         nodes = members.row(component)
         tried, chosen = _choose(replace(search, walk=walk.among(nodes)), options)

@@ -133,18 +133,7 @@ class Clusters(Result):
         return beside({**table.iloc[:, :4], "members": members}, table.iloc[:, 4:])
 
     def of(self, entity: Id) -> pd.DataFrame:
-        """The members of one entity's cluster.
-
-        Parameters
-        ----------
-        entity : int or str
-            An id or a name.
-
-        Returns
-        -------
-        DataFrame
-            id, name and cluster.
-        """
+        """The members of the cluster of an `entity`, given by id or name: id, name and cluster."""
         cluster = self.nesting.leaves[self.network.positions([entity])[0]]
         members = self._groups.members.row(cluster)
         ids, names = self.network.ids[members], self.network.names[members]
@@ -160,19 +149,12 @@ class Clusters(Result):
         return self._table({**columns, "gain": self.nesting.gains})
 
     def compare(self, known: Known, *others: Known) -> pd.DataFrame:
-        """How closely the clusters agree with known groups.
+        """How closely the clusters agree with `known` groups, and with any `others`.
 
-        Parameters
-        ----------
-        known, *others
-            Known sets, in any form that `TwoModeNetwork.compare` takes.
-
-        Returns
-        -------
-        DataFrame
-            A row for each that was given: known, entities, groups, clusters, nmi, ari, and the
-            scores of any groups. Normalised mutual information and the adjusted Rand index compare
-            the entities that have a known group, and are missing if those groups overlap.
+        They come in any form that `TwoModeNetwork.compare` takes. The columns are known, entities,
+        groups, clusters, nmi, ari, and the scores of any groups. Normalised mutual information and
+        the adjusted Rand index compare the entities that have a known group, and are missing if
+        those groups overlap.
         """
         rows = []
         for given in (known, *others):
@@ -187,49 +169,15 @@ class Clusters(Result):
         return pd.DataFrame(rows, columns=columns).join(matches)
 
     def enrichment(self, known: Known, *, max_q: float = 0.05) -> pd.DataFrame:
-        """Which known sets are more common in a cluster than chance would make them.
-
-        Parameters
-        ----------
-        known
-            Known sets, in any form that `TwoModeNetwork.compare` takes.
-        max_q : float
-            Leave out the pairs whose corrected p is above this.
-
-        Returns
-        -------
-        DataFrame
-            As `TwoModeNetwork.enrichment` gives.
-        """
+        """The `known` sets that a cluster is rich in, to `max_q`: `TwoModeNetwork.enrichment`."""
         return enrichment(self.as_groups, known, max_q=max_q)
 
     def names_by(self, known: Known) -> pd.Series:
-        """Name each cluster after the known set that it is richest in, as in "Sales (14 of 16)".
-
-        Parameters
-        ----------
-        known
-            Known sets, in any form that `TwoModeNetwork.compare` takes.
-
-        Returns
-        -------
-        Series
-            Names, indexed by the clusters' ids.
-        """
+        """For each id, the `known` set that its cluster is richest in, as "Sales (14 of 16)"."""
         return names_by(self.as_groups, known)
 
     def named(self, known: Known) -> Clusters:
-        """Name the clusters as `names_by` does, for tables, plots and exports.
-
-        Parameters
-        ----------
-        known
-            Known sets, in any form that `TwoModeNetwork.compare` takes.
-
-        Returns
-        -------
-        Clusters
-        """
+        """Name the clusters as `names_by` does from `known`, for tables, plots and exports."""
         annotations = with_known_names([self.as_groups], [""], known, self.annotations)
         return replace(self, annotations=annotations)
 
@@ -238,18 +186,9 @@ class Clusters(Result):
         return reasons(self.as_groups, self.network)
 
     def continuing(self, earlier: Clusters) -> Clusters:
-        """Give each group the id, name and number of the earlier one that it carries on.
+        """Give each group the id, name and number of the one in `earlier` that it carries on.
 
         New clusters get higher numbers than the earlier ones.
-
-        Parameters
-        ----------
-        earlier
-            Clusters of an earlier state of the network.
-
-        Returns
-        -------
-        Clusters
         """
         places, taken = same_entities(earlier, self)[1], earlier._groups.group_ids
         carry = partial(carried_on, places=places, taken=taken, annotations=earlier.annotations)
@@ -281,9 +220,8 @@ class Clusters(Result):
     def as_groups(self) -> ComputedGroups:
         """The clusters as the groups of a two-mode network, under the ids of `to_frame()`."""
         numbers = pd.DataFrame({"cluster": self._numbers[: self.n_clusters]})
-        return replace(
-            self._side(leaves=True), group_attributes=numbers, annotations=self.annotations
-        )
+        clusters = self._side(leaves=True)
+        return replace(clusters, group_attributes=numbers, annotations=self.annotations)
 
     @cached_property
     def _numbers(self) -> Ints:
@@ -297,10 +235,8 @@ class Clusters(Result):
         if names is None:
             degrees = network.positive.degrees[members.items].astype(np.float64)
             is_leaf = np.arange(members.n_rows) < self.n_clusters
-            prefix = pd.Series(
-                np.where(is_leaf, "Cluster around ", "Clusters around "), dtype="str"
-            )
-            names = names_around(network, members, degrees, [prefix])
+            prefixes = np.where(is_leaf, "Cluster around ", "Clusters around ")
+            names = names_around(network, members, degrees, [pd.Series(prefixes, dtype="str")])
         return ComputedGroups(
             attributes=network.attributes,
             group_attributes=pd.DataFrame(),

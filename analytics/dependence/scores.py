@@ -10,15 +10,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints
+from .._util.arrays import Flags, Floats, Ints
 from .._util.checks import number, whole_number
+from .._util.jit import inner, kernel
 from .._util.progress import log, progress
 from ..comparison.known import Known, known_sets
 from ..core.errors import InputError, LimitError
 from ..core.ids import Id
 from ..core.network import Network, one_mode
 from ..core.result import Result, counted
-from ..partitions.matrix import indicator, known_labels, renumbered
+from ..partitions.kernels import MARGIN, entries
+from ..partitions.matrix import Matrix, indicator, known_labels, renumbered
 from .walk import Walk, check_lazy, check_scale
 
 __all__ = ["Dependence", "check_top", "dependence", "group_dependence"]
@@ -33,13 +35,9 @@ EXACT_WORK = 2e9  # a group dependence that would take more multiplications is e
 class Dependence(Result):
     """The dependences in a network at one scale, each worked out when it is asked for.
 
-    `dependence` makes one.
-
     Attributes
     ----------
-    network : Network
-        The network that was given.
-    t, lazy, top
+    network, t, lazy, top
         As they were given to `dependence`.
     """
 
@@ -49,64 +47,30 @@ class Dependence(Result):
     top: int = 5
 
     def to_frame(self) -> pd.DataFrame:
-        """Each entity's `top` strongest partners: source, target and score, Dep[source, target].
+        """Each entity's `top` strongest partners: source, target, score and tied.
 
-        An entity is not its own partner, and nor is one that its walks cannot end at. More than
-        10^10 multiplications are refused by a `LimitError` that names a `t` that would do.
+        The score is Dep[source, target]. A partner is tied if another, listed or not, scores the
+        same; those go by id. An entity is not its own partner, and nor is one that its walks cannot
+        end at. More than 10^10 multiplications are a `LimitError` that names a `t` that would do.
         """
-        sources, targets, scores = self.strongest
-        ids = self.network.ids
-        return pd.DataFrame({"source": ids[sources], "target": ids[targets], "score": scores})
+        sources, targets, scores, tied = self._all_partners
+        ends = {"source": self.network.ids[sources], "target": self.network.ids[targets]}
+        return pd.DataFrame({**ends, "score": scores, "tied": tied})
 
     def of(self, entity: Id, top: int | None = None) -> pd.DataFrame:
-        """The strongest partners of one entity.
-
-        Parameters
-        ----------
-        entity : int or str
-            An id or a name.
-        top : int, optional
-            How many to list, if not the result's own `top`.
-
-        Returns
-        -------
-        DataFrame
-            id, name and score, strongest first.
-        """
+        """The `top` strongest partners of an `entity`, by id or name: id, name, score and tied."""
         top = self.top if top is None else check_top(top)
         nodes = self._nodes([entity])
-        _, targets, scores = self._partners(nodes[nodes >= 0], top)
+        _, targets, scores, tied = self._partners(nodes[nodes >= 0], top)
         ids, names = self.network.ids[targets], self.network.names[targets]
-        return pd.DataFrame({"id": ids, "name": names, "score": scores})
+        return pd.DataFrame({"id": ids, "name": names, "score": scores, "tied": tied})
 
     def score(self, source: Id, target: Id) -> float:
-        """Dep[source, target], of which 1 is independence.
-
-        Parameters
-        ----------
-        source, target : int or str
-            Where the walk begins and ends, by id or name.
-
-        Returns
-        -------
-        float
-            NaN if either entity has no links.
-        """
+        """Dep[`source`, `target`], of which 1 is independence. NaN if either has no links."""
         return float(self.scores([(source, target)])["score"].iloc[0])
 
     def scores(self, pairs: Iterable[tuple[Id, Id]] | pd.DataFrame) -> pd.DataFrame:
-        """`score` for many pairs at once.
-
-        Parameters
-        ----------
-        pairs : iterable of pairs, or DataFrame
-            Sources and targets. Of a table, the first two columns are read.
-
-        Returns
-        -------
-        DataFrame
-            source, target and score, in the order given.
-        """
+        """`score` for many `pairs`, or a table's first two columns: source, target and score."""
         ends = [self.network.positions(column) for column in _two_columns(pairs)]
         sources, targets = (self._node_at[end] for end in ends)
         scores = np.full(len(sources), np.nan)
@@ -123,19 +87,10 @@ class Dependence(Result):
         return pd.DataFrame({"source": ids[ends[0]], "target": ids[ends[1]], "score": scores})
 
     def distance(self, first: Id, second: Id) -> float:
-        """How differently two entities depend on all others. NaN if either has no links.
+        """How differently the entities `first` and `second` depend on all others.
 
-        Its square is the sum over j of Pr(X_t = j) (Dep[first, j] - Dep[second, j])^2.
-
-        Parameters
-        ----------
-        first, second : int or str
-            Ids or names.
-
-        Returns
-        -------
-        float
-            0 for entities whose walks end alike.
+        Its square is the sum over j of Pr(X_t = j) (Dep[first, j] - Dep[second, j])^2. It is 0 if
+        their walks end alike, and NaN if either has no links.
         """
         nodes = self._nodes([first, second])
         if nodes.min() < 0:
@@ -148,9 +103,13 @@ class Dependence(Result):
     def _walk(self) -> Walk:
         return Walk.on(self.network, self.lazy)
 
-    @cached_property
+    @property
     def strongest(self) -> tuple[Ints, Ints, Floats]:
-        """The columns of `to_frame()`, with entities as positions."""
+        """The sources, targets and scores of `to_frame()`, with entities as positions."""
+        return self._all_partners[:3]
+
+    @cached_property
+    def _all_partners(self) -> tuple[Ints, Ints, Floats, Flags]:
         reach = self._reach(MOST_WORK, RANKING_COST)
         if reach < self.t:
             raise LimitError(
@@ -179,17 +138,21 @@ class Dependence(Result):
     def _nodes(self, entities: Iterable[Id]) -> Ints:
         return self._node_at[self.network.positions(entities)]
 
-    def _partners(self, nodes: Ints, top: int) -> tuple[Ints, Ints, Floats]:
-        from .kernels import strongest_ends
-
-        top = min(top, self._walk.n)
+    def _partners(self, nodes: Ints, top: int) -> tuple[Ints, Ints, Floats, Flags]:
+        """One more than `top` are found for each node, to tell whether the last is tied."""
         found: list[tuple[Ints, Ints, Floats]] = [(nodes[:0], nodes[:0], np.zeros(0))]
         with progress("Finding the strongest dependences", len(nodes)) as advance:
             for sources, chances, step in self._walk.factored_rows(nodes, self.t):
-                found.append(strongest_ends(chances, step, self._lift, sources, top))
+                found.append(_strongest_ends(chances, step, self._lift, sources, top + 1))
                 advance(len(sources))
         sources, targets, scores = map(np.concatenate, zip(*found, strict=True))
-        return self._walk.entities[sources], self._walk.entities[targets], scores
+        equals_next = (np.diff(sources) == 0) & (abs(np.diff(scores)) <= MARGIN * scores[:-1])
+        tied = np.zeros(len(scores), bool)
+        tied[:-1] |= equals_next
+        tied[1:] |= equals_next
+        kept = np.arange(len(sources)) - np.searchsorted(sources, sources) < top
+        entities = self._walk.entities
+        return entities[sources[kept]], entities[targets[kept]], scores[kept], tied[kept]
 
     def _repr_html_(self) -> str:
         quick = self._reach(MOST_WORK / 100, RANKING_COST) == self.t
@@ -306,3 +269,62 @@ def group_dependence(
             inside += (block @ ends).diagonal(first).sum()
             advance(block.shape[0])
     return float(inside / walk.n - baseline * np.square(np.bincount(labels) / walk.n).sum())
+
+
+@kernel
+def _strongest_ends(
+    chances: Matrix, step: Matrix, lift: Floats, sources: Ints, top: int
+) -> tuple[Ints, Ints, Floats]:
+    """Take one more step from each row of `chances`, and keep the `top` ends that score highest.
+
+    An end scores its chance times its `lift`, and row i leaves out the end `sources[i]`. Returns
+    the source, the end and the score of each pair, by source and then best first.
+    """
+    room = 0
+    for row in range(len(sources)):
+        reached = 0
+        for entry in entries(chances, row):
+            reached += len(entries(step, chances.columns[entry]))
+        room += min(reached, top)
+    owners, ends, scores = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
+    sums, met = np.zeros(len(lift)), np.zeros(len(lift) + 1, np.int32)
+    stop = 0
+    for row, source in enumerate(sources):
+        first = stop
+        for end in met[: _step_on(chances, row, step, sums, met)]:
+            score, sums[end] = sums[end] * lift[end], 0
+            if end == source:
+                continue
+            if stop - first < top:
+                owners[stop] = source
+                stop += 1
+            elif not _outranks(score, end, scores[stop - 1], ends[stop - 1]):
+                continue
+            place = stop - 1
+            while place > first and _outranks(score, end, scores[place - 1], ends[place - 1]):
+                ends[place], scores[place] = ends[place - 1], scores[place - 1]
+                place -= 1
+            ends[place], scores[place] = end, score
+    return owners[:stop], ends[:stop], scores[:stop]
+
+
+@inner
+def _step_on(chances: Matrix, row: int, step: Matrix, sums: Floats, met: Ints) -> int:
+    """Add a row of `chances` times `step` to `sums`. List its ends in `met`, and count them."""
+    n_met = 0
+    for entry in entries(chances, row):
+        for onward in entries(step, chances.columns[entry]):
+            end = np.uint32(step.columns[onward])
+            chance = chances.values[entry] * step.values[onward]
+            met[np.uint64(n_met)] = end
+            n_met += (sums[end] == 0) & (chance > 0)
+            sums[end] += chance
+    return n_met
+
+
+@inner
+def _outranks(score: float, end: int, rival_score: float, rival: int) -> bool:
+    """Scores that are equal but for rounding go by their ends' numbers."""
+    if abs(score - rival_score) <= MARGIN * rival_score:
+        return end < rival
+    return score > rival_score

@@ -137,11 +137,8 @@ class PartitionSearch:
             return self.at(t, baseline, method, min_gain)
         search = self._with(self.walk.lazy_where_bipartite(LAZY))
         found = search.at(t, baseline, method, min_gain)
-        if (
-            n_groups(found.labels) == 1
-            or self.holds_links(found.labels)
-            or np.all(search.walk.lazy)
-        ):
+        parts_links = n_groups(found.labels) > 1 and not self.holds_links(found.labels)
+        if not parts_links or np.all(search.walk.lazy):
             return found
         return self._with(replace(self.walk, lazy=LAZY)).at(t, baseline, method, min_gain)
 

@@ -53,17 +53,7 @@ class Sweep(Result):
         return pd.DataFrame({clusters.t: clusters.labels for clusters in self.clusterings})
 
     def at(self, t: int) -> Clusters:
-        """The clustering at one of the scales.
-
-        Parameters
-        ----------
-        t : int
-            A scale that the sweep tried.
-
-        Returns
-        -------
-        Clusters
-        """
+        """The clustering at `t`, one of the scales that were tried."""
         scales = {clusters.t: clusters for clusters in self.clusterings}
         if t not in scales:
             raise InputError(f"This sweep has no t = {t!r}. It has {', '.join(map(str, scales))}.")

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from .._util.arrays import Floats, Ints, Rows, inverse, take_or_missing
 from .._util.progress import progress
@@ -15,13 +18,10 @@ from ..partitions.matrix import n_groups, renumbered
 from ..partitions.merging import nested_partitions
 from .walk import Walk
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 __all__ = ["MOST_DENSE", "Tree", "divide"]
 
-SMALL = 150  # the leading eigenvector of a group up to this size comes from the dense solver
-MOST_DENSE = 3_000  # so does that of a group up to this size, if the iterative solver fails
+MOST_ALWAYS_DENSE = 150  # a group up to this size gets its eigenvector from the dense solver
+MOST_DENSE = 3_000  # so does a group up to this size, if the iterative solver fails
 MOST_NODES = 30_000  # in a network that is divided
 MOST_WORK = 2e10  # multiplications, for all the splits at one scale
 SOLVER_WORK = 24  # the multiplications for each node that the iterative solver adds to a product
@@ -46,10 +46,8 @@ class Tree(NamedTuple):
 
         parents, gains = np.full(2 * count, -1), np.full(count, np.nan)
         level, tops, places = clusters, np.arange(count), clusters.singletons()
-        by_size, cuts = (
-            np.argsort(clusters.sizes),
-            nested_partitions(clusters, clusters.sizes, count),
-        )
+        by_size = np.argsort(clusters.sizes)
+        cuts = nested_partitions(clusters, clusters.sizes, count)
         for cut in [*cuts[::-1], np.zeros(count, np.int32)]:
             joined: Ints = np.empty(len(tops), np.int32)
             joined[places[by_size]] = cut[by_size]  # a group goes where its largest cluster does
@@ -84,9 +82,8 @@ class Tree(NamedTuple):
     def take(self, order: Ints) -> Tree:
         """The same tree, with its groups in another order."""
         place = inverse(order)
-        return Tree(
-            place[self.leaves], take_or_missing(place, self.parents[order]), self.gains[order]
-        )
+        parents = take_or_missing(place, self.parents[order])
+        return Tree(place[self.leaves], parents, self.gains[order])
 
     def members(self) -> Rows:
         """For each group, all of its members."""
@@ -163,9 +160,6 @@ def divide(
 
 def _leading_vector(product: Product, size: int, level: float, rng: np.random.Generator) -> Floats:
     """The top eigenvector of G - diag(G 1), where G is a block of S less `level` everywhere."""
-    from scipy.linalg import eigh
-    from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
-
     # Adding the identity keeps the top eigenvalue from 0, where a relative tolerance is never met.
     diagonal = 1 - (product(np.ones((size, 1))) - level * size)
 
@@ -176,7 +170,7 @@ def _leading_vector(product: Product, size: int, level: float, rng: np.random.Ge
     def solve_dense() -> Floats:
         return eigh(times(np.eye(size)), driver="evd")[1][:, -1]
 
-    if size <= SMALL:
+    if size <= MOST_ALWAYS_DENSE:
         vector = solve_dense()
     else:
         operator = LinearOperator((size, size), times, dtype=float)

@@ -9,30 +9,31 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import block_array, csr_array, diags_array, eye_array, vstack
+from scipy.sparse.csgraph import connected_components
 
 from .._util.arrays import Floats, Ints
 from .._util.checks import number, whole_number
+from .._util.jit import kernel
 from ..core.errors import InputError
 from ..core.network import Network
+from ..partitions.kernels import sum_between
 from ..partitions.leiden import Affinity
 from ..partitions.matrix import Matrix, indicator, renumbered
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 __all__ = ["Walk", "check_lazy", "check_scale"]
 
-LONGEST = 1_000  # the most steps that a walk may take
-CELLS = 1 << 21  # the most probabilities in one block of rows
+MOST_STEPS = 1_000  # of a walk
+BLOCK_CELLS = 1 << 21  # the most probabilities in one block of rows
 DENSE_GAIN = 8  # how many times cheaper a multiplication is in a dense block than in a sparse one
 WALKERS = 16  # for each node, when sums are estimated
 
 
 def check_scale(t: int) -> int:
-    return whole_number("t", t, least=1, most=LONGEST)
+    return whole_number("t", t, least=1, most=MOST_STEPS)
 
 
 def check_lazy(lazy: float) -> float:
@@ -88,8 +89,6 @@ class Walk:
     @cached_property
     def step(self) -> csr_array:
         """P, the chance of each step."""
-        from scipy.sparse import diags_array
-
         step = self.weights.copy()
         step.data *= np.repeat((1 - self.lazy) / self.links.sizes, np.diff(step.indptr))
         if not np.any(self.lazy):
@@ -98,15 +97,10 @@ class Walk:
 
     @cached_property
     def components(self) -> Ints:
-        from scipy.sparse.csgraph import connected_components
-
         return renumbered(connected_components(self.weights, connection="strong")[1])
 
     def lazy_where_bipartite(self, lazy: float) -> Walk:
         """This walk, made lazy in each component that has two sides with no link inside either."""
-        from scipy.sparse import block_array
-        from scipy.sparse.csgraph import connected_components
-
         # In two copies with every link crossing over, only an odd cycle joins a node to its twin.
         doubled = block_array([[None, self.weights], [self.weights, None]], format="csr")
         first, second = np.split(connected_components(doubled, connection="strong")[1], 2)
@@ -132,8 +126,6 @@ class Walk:
 
     def starts_at(self, nodes: Ints) -> csr_array:
         """A row for each of these nodes, from which `spread` gives its row of P^t."""
-        from scipy.sparse import eye_array
-
         return eye_array(self.n, format="csr")[nodes]
 
     def spread(self, starts: csr_array, scales: Sequence[int]) -> Iterator[tuple[int, int, Any]]:
@@ -154,7 +146,7 @@ class Walk:
         while pending:
             t, first, block = pending.pop()
             half = block.shape[0] // 2
-            if half and (t < steps or spare_step) and self._next_step(block).cells > CELLS:
+            if half and (t < steps or spare_step) and self._next_step(block).cells > BLOCK_CELLS:
                 pending += [(t, first + half, block[half:]), (t, first, block[:half])]
                 continue
             yield t, first, block
@@ -185,8 +177,6 @@ class Walk:
         The second factor is P, so that a hub's neighbours, which all reach one another, never
         have their rows written out. Where a dense step is cheaper, it is the identity.
         """
-        from scipy.sparse import eye_array
-
         step, identity = Matrix.of(self.step), Matrix.of(eye_array(self.n))
         for taken, first, block in self._blocks(self.starts_at(nodes), t - 1, spare_step=True):
             if taken == t - 1:
@@ -213,8 +203,6 @@ class Walk:
 
     def between(self, labels: Ints, scales: Sequence[int]) -> Iterator[Affinity]:
         """S summed over the groups of a partition, for each t of `scales`."""
-        from scipy.sparse import csr_array, vstack
-
         ends = {t: indicator(labels, 1 / self.arrivals(t)) for t in scales}
         blocks: dict[int, list[csr_array]] = {t: [] for t in scales}
         for t, _, block in self.spread(indicator(labels).T.tocsr(), scales):
@@ -226,15 +214,12 @@ class Walk:
         self, labels: Ints, scales: Sequence[int], rng: np.random.Generator
     ) -> Iterator[Affinity]:
         """An unbiased estimate of `between`, from a few walks out of every node."""
-        from ..partitions.kernels import sum_between
-        from .kernels import step_walkers
-
         uniform = not np.any(self.lazy) and bool((self.weights.data == 1).all())
         chances = Matrix.of(self.step)._replace(values=self.step.data.cumsum())
         offsets = np.arange(self.n + 1) * WALKERS
         walkers = np.repeat(np.arange(self.n, dtype=np.int32), WALKERS)
         for t in range(1, max(scales) + 1):
-            step_walkers(chances, uniform, walkers, rng.random(len(walkers)))
+            _step_walkers(chances, uniform, walkers, rng.random(len(walkers)))
             if t in scales:
                 ends = Matrix(offsets, walkers, (1 / WALKERS / self.arrivals(t))[walkers])
                 yield _symmetric(sum_between(ends, labels).to_scipy(), labels)
@@ -249,3 +234,22 @@ def _symmetric(sums: csr_array, labels: Ints) -> Affinity:
     both.data /= 2
     both.eliminate_zeros()
     return Affinity(Matrix.of(both), np.bincount(labels).astype(float))
+
+
+@kernel
+def _step_walkers(chances: Matrix, uniform: bool, walkers: Ints, draws: Floats) -> None:
+    """Move each walker one step, in place. `chances` holds the running total of all its values."""
+    for walker in range(len(walkers)):
+        node = walkers[walker]
+        low, high = chances.offsets[node], chances.offsets[node + 1] - 1
+        if uniform:
+            low += int(draws[walker] * (high - low + 1))
+        else:
+            wanted = node + draws[walker]  # each earlier row adds 1 to the running total
+            while low < high:
+                middle = (low + high) // 2
+                if chances.values[middle] > wanted:
+                    high = middle
+                else:
+                    low = middle + 1
+        walkers[walker] = chances.columns[low]

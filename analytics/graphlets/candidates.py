@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._util.arrays import Ints, Rows, Words, inverse, offsets_of, pair_keys, unpack_pairs
+from .._util.arrays import NO_ROWS, Ints, Rows, Words, inverse, offsets_of, pair_keys, stable_order
 from .._util.jit import count_bits, in_threads, inlined, inner, kernel, lowest_bit
 from .._util.progress import progress
 from ..core.errors import LimitError, option
@@ -324,8 +324,7 @@ def _weight_levels(network: Network, numbers: Ints) -> WeightLevels:
     # Among equal weights the links of hubs come first, which leaves few of their neighbours free.
     lightness = np.unique(-network.weights, return_inverse=True)[1]
     by_other, ranks = np.argsort(pair_keys(others, hubs)), np.arange(network.n_links)
-    levels, places = unpack_pairs(np.sort(pair_keys(lightness[by_other], ranks)))
-    by_rank = by_other[places]
+    by_rank = by_other[stable_order(lightness[by_other])]
     hubs, others = hubs[by_rank], others[by_rank]
     both, count = np.bitwise_xor(hubs, others), network.n_entities
     by_hub = Rows.from_owners(hubs, count).items
@@ -335,7 +334,7 @@ def _weight_levels(network: Network, numbers: Ints) -> WeightLevels:
         hubs=hubs[by_hub],
         others=others[by_hub],
         ranks=by_hub,
-        lasts=(np.cumsum(np.bincount(lightness)) - 1).astype(np.int32)[levels],
+        lasts=(np.cumsum(np.bincount(lightness)) - 1).astype(np.int32)[lightness[by_rank]],
     )
 
 
@@ -380,7 +379,7 @@ def _search(levels: WeightLevels, start: int, stop: int, budget: int, room: int)
 def candidates(network: Network, max_pairs: int, threads: int | None) -> Rows:
     """The members of each candidate, in an order that depends only on the network."""
     if not network.n_links:
-        return Rows(np.zeros(1, np.int64), np.empty(0, np.int32))
+        return NO_ROWS
     entities = np.argsort(-network.degrees, kind="stable")
     levels = _weight_levels(network, inverse(entities))
     step = max(LINKS_PER_JOB, network.n_links // MOST_JOBS + 1)

@@ -58,7 +58,7 @@ def graphlets(
     max_iterations : int, optional
         Stop after this many, with a warning: by default 10,000, or 1,000 of EM.
     max_pairs : int
-        The most pairs that the candidates may hold. Each takes four bytes.
+        Raise LimitError if the candidates hold more pairs than this. Each takes four bytes.
     threads : int, optional
         All cores by default. The result does not depend on it.
 
@@ -66,11 +66,6 @@ def graphlets(
     -------
     Graphlets
         The groups that have weight, strongest first.
-
-    Raises
-    ------
-    LimitError
-        If the candidates hold more than `max_pairs`.
 
     References
     ----------

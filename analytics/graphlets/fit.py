@@ -331,7 +331,7 @@ def _problem(members: Rows, observed: Network, threads: int) -> FitProblem:
     is_root = marked(roots, observed.n_links)
     blocks, count = offsets_of(is_root), int(is_root.sum())
     links = np.flatnonzero(is_root[parents])
-    block_groups = Rows(np.array([0, len(groups)]), groups.astype(np.int32))
+    block_groups = Rows.single(groups)
     if count != 1:  # a dense network is one block, whose millions of groups need no sorting
         block_groups = Rows.from_pairs(blocks[roots], groups, count)
     return FitProblem(

@@ -137,9 +137,8 @@ def links_inside(members: Rows, network: Network, threads: int | None = None) ->
     look_up(0)  # a small network needs no threads
     if later := range(GROUPS_PER_JOB, members.n_rows, GROUPS_PER_JOB):
         list(in_threads(look_up, later, threads))
-    if links.min(initial=0) >= 0:
-        return Rows(offsets, links)
-    return Rows(offsets_of(links >= 0)[offsets], links[links >= 0])
+    inside = Rows(offsets, links)
+    return inside if links.min(initial=0) >= 0 else inside.where(links >= 0)
 
 
 @kernel

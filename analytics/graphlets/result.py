@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import diags_array, triu
 
 from .._util.arrays import Floats, Ints, Rows
 from .._util.checks import generator, number, whole_number
@@ -206,20 +207,10 @@ class Graphlets(ComputedGroups):
     def truncate(
         self, *, count: int | None = None, share: float | None = None, accuracy: float | None = None
     ) -> Graphlets:
-        """Keep the strongest groups, with their weights as they are. Give one of the three rules.
+        """Keep the strongest groups, with their weights as they are.
 
-        Parameters
-        ----------
-        count : int, optional
-            How many to keep.
-        share : float, optional
-            Their share of all the groups, rounded up.
-        accuracy : float, optional
-            The share of all the mass that the fewest of them must reach.
-
-        Returns
-        -------
-        Graphlets
+        Give one rule: their `count`; their `share` of all the groups, rounded up; or the
+        `accuracy`, the share of all the mass that the fewest of them must reach.
         """
         truncation = Truncation.of(count, share, accuracy)
         if truncation.rule == "accuracy":
@@ -238,17 +229,9 @@ class Graphlets(ComputedGroups):
     def accuracy_curve(self, alpha: float | None = None) -> pd.DataFrame:
         """Accuracy and error by the number of groups kept.
 
-        A long curve is thinned to at most 200 counts, which lie closer together at its steep start.
-
-        Parameters
-        ----------
-        alpha : float, optional
-            The shape that `expected` assumes, by default this result's own.
-
-        Returns
-        -------
-        DataFrame
-            count, share, accuracy, tau_error, expected (see `expected_accuracy`) and error.
+        The columns are count, share, accuracy, tau_error, expected and error. That is the
+        `expected_accuracy` for the shape `alpha`, by default this result's own. A long curve is
+        thinned to at most 200 counts, which lie closer together at its steep start.
         """
         spreads = [np.linspace(1, self.n_groups + 1, CURVE_POINTS)]
         spreads.append(np.geomspace(1, self.n_groups + 1, CURVE_POINTS))
@@ -281,18 +264,9 @@ class Graphlets(ComputedGroups):
         return links.loc[links["groups"] == 0, :"weight"].reset_index(drop=True)
 
     def explain(self, source: Id, target: Id) -> pd.DataFrame:
-        """The groups behind one link, heaviest first.
+        """The groups that hold both `source` and `target`, given by id or name, heaviest first.
 
-        Parameters
-        ----------
-        source, target : int or str
-            The link's ends, by id or name.
-
-        Returns
-        -------
-        DataFrame
-            The rows of `to_frame()` for the groups that hold both, with each one's share of the
-            sum.
+        These are rows of `to_frame()`, with each one's share of their sum.
         """
         first, second = self.positions([source, target])
         if first == second:
@@ -304,25 +278,12 @@ class Graphlets(ComputedGroups):
 
     def reconstruct(self) -> Network:
         """The network that the kept groups add up to: a link has the sum of its groups' weights."""
-        from scipy.sparse import diags_array, triu
-
         members = self.members.to_scipy(self.n_entities)
         rates = triu(members.T @ diags_array(self._group_weights) @ members, 1)
         return self._network_of(rates.row, rates.col, rates.data)
 
     def sample(self, *, seed: int | None = None) -> Network:
-        """A network drawn from the model.
-
-        Parameters
-        ----------
-        seed : int, optional
-            The same seed gives the same network.
-
-        Returns
-        -------
-        Network
-            Its weights are Poisson counts around those of `reconstruct()`.
-        """
+        """Draw a network whose weights are Poisson around those of `reconstruct()`, by `seed`."""
         rates = self.reconstruct()
         if rates.weights.max(initial=0) > 1e18:
             raise InputError("Weights above 1e18 are too large to draw counts for: rescale them.")

@@ -18,8 +18,7 @@ import pyarrow.compute as pc
 
 from .._util.arrays import Floats, Ints, Rows, hash_words, row_sums
 from .._util.jit import inner, kernel
-from .._util.progress import progress
-from .containment import STEPS_PER_CALL, as_binary
+from .._util.progress import STEPS_PER_CALL, progress
 
 __all__ = ["bridge_scores"]
 
@@ -42,7 +41,7 @@ def bridge_scores(members: Rows, n_entities: int) -> Floats:
     order = np.lexsort([row_sums(members.offsets, hash_words(members.items)), -sizes])
     members = members.take(order[: np.count_nonzero(sizes > 1)])
     groups = members.transposed(n_entities)
-    visits = pc.sort_indices(as_binary(groups)).to_numpy().astype(np.int32)
+    visits = pc.sort_indices(groups.as_binary()).to_numpy().astype(np.int32)
     tally = _Tally(
         np.zeros(n_entities, np.int32),
         np.zeros(n_entities),

@@ -1,23 +1,27 @@
 """Who dominates whom: x dominates y when x is in every group of y, and in more.
 
-An entity in no group is outside the hierarchy. Importing this imports numba.
+That is the order of inclusion among sets of groups, which are held as ascending rows. An entity in
+no group is outside the hierarchy. Importing this imports numba.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Ints, Rows
+from .._util.arrays import Flags, Ints, Rows, Words, grow, hash_words
+from .._util.jit import inner, kernel
+from .._util.progress import STEPS_PER_CALL, progress
 from ..core.errors import LimitError
-from .containment import Inclusions, distinct_rows, inclusions
 
-__all__ = ["Hierarchy"]
+__all__ = ["Hierarchy", "Inclusions", "first_at_least", "inclusions"]
 
-MOST_ROWS = 20_000_000
+MOST_PAIRS = 500_000_000  # of sets, of which one holds the other
+MOST_ROWS = 20_000_000  # in a table of entities
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +35,7 @@ class Hierarchy:
     @staticmethod
     def of(groups: Rows, n_groups: int) -> Hierarchy:
         """The hierarchy of entities with these groups."""
-        return Hierarchy(*distinct_rows(groups), n_groups)
+        return Hierarchy(*groups.distinct(), n_groups)
 
     @cached_property
     def entities(self) -> Rows:
@@ -63,7 +67,8 @@ class Hierarchy:
         """For each group's leaders, whether they are none, one, all of one role, or of several."""
         owners, roles = leaders.owners(), self.entity_roles[leaders.items]
         kinds = np.minimum(leaders.sizes(), 2)
-        kinds[owners[roles != roles[leaders.offsets[owners]]]] = 3
+        unlike_first = roles != roles[leaders.offsets[owners]]
+        kinds[owners[unlike_first]] = 3
         return pd.Index(["none", "single", "tied", "shared"], name="lead").take(kinds)
 
     def entities_above(self, entity: int) -> tuple[Ints, Flags]:
@@ -101,3 +106,118 @@ class Hierarchy:
         lowers = self.entities.take(dominated[uppers.owners()])
         pairs = Rows.from_pairs(uppers.items[lowers.owners()], lowers.items, len(self.entity_roles))
         return pairs.owners(), pairs.items
+
+
+class Inclusions(NamedTuple):
+    """Which sets hold which."""
+
+    above: Rows  # for each set, the others that hold it
+    direct: Flags  # for each of `above.items`, whether no third set lies between the two
+
+    def nearest(self) -> tuple[Ints, Ints]:
+        """The direct pairs (set, superset)."""
+        return self.above.owners()[self.direct], self.above.items[self.direct]
+
+
+class _Sets(NamedTuple):
+    rows: Rows
+    holders: Rows  # for each item, the sets that hold it
+    longer: Ints  # for each set, how many are longer
+    sketches: Words  # a bit for each item, so that a subset's bits are among its superset's
+    reached: Ints  # for each set, the latest that is known to lie within it
+
+
+def inclusions(sets: Rows, n_items: int, *, one_each: bool = False) -> Inclusions:
+    """The order among distinct sets, given longest first. The empty set is left out of it.
+
+    A set is compared only with the longer sets that hold its rarest item. `one_each` stops at
+    the first that holds it.
+    """
+    sizes = sets.sizes()
+    bits = np.uint64(1) << (hash_words(np.arange(n_items)) & np.uint64(63))
+    sketches = np.bitwise_or.reduceat(bits[sets.items], sets.offsets[:-1][sizes > 0])
+    n, longer = len(sketches), np.searchsorted(-sizes, -sizes)
+    known = _Sets(sets, sets.transposed(n_items), longer, sketches, np.full(n, -1, np.int32))
+    offsets, done = np.zeros(sets.n_rows + 1, np.int64), 0
+    items, direct = np.empty(0, np.int32), np.empty(0, bool)
+    with progress("Finding the hierarchy", n) as advance:
+        while done < n:
+            if offsets[done] > MOST_PAIRS:
+                raise LimitError(
+                    f"The hierarchy has more than {MOST_PAIRS:,} ordered pairs. "
+                    "Choose some of the entities or groups."
+                )
+            grow(items, offsets[done], n)
+            grow(direct, offsets[done], n)
+            stop = _find_supersets(known, one_each, done, Rows(offsets, items), direct)
+            advance(stop - done)
+            done = stop
+    offsets[n:] = total = offsets[n]
+    return Inclusions(Rows(offsets, items[:total]), direct[:total])
+
+
+@kernel
+def _find_supersets(sets: _Sets, one_each: bool, start: int, above: Rows, direct: Flags) -> int:
+    """Fill `above` from set `start` on, for a while. Returns the set to go on from."""
+    steps = 0
+    for small in range(start, len(sets.sketches)):
+        first = end = above.offsets[small]
+        if steps > STEPS_PER_CALL or first + small > len(direct):
+            return small
+        low, high = _candidates(sets, small)
+        steps += high - low
+        # Shortest first: a superset that no earlier one has reached has nothing in between.
+        for place in range(high - 1, low - 1, -1):
+            large = sets.holders.items[place]
+            if sets.reached[large] != small:
+                lacks_some = sets.sketches[small] & ~sets.sketches[large]
+                if lacks_some or not _holds(sets.rows, large, small):
+                    continue
+                direct[end] = True
+                for beyond in range(above.offsets[large], above.offsets[large + 1]):
+                    sets.reached[above.items[beyond]] = small
+                    steps += 1
+            above.items[end] = large
+            end += 1
+            if one_each:
+                break
+        for left in range(first, (first + end) // 2):
+            right = first + end - 1 - left
+            above.items[left], above.items[right] = above.items[right], above.items[left]
+            direct[left], direct[right] = direct[right], direct[left]
+        above.offsets[small + 1] = end
+    return len(sets.sketches)
+
+
+@inner
+def _candidates(sets: _Sets, small: int) -> tuple[int, int]:
+    """Where `holders` has the longer sets that hold a set's rarest item."""
+    offsets = sets.holders.offsets
+    low, high = 0, len(sets.sketches) + 1
+    for place in range(sets.rows.offsets[small], sets.rows.offsets[small + 1]):
+        item = sets.rows.items[place]
+        if offsets[item + 1] - offsets[item] < high - low:
+            low, high = offsets[item], offsets[item + 1]
+    return low, first_at_least(sets.holders.items, low, high, sets.longer[small])
+
+
+@inner
+def _holds(sets: Rows, large: int, small: int) -> bool:
+    low, end = sets.offsets[large], sets.offsets[large + 1]
+    for place in range(sets.offsets[small], sets.offsets[small + 1]):
+        low = first_at_least(sets.items, low, end, sets.items[place])
+        if low == end or sets.items[low] != sets.items[place]:
+            return False
+    return True
+
+
+@inner
+def first_at_least(items: Ints, low: int, high: int, item: int) -> int:
+    """Where `item` is or belongs in the ascending `items[low:high]`."""
+    while low < high:
+        middle = (low + high) >> 1
+        if items[middle] < item:
+            low = middle + 1
+        else:
+            high = middle
+    return low

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Floats, Ints
+from .._util.arrays import Flags, Floats, Ints, shared_ranks
 from .._util.checks import whole_number
 from ..core.ids import Id
 from ..core.memberships import Memberships
@@ -59,26 +59,19 @@ class Readings(Memberships):
         return pd.DataFrame({**columns, "lead": self.lead_kinds, "leaders": leaders})
 
     def bridges(self, min_size: int = LARGE) -> pd.DataFrame:
-        """Rank the entities that are in two or more groups by bridge score, and then by id.
+        """Rank the entities that are in two or more groups by bridge score. Equals share a rank.
 
-        The score is the effective number of separate groups that an entity joins: disjoint
-        groups count 1 each, and near-copies count 1 together.
+        The score is the effective number of separate groups that an entity joins: disjoint groups
+        count 1 each, and near-copies count 1 together.
 
-        Parameters
-        ----------
-        min_size
-            For Cloteaux's rule alone: a group is large from this many members.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns id, name, affiliations (the number of its groups), bridge_score and joins
-            (their names). For Cloteaux's rule, large_affiliations counts the large ones, and
-            paper_bridge says whether there are two or more.
+        The columns are id, name, affiliations (the number of its groups), bridge_score, joins
+        (their names), large_affiliations (those of `min_size` members or more), paper_bridge
+        (Cloteaux's rule: two or more of those) and rank.
         """
         chosen = np.flatnonzero(self.positive.groups.sizes() >= 2)
         chosen = chosen[np.argsort(-self.bridge_scores[chosen], kind="stable")]
-        return self._bridge_rows(chosen, min_size)
+        ranks = shared_ranks(self.bridge_scores[chosen])
+        return self._bridge_rows(chosen, min_size).assign(rank=ranks)
 
     def _bridge_rows(self, chosen: Ints, min_size: int) -> pd.DataFrame:
         large = self.positive.members.sizes() >= whole_number("min_size", min_size, least=1)
@@ -94,52 +87,24 @@ class Readings(Memberships):
     def hierarchy(self, *, min_groups: int = 1) -> pd.DataFrame:
         """List each entity with each nearest one that it dominates.
 
-        x dominates y when x is in every group of y, and in more. Nobody dominates an entity that
-        is in no group.
-
-        Parameters
-        ----------
-        min_groups
-            Leave out the entities in fewer groups than this, whose rank rests on little.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns above, below, above_name and below_name.
+        x dominates y when x is in every group of y, and in more. Nobody dominates an entity that is
+        in no group. Those in fewer groups than `min_groups`, whose place rests on little, are left
+        out. The columns are above, below, above_name and below_name.
         """
         above, below = self.order.entity_steps(whole_number("min_groups", min_groups, least=1))
         names = {"above_name": self.names[above], "below_name": self.names[below]}
         return pd.DataFrame({"above": self.ids[above], "below": self.ids[below], **names})
 
     def above(self, entity: Id) -> pd.DataFrame:
-        """List all who dominate an entity, those with fewest groups first.
+        """List all who dominate an `entity`, given by id or name, those with fewest groups first.
 
-        Parameters
-        ----------
-        entity
-            An id or a name.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns id, name, affiliations and nearest: whether nobody lies between the two.
+        The columns are id, name, affiliations and nearest: whether nobody lies between the two.
         """
         chosen, nearest = self.order.entities_above(self.positions([entity])[0])
         return self._entity_rows(chosen).assign(nearest=nearest)
 
     def below(self, entity: Id) -> pd.DataFrame:
-        """List all whom an entity dominates, those with most groups first.
-
-        Parameters
-        ----------
-        entity
-            An id or a name.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns of `above`.
-        """
+        """List all whom an `entity` dominates, those with most groups first, as `above` does."""
         chosen, nearest = self.order.entities_below(self.positions([entity])[0])
         return self._entity_rows(chosen).assign(nearest=nearest)
 

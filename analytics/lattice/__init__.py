@@ -1,7 +1,6 @@
 """Concept lattices of two-mode networks."""
 
 from .api import lattice
-from .concept import Concept
-from .result import Lattice
+from .result import Concept, Lattice
 
 __all__ = ["Concept", "Lattice", "lattice"]

@@ -8,13 +8,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from .._util.arrays import Ints, Rows, inverse, marked, pair_keys, take_or_missing, unpack_pairs
+from .._util.arrays import Ints, Rows, inverse, marked, stable_order, take_or_missing
 from .._util.checks import one_of, whole_number
 from .._util.jit import kernel
 from .._util.progress import log
 from ..core.errors import InputError, LimitError
 from ..core.ids import Id
-from ..core.network import Network
 from ..core.two_mode import TwoModeNetwork
 from .result import Lattice
 from .search import concepts_from_top
@@ -74,7 +73,12 @@ def lattice(
     <Lattice: 6 concepts, 7 covers>
     """
     one_of("kind", kind, LEAST_CAPS)
-    context = _chosen_part(_checked(two_mode), entities, groups, affiliation)
+    if not isinstance(two_mode, TwoModeNetwork):
+        raise InputError(
+            f"lattice needs a two-mode network, not a {type(two_mode).__name__}. Find a one-mode "
+            "network's groups first with ol.affiliations(network), or read it with two_mode=True."
+        )
+    context = _chosen_part(two_mode, entities, groups, affiliation)
     least = _least_entities(min_support, context.n_entities)
     if max_concepts is None:
         n_labels = context.n_entities + context.n_groups
@@ -91,20 +95,6 @@ def lattice(
     found = labelled_concepts(table, context.order.above)
     labelled = _numbered(context, table, found, False, least)
     return labelled._masked(labelled.extent_sizes >= least) if least else labelled
-
-
-def _checked(network: object) -> TwoModeNetwork:
-    if isinstance(network, TwoModeNetwork):
-        return network
-    if isinstance(network, Network):
-        raise InputError(
-            "lattice needs a two-mode network, and this one is one-mode. Find its groups first "
-            "with ol.affiliations(network), or read the file with two_mode=True."
-        )
-    raise InputError(
-        f"lattice needs a two-mode network, not a {type(network).__name__}. "
-        "ol.read(..., two_mode=True) makes one."
-    )
 
 
 def _chosen_part(
@@ -139,12 +129,9 @@ def _least_entities(min_support: float | None, n_entities: int) -> int:
 
 def _all_concepts(table: ReducedTable, least: int, most: int) -> Concepts:
     """Search down from the entities or up from the groups, whichever has the shorter rows."""
-
-    def cost(side: Classes) -> int:
-        return int(side.rows.sizes() @ side.rows.sizes())
-
     entities, groups = table
-    if least or cost(entities) <= cost(groups):
+    cost_down, cost_up = (np.square(side.rows.sizes()).sum() for side in table)
+    if least or cost_down <= cost_up:
         return concepts_from_top(entities, groups.rows.n_rows, least, most)
     return concepts_from_top(groups, entities.rows.n_rows, 0, most).flipped()
 
@@ -156,8 +143,7 @@ def _numbered(
     words = table.entities.words(found.extents, context.ids)
     sizes = table.entities.sizes(found.extents)
     by_word = np.argsort(words)
-    _, by_size = unpack_pairs(np.sort(pair_keys(-sizes[by_word], np.arange(len(sizes)))))
-    order = by_word[by_size]
+    order = by_word[stable_order(-sizes[by_word])]
     places = inverse(order)
     covers = Rows.from_pairs(places[found.lower], places[found.upper], len(order))
     entity_labels = _labels(table.entities, found.extents, found.intents)

@@ -7,34 +7,29 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats
+from .._util.arrays import Floats, Rows, Words
 from .._util.progress import progress
 from ..core.errors import LimitError, option
 from ..core.two_mode import TwoModeNetwork
-from ..hierarchy.containment import distinct_rows
-from .concept import ConceptArrays
 from .search import concepts_from_top, lower_covers
 from .table import ReducedTable, extent_order
 
 __all__ = ["canonical_implications", "exact_stability", "stability_bounds"]
 
-MOST_EXACT = 20_000  # concepts, for exact stability
-MOST_BELOW = 10_000_000  # concepts met one step below those of the lattice
+MOST_EXACT_CONCEPTS = 20_000  # for exact stability
+MOST_COVERED = 10_000_000  # concepts met one step below those of the lattice
 MOST_GROUPS, MOST_CONCEPTS, MOST_IMPLICATIONS = 128, 50_000, 20_000  # for implications
 
 
-def stability_bounds(lattice: ConceptArrays) -> dict[str, Floats]:
-    """Bound each concept's stability by its lower covers.
+def stability_bounds(table: ReducedTable, extents: Rows) -> dict[str, Floats]:
+    """Bound the stability of each of these extents by its lower covers.
 
     If d entities are lost down a cover, delta is the least d, and the stability lies between
     1 - sum(2 ** -d) and 1 - 2 ** -delta.
     """
-    entities, groups = lattice._table
-    n = lattice.n_concepts
-    filled = lattice._packed_rows[lattice.extent_sizes > 0]  # only the last can be empty
-    found = lower_covers(
-        entities, groups.rows.n_rows, lattice._packed_extents.take(filled), n + MOST_BELOW
-    )
+    (entities, groups), n = table, extents.n_rows
+    filled = np.flatnonzero(extents.sizes())  # only the last can be empty
+    found = lower_covers(entities, groups.rows.n_rows, extents.take(filled), n + MOST_COVERED)
     sizes = entities.sizes(found.extents)
     lower, upper = (ends[found.upper < len(filled)] for ends in (found.lower, found.upper))
     lost = (sizes[upper] - sizes[lower]).astype(np.float64)
@@ -44,25 +39,24 @@ def stability_bounds(lattice: ConceptArrays) -> dict[str, Floats]:
     return {"delta": delta, "at_least": at_least, "at_most": 1 - 0.5**delta}
 
 
-def exact_stability(lattice: ConceptArrays) -> Floats:
+def exact_stability(table: ReducedTable, ids: pd.Index, words: Words) -> Floats:
     """Every subset of an extent generates that concept or one below it: count from the bottom."""
-    entities, groups = lattice._table
+    entities, groups = table
     try:
-        found = concepts_from_top(entities, groups.rows.n_rows, 0, MOST_EXACT)
+        found = concepts_from_top(entities, groups.rows.n_rows, 0, MOST_EXACT_CONCEPTS)
     except LimitError:
         raise LimitError(
-            f"Exact stability takes a full lattice of at most {MOST_EXACT:,} concepts. "
+            f"Exact stability takes a full lattice of at most {MOST_EXACT_CONCEPTS:,} concepts. "
             f"Ask for the bounds, without {option('exact', True)}, or choose entities or groups."
         ) from None
-    extents, _ = distinct_rows(found.extents)
+    extents, _ = found.extents.distinct()
     above = extent_order(extents, entities.rows.n_rows).above
     subsets = [1 << size for size in entities.sizes(extents).tolist()]
     own = np.array(subsets, dtype=object)
     for concept in reversed(range(len(own))):
         own[above.row(concept)] -= own[concept : concept + 1]
     shares = np.array([count / total for count, total in zip(own, subsets, strict=True)])
-    words = pd.Index(entities.words(extents, lattice.context.ids))
-    return shares[words.get_indexer(lattice._words)]
+    return shares[pd.Index(entities.words(extents, ids)).get_indexer(words)]
 
 
 def _bits(number: int) -> Iterator[int]:

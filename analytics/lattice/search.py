@@ -19,11 +19,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._util.arrays import Ints, Rows, Words, hash_words, marked
+from .._util.arrays import NO_ROWS, Ints, Rows, Words, grow, hash_words, marked
 from .._util.jit import inner, kernel
-from .._util.progress import progress
+from .._util.progress import STEPS_PER_CALL, progress
 from ..core.errors import LimitError, option
-from ..hierarchy.containment import STEPS_PER_CALL, first_at_least, grow
+from ..hierarchy.dominance import first_at_least
 from .table import Classes, Concepts, totals
 
 __all__ = ["concepts_from_top", "lower_covers"]
@@ -40,7 +40,7 @@ WEIGHT, COUNT = range(2)
 def concepts_from_top(objects: Classes, n_attributes: int, least: int, most: int) -> Concepts:
     """The concepts whose extents weigh `least` or more, or LimitError if they pass `most`."""
     n = objects.rows.n_rows
-    top = Rows(np.array([0, n] if n else [0]), np.arange(n, dtype=np.int32))
+    top = Rows.single(np.arange(n)) if n else NO_ROWS
     search = _Expansion(objects, n_attributes, top, most)
     search.expand(least)
     found = search.concepts()
@@ -65,10 +65,7 @@ def _with_bottom(found: Concepts, n_attributes: int) -> Concepts:
     lowest = np.flatnonzero(~marked(upper, extents.n_rows))
     return Concepts(
         Rows(np.append(extents.offsets, len(extents.items)), extents.items),
-        Rows(
-            np.append(intents.offsets, len(intents.items) + n_attributes),
-            np.append(intents.items, np.arange(n_attributes, dtype=np.int32)),
-        ),
+        Rows.joined([intents, Rows.single(np.arange(n_attributes))]),
         np.append(lower, np.full(len(lowest), extents.n_rows, np.int32)),
         np.append(upper, lowest.astype(np.int32)),
     )
@@ -308,13 +305,7 @@ def _slot(arena: Arena, prints: Words, row: int) -> int:
 
 @inner
 def _step(
-    table: Objects,
-    arena: Arena,
-    upper: int,
-    attribute: int,
-    gain: int,
-    first_step: int,
-    hub: int,
+    table: Objects, arena: Arena, upper: int, attribute: int, gain: int, first_step: int, hub: int
 ) -> None:
     """Count an attribute towards the step to its A_m, and reserve that extent if it is new."""
     slot = _slot(arena, table.tallies, attribute)

@@ -11,7 +11,7 @@ from .._util.arrays import Ints, Rows, Words, hash_words, offsets_of
 from .._util.jit import kernel
 from ..core.names import id_words
 from ..core.two_mode import TwoModeNetwork
-from ..hierarchy.containment import Inclusions, distinct_rows, inclusions
+from ..hierarchy.dominance import Inclusions, inclusions
 
 __all__ = ["Classes", "Concepts", "ReducedTable", "extent_order", "labelled_concepts", "totals"]
 
@@ -69,7 +69,7 @@ class ReducedTable(NamedTuple):
     def of(context: TwoModeNetwork) -> ReducedTable:
         roles, entity_classes = context.order.roles, context.order.entity_roles
         # A role holds all groups of a class or none, so one of them can stand for the rest.
-        columns, group_classes = distinct_rows(roles.transposed(context.n_groups))
+        columns, group_classes = roles.transposed(context.n_groups).distinct()
         return ReducedTable(
             Classes(entity_classes, np.bincount(entity_classes), columns.transposed(roles.n_rows)),
             Classes(group_classes, np.bincount(group_classes), columns),
@@ -99,8 +99,8 @@ def labelled_concepts(table: ReducedTable, dominating: Rows) -> Concepts:
     own = _appended(dominating, np.arange(n_roles))
     if n_roles and not table.entities.rows.sizes()[-1]:
         # The last role is of those in no group, whose extent is everyone.
-        own = Rows.joined([own.take(np.arange(n_roles - 1)), _everything(n_roles)])
-    extents, places = distinct_rows(Rows.joined([columns, own]))
+        own = Rows.joined([own.take(np.arange(n_roles - 1)), Rows.single(np.arange(n_roles))])
+    extents, places = Rows.joined([columns, own]).distinct()
     order = extent_order(extents, n_roles)
 
     defined = np.full(extents.n_rows, -1, np.int32)  # for each concept, the groups that it labels
@@ -119,7 +119,3 @@ def extent_order(extents: Rows, n_roles: int) -> Inclusions:
 
 def _appended(rows: Rows, items: Ints) -> Rows:
     return Rows(offsets_of(rows.sizes() + 1), np.insert(rows.items, rows.offsets[1:], items))
-
-
-def _everything(n: int) -> Rows:
-    return Rows(np.array([0, n]), np.arange(n, dtype=np.int32))

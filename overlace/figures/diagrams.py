@@ -16,7 +16,7 @@ from ..analytics.core.names import renamed
 from ..analytics.core.result import counted, plural
 from ..analytics.core.two_mode import TwoModeNetwork
 from ..analytics.lattice import Lattice, lattice
-from ..analytics.lattice.names import labels_at
+from ..analytics.lattice.result import labels_at
 from .boxes import NAME_ROOM, BoxLine, draw_order, draw_ranks, group_lines, more_line
 from .colours import IN_BOXES, PLAIN, attribute_looks
 from .focus import Focus, by_falling, group_colours, share

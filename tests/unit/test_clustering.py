@@ -107,7 +107,7 @@ def test_the_divisive_method_equals_dense_bisection(t, route, monkeypatch):
         monkeypatch.setattr(search, "MOST_DENSE", 0)
         monkeypatch.setattr(search, "EXPLICIT_WORK", 0)
     if route == "retried":
-        monkeypatch.setattr(linalg, "eigsh", never_converges)
+        monkeypatch.setattr(divisive, "eigsh", never_converges)
     net, _ = planted(t, 8, 50, 0.3, 0.01)
     assert same(ol.dependence_clusters(net, t=t, method="divisive").labels, dense_bisection(net, t))
 
@@ -120,7 +120,7 @@ def test_the_divisive_method_refuses_what_it_cannot_finish(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ol.LimitError, match="too long on 200"):
         patch.setattr(divisive, "MOST_WORK", 100_000)  # spent during the first split
         ol.dependence_clusters(path.subnetwork(range(200)), t=1, method="divisive")
-    monkeypatch.setattr(linalg, "eigsh", never_converges)
+    monkeypatch.setattr(divisive, "eigsh", never_converges)
     with pytest.raises(ol.LimitError, match="did not converge on a group of 200"):
         ol.dependence_clusters(path.subnetwork(range(200)), t=1, method="divisive")
 

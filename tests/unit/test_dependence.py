@@ -23,7 +23,7 @@ def test_karate_scores(karate):
 @pytest.mark.parametrize("seed", range(12))
 def test_scores_partners_and_distances_equal_the_dense_formula(seed, monkeypatch):
     if seed % 3 == 0:
-        monkeypatch.setattr(walk, "CELLS", 60)  # many blocks
+        monkeypatch.setattr(walk, "BLOCK_CELLS", 60)  # many blocks
     net, t, lazy = varied(seed), 1 + seed % 5, 0.3 * (seed % 4 == 3)
     linked, expected, arrivals = dense(net, t, lazy)
     found = ol.dependence(net, t=t, top=3, lazy=lazy)
@@ -45,7 +45,7 @@ def test_scores_partners_and_distances_equal_the_dense_formula(seed, monkeypatch
 
 @pytest.mark.parametrize("seed", range(12))
 def test_group_dependence_equals_the_dense_formula(seed, monkeypatch):
-    monkeypatch.setattr(walk, "CELLS", 60)
+    monkeypatch.setattr(walk, "BLOCK_CELLS", 60)
     net = varied(seed)
     labels = np.random.default_rng(seed).integers(5, size=net.n_entities)
     options = {"t": 1 + seed % 4, "baseline": 1 + seed / 10, "lazy": 0.5 * (seed % 3 == 0)}

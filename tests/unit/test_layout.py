@@ -59,17 +59,16 @@ def gaps_in(thing):
     described = {
         name.strip(" *\\") for key in sections for item in doc[key] for name in item.name.split(",")
     }
+    described |= set(re.findall(r"`(\w+)`", text))  # a small function names them in its prose
     # Users get a result from a function, so only what they read of it needs describing.
     built_by_users = not inspect.isclass(thing) or doc["Parameters"] or not doc["Attributes"]
     for name in signature.parameters if built_by_users else ():
         if name not in {*described, "self", "cls"} and not name.startswith("_"):
             gaps.append(f"the parameter {name}")
-    # A function with no parameters says in its summary what it returns.
-    if (
-        set(signature.parameters) - {"self"}
-        and returned != "None"
-        and not (doc["Returns"] or doc["Yields"])
-    ):
+    # A method, or a function without a list of parameters, says in its prose what it returns.
+    is_method = "." in function.__qualname__
+    must_list_result = doc["Parameters"] and not is_method and returned != "None"
+    if must_list_result and not (doc["Returns"] or doc["Yields"]):
         gaps.append("Returns")
     return gaps
 
