@@ -120,7 +120,12 @@ def test_entities_without_links_have_no_scores():
 @pytest.mark.parametrize("ids", [[], [1], [1, 2]])
 def test_networks_without_links(ids):
     net = network([], ids=ids)
-    assert ol.dependence(net, t=2).to_frame().columns.tolist() == ["source", "target", "score"]
+    assert ol.dependence(net, t=2).to_frame().columns.tolist() == [
+        "source",
+        "target",
+        "score",
+        "tied",
+    ]
     assert ol.group_dependence(net, dict.fromkeys(ids, 0)) == 0
 
 
@@ -166,3 +171,12 @@ def test_a_huge_listing_is_refused_but_single_questions_are_answered():
 def test_bad_input(karate, call, message):
     with pytest.raises(ol.InputError, match=message):
         call(karate)
+
+
+def test_a_tie_shows_even_where_the_list_ends_in_it():
+    # b walks to each of its leaves alike, and less surely to e, which has another neighbour.
+    net = network([("b", "a"), ("b", "c"), ("b", "e"), ("e", "f")])
+    scores = ol.dependence(net, top=1)
+    assert scores.of("b")[["id", "tied"]].to_numpy().tolist() == [["a", True]]
+    assert scores.of("b", top=3)["tied"].tolist() == [True, True, False]
+    assert scores.to_frame().query("tied")["source"].tolist() == ["b"]

@@ -189,3 +189,9 @@ def test_transposing_and_keeping_carry_every_attribute():
     assert turned.to_frame()["age"].tolist() == [40, 30]
     part = table._masked(np.array([False, True]), np.array([True, False]))
     assert part.memberships().to_numpy().tolist() == [["b", "x", 2.0]]
+
+
+def test_bridges_with_equal_scores_share_a_rank():
+    members = {"a": [1, 2], "b": [2, 3], "c": [3, 4], "d": [4, 5], "e": [4, 6]}
+    table = two_mode(members).bridges()
+    assert table[["id", "rank"]].to_numpy().tolist() == [[4, 1], [2, 2], [3, 2]]
