@@ -4,13 +4,9 @@
 // $nodes = null: each member's id with its node's element id, which Overlace fills in where the pull has no key
 {{ group() }}
 {{ members() }}
-// Element ids are reused, so a stored one is only a hint: the node there must still have the key.
-WITH n, g, e, coalesce(n.node_labels, []) AS labels, CASE WHEN e.overlace_key IS NULL THEN n.node_key END AS key,
-  coalesce([(e)-[:PULLED_FROM]->(x) | elementId(x)][0], [pair IN $nodes WHERE pair[0] = e.id | pair[1]][0]) AS proven
-WITH *, coalesce(proven, e.overlace_node) AS hint
-OPTIONAL MATCH (own) WHERE elementId(own) = hint AND NOT own:Overlace
-  AND (proven IS NOT NULL OR (own[key] = e.id AND all(label IN labels WHERE label IN labels(own))))
-WITH n, g, labels, collect({id: e.id, name: e.name, own: own, lost: own IS NULL AND key IS NOT NULL}) AS hinted
+{{ own_node("OPTIONAL MATCH", given="[pair IN $nodes WHERE pair[0] = e.id | pair[1]][0]") }}
+WITH n, g, coalesce(n.node_labels, []) AS labels,
+  collect({id: e.id, name: e.name, own: own, lost: own IS NULL AND e.overlace_key IS NULL AND n.node_key IS NOT NULL}) AS hinted
 CALL (n, labels, hinted) {
   WITH [m IN hinted WHERE m.lost | m.id] AS lost WHERE lost <> [] AND labels <> []
   MATCH (x:!Overlace) WHERE all(label IN labels WHERE label IN labels(x)) AND x[n.node_key] IN lost

@@ -31,22 +31,14 @@ COLLECT { MATCH (group)<-[:IN_AFFILIATION|IN_COMMUNITY]-()-[:IN_AFFILIATION|IN_C
 {%- endif %}
 {% endmacro %}
 
-{#- The values to try for a parameter that names no node. #}
-{% macro values(name) %}
-{% if name == "other_network" %}
-[x IN able WHERE x <> n.name]
-{%- elif name == "text" %}
-[left(e.name, 3)]
-{%- elif name == "attribute" %}
-[key IN keys(e) + coalesce(keys(own), []) WHERE NOT key IN ['id', 'name', 'network', 'run'] AND NOT key STARTS WITH 'overlace_'] + 'name'
-{%- elif name == "property" %}
-keys(own)
-{%- elif name == "value" %}
-[own[property]]
-{%- else %}
-[]
-{%- endif %}
-{% endmacro %}
+{#- The values to try for each parameter that names no node. #}
+{% set values = {
+  "other_network": "[x IN able WHERE x <> n.name]",
+  "text": "[left(e.name, 3)]",
+  "attribute": "[key IN keys(e) + coalesce(keys(own), []) WHERE NOT key IN ['id', 'name', 'network', 'run'] AND NOT key STARTS WITH 'overlace_'] + 'name'",
+  "property": "keys(own)",
+  "value": "[own[property]]",
+} %}
 
 {#- Why the node that a parameter names is not there to ask about. #}
 {% macro mistakes(name, labels) %}
@@ -115,10 +107,10 @@ END AS mistake
 OPTIONAL CALL (*) {
   WITH COLLECT { MATCH (x:NetworkEntity {run: n.run}) RETURN x LIMIT 1 }[0] AS e WHERE mistake IS NULL
 {% if "property" in typed or "attribute" in typed %}
-  {{ own_node("OPTIONAL MATCH") | replace("$own_nodes", "null") | indent(2) }}
+  {{ own_node("OPTIONAL MATCH", given="null") | indent(2) }}
 {% endif %}
 {% for name in typed if name != "network" %}
-  UNWIND CASE typed.{{ name }} WHEN '' THEN {{ examples(name) if name in named else values(name) }} ELSE {{ "found_" ~ name if name in named else "[typed." ~ name ~ "]" }} END AS {{ name }}
+  UNWIND CASE typed.{{ name }} WHEN '' THEN {{ examples(name) if name in named else values.get(name, "[]") }} ELSE {{ "found_" ~ name if name in named else "[typed." ~ name ~ "]" }} END AS {{ name }}
 {% endfor %}
   WITH {network: n.name{% for name in typed if name != "network" %}, {{ name }}: {{ name }}{{ ".id" if name in named }}{% endfor %}} AS asked,
     'In ' + n.name{% for name in typed if name != "network" %} + ', {{ name | replace("_", " ") }} “' + toString({{ name }}{{ ".name" if name in named }}) + '”'{% endfor %} AS subject

@@ -75,8 +75,8 @@ CALL (g) {
 
 {# The user's own node behind the entity `e`, as `own`. Element ids are reused, so a stored one is
    only a hint: the node there must still have the key. #}
-{% macro own_node(match="MATCH") %}
-WITH *, coalesce([(e)-[:PULLED_FROM]->(x) | elementId(x)][0], $own_nodes[toString(e.id)]) AS proven
+{% macro own_node(match="MATCH", given="$own_nodes[toString(e.id)]") %}
+WITH *, coalesce([(e)-[:PULLED_FROM]->(x) | elementId(x)][0], {{ given }}) AS proven
 WITH *, coalesce(proven, e.overlace_node) AS hint
 {{ match }} (own) WHERE elementId(own) = hint AND NOT own:Overlace AND (proven IS NOT NULL
   OR e.overlace_key IS NULL AND own[n.node_key] = e.id AND all(label IN coalesce(n.node_labels, []) WHERE label IN labels(own)))

@@ -15,19 +15,6 @@ from .cypher import KINDS, NAMED, SavedQuery, by_topic, saved_queries, templates
 
 __all__ = ["OFFERS", "guide", "pasteable", "self_contained", "style_rules", "write_files"]
 
-# The questions that the guide opens with. The others are folded away under their topics.
-FIRST = (
-    "networks",
-    "regions",
-    "communities",
-    "bridges",
-    "levels_of",
-    "parts",
-    "members",
-    "reasons",
-    "draw_group",
-    "changes",
-)
 ROWS = 300  # a query's limit in Browser, which draws no more nodes than that
 
 # Outside the guide this query needs nothing, since no rows is a right answer there.
@@ -139,8 +126,8 @@ def guide(offers: Sequence[Collection[str]] | None) -> str:
     boxes = dict.fromkeys(name for query in answerable for name in query.required)
     template = templates().get_template("guide.html")
     return template.render(
-        first=[query for name in FIRST for query in answerable if query.name == name],
-        topics=by_topic(query for query in answerable if query.name not in FIRST),
+        answerable={query.name: query for query in answerable},
+        by_topic=by_topic,
         boxes=boxes,
         offered={None, *(need for met in offers for need in met)},
         looks=LOOKS.values(),

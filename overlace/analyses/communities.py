@@ -460,7 +460,11 @@ KIND = Kind(
     sections=_sections,
     queries=["regions", "communities", "bridges"],
     views={
-        Communities: {"communities": "communities:draw", "levels": "levels:draw", **GROUP_VIEWS}
+        Communities: {
+            "communities": "communities:draw_map",
+            "levels": "communities:draw_levels",
+            **GROUP_VIEWS,
+        }
     },
     whole_of=lambda level: level.levels[level.community_level],
     carry_on=lambda result, earlier: result.continuing(earlier),

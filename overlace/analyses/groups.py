@@ -43,7 +43,7 @@ SHOWN = 10  # rows in a table of highlights
 NAMED = 3  # examples in a sentence or a cell
 RANKED = 1000  # bridges whose order is stored, so that a query for the first few reads no others
 GROUP_VIEWS: dict[str, str] = {
-    "two-mode": "two_mode:draw",
+    "two-mode": "diagrams:draw_two_mode",
     "affiliations": "networks:draw_affiliations",
     "lattice": "diagrams:draw_lattice",
     "hierarchy": "diagrams:draw_hierarchy",

@@ -1,21 +1,24 @@
-"""The map of a whole network: the groups of one level, inside the regions that hold them."""
+"""Pictures of communities: a map of one level inside its regions, and the nesting of all levels."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from matplotlib.collections import EllipseCollection
 from matplotlib.colors import to_rgba
-from matplotlib.patches import FancyBboxPatch
+from matplotlib.patches import FancyBboxPatch, Rectangle
 from matplotlib.path import Path
 
-from ..analytics._util.arrays import Floats, Ints, marked
+from ..analytics._util.arrays import Floats, Ints, Rows, marked
 from ..analytics._util.checks import whole_number
 from ..analytics._util.progress import log
 from ..analytics.communities import Communities
+from ..analytics.core.ids import Id, locate
+from ..analytics.core.names import added_columns
 from ..analytics.core.result import counted, plural
 from .colours import BRIDGE, DOTS, ROUTE, Looks, attribute_looks, top_colours
-from .disclosure import checked_show, label_lines, notes_on, shown_on_labels
+from .disclosure import checked_show, label_lines, mostly
 from .focus import by_falling, share, top_brokers
 from .layout import MOST_DISCS, first_parents, nested_plans, places_in_discs
 from .networks import draw_network
@@ -34,6 +37,12 @@ MOST_ALL_NAMED = 60  # entities
 NAME_ROOM = 125.0
 SAME_SIZE_SHARE = 0.8
 
+ROWS, ROW, COLUMN = 56, LINE + 2, 175.0  # of the picture of levels
+LEVELS_CAPTION = (
+    "Each box is a group, with its number of members and then of its parts. The largest parts are "
+    "to its right. A † marks a group that has another parent too."
+)
+
 
 class Tier(NamedTuple):
     """A level on the map, by group. A group that had no room has NaN for a disc."""
@@ -49,7 +58,7 @@ class Tier(NamedTuple):
         return np.flatnonzero(~np.isnan(self.discs.radii))
 
 
-def draw(
+def draw_map(
     found: Communities,
     *,
     colour: str | None = None,
@@ -59,7 +68,7 @@ def draw(
 ) -> Picture:
     """A disc for each group that holds its entities, with the main routes between them."""
     limit = whole_number("limit", limit, least=2, most=500)
-    show = checked_show(show, [*found.attributes, *notes_on(found)])
+    show = checked_show(show, [*found.attributes, *_notes(found)])
     levels = [level for level in found.levels[: found.level + 1] if level.n_groups]
     if not levels:
         log.warning("No communities were found, so this is the network.")
@@ -242,7 +251,7 @@ def _write_names(
     most = max(int(sheet.room.frame.prod() / ROOM_A_LABEL), ALWAYS_NAMED)
     for tier in tiers[:2]:
         discs = Circles(*(values[tier.placed] for values in tier.discs))
-        labels = label_lines(tier.level, shown_on_labels(tier.level, show))
+        labels = _labels(tier.level, show)
         sizes, on_top = tier.level.members.sizes(), tier is tiers[0]
         order = by_falling(sizes, tier.placed)[:most]
         if not on_top and not show:  # an only part would repeat its parent's label
@@ -274,3 +283,96 @@ def _write_label(
     for row, text in enumerate(lines):
         middle = y + LINE * (row - (len(lines) - 1) / 2)
         sheet.write(x, middle, text, ha="center", weight="bold" if bold and not row else "normal")
+
+
+def draw_levels(
+    found: Communities,
+    *,
+    affiliation: Id | None = None,
+    show: str | Iterable[str] = (),
+    limit: int = ROWS,
+) -> Picture:
+    """A column for each level, from the top or from one group. A box spans those of its parts."""
+    limit = whole_number("limit", limit, least=1, most=500)
+    show = checked_show(show, [*found.attributes, *_notes(found)])
+    levels = found.levels
+    sizes = [level.members.sizes() for level in levels]
+    parts = [_parts(levels, at) for at in range(len(levels))]
+    # The rows that a group could fill: a label's for each group below it that has no parts.
+    needs = [np.full(len(sizes[-1]), 1 + len(show))]
+    for own in parts[-2::-1]:
+        below = np.bincount(own.owners(), needs[0][own.items], own.n_rows)
+        needs.insert(0, below.clip(1 + len(show)))
+    start, roots = 0, np.arange(levels[0].n_groups)
+    if affiliation is not None:
+        tree = found.tree().set_index("id")
+        id_ = tree.index[locate([affiliation], tree.index, tree["name"], "group")[0]]
+        start = tree["level"][id_]
+        roots = levels[start].group_positions([id_])
+
+    boxes: list[tuple[int, int, int, int]] = []  # level, group, first row, number of rows
+
+    def add(at: int, groups: Ints, row: int, room: int) -> None:
+        groups = by_falling(sizes[at], groups)[:room]
+        counts = _shared_out(room, sizes[at][groups], needs[at][groups], every=at == start)
+        for group, count in zip(groups[counts > 0], counts[counts > 0], strict=True):
+            boxes.append((at, group, row, count))
+            if len(below := parts[at].row(group)):
+                add(at + 1, below, row, count)
+            row += count
+
+    add(start, roots, 0, limit)
+    if not boxes:
+        return Sheet(0, 0, "Levels", "No communities were found.").figure
+    depth = max(box[0] for box in boxes) + 1 - start
+    column = drawing_room(COLUMN * depth, 0, "Levels", LEVELS_CAPTION)[0] / depth
+    height = ROW * (1.3 + max(row + count for *_, row, count in boxes))
+    sheet = Sheet(column * depth, height, "Levels", LEVELS_CAPTION)
+    colours = top_colours(levels[0].n_groups, levels[0].rest)
+    for place, level in enumerate(levels[start : start + depth]):
+        left, tops = column * place, first_parents(level, levels[0])
+        heading = f"Level {level.level}: {counted(int(level.is_new.sum()), level.role)}"
+        sheet.write(left + 3, ROW / 2, fitted(heading, 0.85 * column), weight="bold")
+        labels = _labels(level, show)
+        for at, group, row, count in (box for box in boxes if box[0] == level.level):
+            top, fill = ROW * (row + 1.3), tint(colours[tops[group]], 0.42 / (1 + place / 2))
+            sheet.axes.add_artist(Rectangle((left, top), column - 2, ROW * count - 1.5, fc=fill))
+            tail = " †" * bool(level.parents.sizes()[group] > 1) + f" ({sizes[at][group]:,}"
+            tail += f" in {n:,})" if (n := len(parts[at].row(group))) else ")"
+            label = labels[group]
+            if len(label) > count:
+                label = [" · ".join(label[::-1])]
+            lines = [fitted(text, column - 8) for text in label]
+            if width_of(lines[0] + tail) > column - 8 and len(lines) < count:
+                lines.insert(1, tail.strip())
+            else:
+                lines[0] = fitted(lines[0], column - 8 - width_of(tail)) + tail
+            for line, text in enumerate(lines):
+                sheet.write(left + 3, top + ROW * (line + 0.45), text)
+    return sheet.figure
+
+
+def _parts(levels: tuple[Communities, ...], at: int) -> Rows:
+    """For each group of a level, those on the next of which it is the first parent."""
+    if at + 1 == len(levels):
+        return Rows.from_owners(np.zeros(0, int), levels[at].n_groups)
+    new = np.flatnonzero(levels[at + 1].is_new)
+    return Rows.from_pairs(first_parents(levels[at + 1], levels[at])[new], new, levels[at].n_groups)
+
+
+def _shared_out(rows: int, sizes: Ints, needs: Ints, every: bool) -> Ints:
+    """Rows for each group, in proportion to size, as seats go to parties by highest averages."""
+    claims = sizes[:, None] / (np.arange(rows) + 0.3) * (np.arange(rows) < needs[:, None])
+    if every:
+        claims[:, 0] = np.inf
+    won = np.argsort(-claims, axis=None, kind="stable")[: min(rows, np.count_nonzero(claims))]
+    return np.bincount(won // rows, minlength=len(sizes))
+
+
+def _notes(level: Communities) -> pd.DataFrame:
+    """What analysts added to the stored groups, with a row for each group."""
+    return added_columns(level.group_ids, level.annotations).reset_index(drop=True)
+
+
+def _labels(level: Communities, show: list[str]) -> list[list[str]]:
+    return label_lines(level, mostly(level, show).join(_notes(level).filter(show)))

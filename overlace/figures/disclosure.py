@@ -5,9 +5,7 @@ from collections.abc import Collection, Iterable
 import pandas as pd
 
 from ..analytics.comparison.enrichment import fitting_sets
-from ..analytics.core.computed_groups import ComputedGroups
 from ..analytics.core.errors import InputError, option
-from ..analytics.core.names import added_columns
 from ..analytics.core.two_mode import TwoModeNetwork
 
 
@@ -22,11 +20,6 @@ def checked_show(show: str | Iterable[str], available: Collection[str]) -> list[
     return names
 
 
-def notes_on(groups: ComputedGroups) -> pd.DataFrame:
-    """What analysts added to the stored groups, with a row for each group."""
-    return added_columns(groups.group_ids, groups.annotations)
-
-
 def is_category(values: pd.Series) -> bool:
     """Whether values repeat, as a department does and a remark does not."""
     return bool(2 <= values.astype("str").nunique() <= values.count() / 2)
@@ -39,12 +32,6 @@ def mostly(groups: TwoModeNetwork, show: Iterable[str]) -> pd.DataFrame:
         if groups.n_groups and is_category(values):
             table[f"mostly {name}"] = fitting_sets(groups, name).array
     return table.dropna(axis="columns", how="all")
-
-
-def shown_on_labels(groups: ComputedGroups, show: Iterable[str]) -> pd.DataFrame:
-    """The members' attributes and the groups' notes that `show` names."""
-    notes = notes_on(groups).filter(show).reset_index(drop=True)
-    return mostly(groups, show).join(notes)
 
 
 def short_names(groups: TwoModeNetwork) -> pd.Index:
