@@ -7,7 +7,8 @@ sum over pairs of groups of
     (n_c n_d)^(1/4) * h * (its share of all entities' paths from c to d)
 
 where h is the harmonic mean of k_c - 1/2 and k_d - 1/2. That is near the smaller of the two, so the
-hub of one group gains little from a stray link to another.
+hub of one group gains little from a stray link to another. To that is added its brokerage among
+the groups one level up, since whoever joins whole regions shortens more paths.
 
 Importing this imports numba.
 """
@@ -45,8 +46,8 @@ class Brokerage(NamedTuple):
         return order, np.searchsorted(-self.scores[order], -self.scores[order]) + 1
 
 
-def brokerage(weights: Matrix, members: Rows, main: Ints) -> Brokerage:
-    """The brokerage of every entity among the groups of `main`. Each link counts as 1."""
+def brokerage(weights: Matrix, members: Rows, main: Ints, above: Floats) -> Brokerage:
+    """Everyone's brokerage among the groups of `main`, given that `above`. A link counts as 1."""
     groups, counts = _neighbouring_groups(weights, members, main)
     sizes = np.bincount(main[main >= 0]).astype(np.float64)
     by_group = Rows.from_owners(groups.items, len(sizes))
@@ -56,6 +57,7 @@ def brokerage(weights: Matrix, members: Rows, main: Ints) -> Brokerage:
     _add_terms(groups, groups.owners(), counts, by_group, sizes, tally)
     ends = take_or_missing(groups.items, first), take_or_missing(groups.items, second)
     links = take_or_missing(counts, first).clip(min=0), take_or_missing(counts, second).clip(min=0)
+    scores = np.where(scores > 0, scores + above, 0)
     return Brokerage(scores.round(DIGITS), *ends, *links, share)
 
 

@@ -7,6 +7,7 @@ is cut where closeness falls most, and single entities then move to the region t
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,12 +20,13 @@ from ..comparison.groups import fingerprints
 from ..core.network import Network
 from ..core.result import counted
 from ..partitions.leiden import Affinity, divide_each, division_lengths
-from ..partitions.matrix import Matrix, n_groups, renumbered
+from ..partitions.matrix import Matrix, majorities, n_groups, renumbered
 from ..partitions.merging import (
     LEAST_RATIO,
     MOST_LEVELS,
     MOST_ON_TOP,
     absorbing_slight,
+    are_close,
     joined_until,
     nested_partitions,
 )
@@ -143,7 +145,7 @@ def _distinct(groups: Rows, others: Rows | None = None) -> Ints:
 def cut_to_count(ties: Ties, main: Ints, count: int) -> Level:
     """The groups of `main` joined until `count` are left, or no two are linked."""
     weights, placed = Matrix.of(ties.broad.positive.to_scipy()), np.flatnonzero(main >= 0)
-    links = Affinity.of(tempered(weights.among(placed)).to_scipy())
+    links = Component(weights.among(placed)).damped
     groups, labels = renumbered(main[placed]), np.full(len(main), -1)
     labels[placed] = joined_until(links.merged(groups), count)[groups]
     return level_of(weights, labels)
@@ -230,11 +232,21 @@ def are_arbitrary(network: Network, finer: Ints, labels: Ints, above: Ints) -> b
 
 
 class Component:
-    """The links among entities that are to be divided into regions."""
+    """The links among entities that are to be divided into regions.
+
+    Regions are sought in `damped`, where a hub's links count for less, since they say little of
+    where their other ends belong. They are tested against chance in `links`.
+    """
 
     def __init__(self, weights: Matrix) -> None:
-        matrix = tempered(weights)
-        self.links = Affinity(matrix, matrix.row_sums())
+        self.links = Affinity.of(tempered(weights))
+
+    @cached_property
+    def damped(self) -> Affinity:
+        offsets, columns, values = self.links.matrix
+        roots = self.links.sizes**0.25
+        values = values / (np.repeat(roots, np.diff(offsets)) * roots[columns])
+        return Affinity.of(Matrix(offsets, columns, values))
 
     def regions(
         self, main: Ints, is_member: Flags, earlier: Earlier, threads: int | None
@@ -243,69 +255,73 @@ class Component:
         from .._util.jit import in_threads
 
         # Those in no community start alone, and gather into small groups or join a community.
-        start = renumbered(np.where(is_member, main, -1 - np.arange(len(main))))
-        atoms = self.links.move(start, 1 / self.links.sizes.sum())
-        groups = self.links.merged(atoms)
-        # Communities of the typical size would number this many, if they held everyone.
-        sizes = np.unique(main[is_member], return_counts=True)[1]
-        finest = len(main) / (np.exp(np.log(sizes).mean()) if len(sizes) else LEAST_PART)
+        links, below = self.damped, renumbered(np.where(is_member, main, -1 - np.arange(len(main))))
+        atoms = links.move(below, 1 / links.sizes.sum())
+        groups = links.merged(atoms)
+        # Regions lead down to the communities. Where n are in none, take at least √n groups.
+        finest = max(len(pd.unique(main[is_member])), np.sqrt(np.count_nonzero(~is_member)))
         cuts = [cut[atoms] for cut in nested_partitions(groups, np.bincount(atoms), finest)]
-        found = [renumbered(labels) for labels in in_threads(self.links.settle, cuts, threads)]
-        found = self._beyond_chance(self._with_large_groups(found, atoms, start), start)
+        found = [renumbered(labels) for labels in in_threads(links.settle, cuts, threads)]
+        found = self._with_large_groups(found, atoms, below, min(MOST_ON_TOP, finest - 1))
+        found = self._beyond_chance(found, below)
         before = [renumbered(one) for one in earlier.levels if 0 <= one.min() < one.max()]
         if not found or not before or abs(len(found) - len(before)) > 1:
             return found
         # The last joins of a tree turn on small differences, which a refresh should not follow.
-        moved = (np.where(earlier.touched, self.links.settle(one), one) for one in before)
-        kept = [renumbered(labels) for labels in moved]
-        rivals = [self.links.settle(joined_until(groups, n_groups(one))[atoms]) for one in kept]
-        old, new = (sum(self.links.score(one, 1) for one in side) for side in (kept, rivals))
+        kept = [renumbered(np.where(earlier.touched, links.settle(one), one)) for one in before]
+        rivals = [links.settle(joined_until(groups, n_groups(one))[atoms]) for one in kept]
+        old, new = (sum(links.score(one, 1) for one in side) for side in (kept, rivals))
         return kept if old >= (1 - INERTIA) * new else found
 
-    def _with_large_groups(self, partitions: list[Ints], atoms: Ints, below: Ints) -> list[Ints]:
+    def _with_large_groups(
+        self, partitions: list[Ints], atoms: Ints, below: Ints, most: float
+    ) -> list[Ints]:
         """The partitions, with a search's few large groups among them if those bundle `below` best.
 
         Among sparse classes, a tree grows from guesses, and its top inherits their errors.
         """
-        whole, penalty = np.zeros_like(atoms), COARSE / self.links.sizes.sum()
-        lengths = {division_lengths(self.links.matrix, whole, p)[0]: p for p in partitions}
-        least = min(lengths, default=np.inf)
-        if least < 0 and n_groups(lengths[least]) > LEAST_RATIO * MOST_ON_TOP:
-            return partitions  # many small groups explain these links best
-        large = self.links.improve(self.links.improve(atoms, penalty), penalty)
-        large = absorbing_slight(self.links, np.ones(len(atoms)), large)
-        large = renumbered(self.links.settle(large))
+        links, whole = self.damped, np.zeros_like(atoms)
+        lengths = [division_lengths(self.links.matrix, whole, one)[0] for one in partitions]
+        if min(lengths, default=0) < 0:
+            best = partitions[np.argmin(lengths)]
+            if n_groups(best) > LEAST_RATIO * MOST_ON_TOP:
+                return partitions  # many small groups explain these links best
+        penalty = COARSE / links.sizes.sum()
+        large = links.improve(links.improve(atoms, penalty), penalty)
+        large = renumbered(links.settle(absorbing_slight(links, np.ones(len(atoms)), large)))
         count = n_groups(large)
-        rivals = [self.bundling(below, labels, whole)[0] for labels in (large, *partitions)]
-        if np.argmin(rivals) or not 1 < count <= MOST_ON_TOP:
+        if not 1 < count <= most:
             return partitions
-        apart = [p for p in partitions if not 1 / LEAST_RATIO < n_groups(p) / count < LEAST_RATIO]
+        length = self.bundling(below, large, whole)[0]
+        if any(self.bundling(below, rival, whole)[0] < length for rival in partitions):
+            return partitions
+        apart = [one for one in partitions if not are_close(n_groups(one), count)]
         return sorted([large, *apart], key=n_groups)[:MOST_LEVELS]
 
     def _beyond_chance(self, partitions: list[Ints], below: Ints) -> list[Ints]:
-        """Those that explain the links better than the one above them does.
+        """Those that explain the links better than the one above, and bundle those below them.
 
-        A level that only bundles the groups below it at random is left out too, unless the way
-        down would then pass more than a dozen groups at one step.
+        Where the way down would pass more than a dozen groups at one step, a level need not bundle
+        them better than chance. If those groups are regions, it need pass neither test.
         """
         # A leaf belongs with its one neighbour, however the links came about.
         mostly_leaves = np.mean(np.diff(self.links.matrix.offsets) == 1) > 1 / 2
-        kept, downward = [below], [np.zeros(len(below), np.int32), *partitions]
-        for above, labels in reversed(list(pairwise(downward))):
-            real = mostly_leaves or division_lengths(self.links.matrix, above, labels).min() < 0
-            needed = n_groups(kept[0]) > MOST_ON_TOP * n_groups(above)
-            if real and (needed or self.bundling(kept[0], labels, above).min() < -MARGIN):
+        kept: list[Ints] = []
+        for above, labels in reversed(list(pairwise([np.zeros_like(below), *partitions]))):
+            finer = kept[0] if kept else below
+            is_real = mostly_leaves or division_lengths(self.links.matrix, above, labels).min() < 0
+            if n_groups(finer) > MOST_ON_TOP * n_groups(above):
+                is_wanted = is_real or bool(kept)
+            else:
+                is_wanted = is_real and self.bundling(finer, labels, above).min() < -MARGIN
+            if is_wanted:
                 kept.insert(0, labels)
-        return kept[:-1]
+        return kept
 
     def bundling(self, finer: Ints, labels: Ints, above: Ints) -> Floats:
         """In each group `above`, the description length of `labels` as bundles of finer groups."""
-        from scipy.sparse import coo_array
-
-        wholes, bundled = (
-            renumbered(coo_array((self.links.sizes, (finer, level))).tocsr().argmax(axis=1))
-            for level in (above, labels)
-        )
+        wholes = renumbered(majorities(finer, above, self.links.sizes))
+        bundled = renumbered(majorities(finer, labels, self.links.sizes))
         values = self.links.matrix.values
         unit = float(values @ values / values.sum())
         return division_lengths(self.links.merged(finer).matrix, wholes, bundled, unit)

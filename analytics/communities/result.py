@@ -291,7 +291,9 @@ class Communities(ComputedGroups):
         """What `bridges()` lists, as arrays by entity position."""
         from .brokerage import brokerage
 
-        return brokerage(self.weights, self.members, self.main_positions)
+        real = [one for one in self.levels[: self.level] if not one.arbitrary]
+        above = real[-1].brokerage.scores if real else np.zeros(self.n_entities)
+        return brokerage(self.weights, self.members, self.main_positions, above)
 
     def bridges(self, min_size: int = LARGE) -> pd.DataFrame:
         """Rank the entities that link groups of this level, members or not, by brokerage.

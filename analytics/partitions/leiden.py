@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints
+from .._util.arrays import Floats, Ints, pair_keys
 from .matrix import Matrix, n_groups, renumbered
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-from .._util.arrays import pair_keys
 
 __all__ = ["Affinity", "description_lengths", "divide_each", "division_lengths"]
 
 RUNS = 4_096  # nodes are shuffled in at most this many runs, since consecutive rows are read faster
 LARGE = 500_000  # with more entries than this, each round of tuning starts from the one before
 LEAST_VARIANCE = 0.01  # of weights, as a share of their mean square, so that rounding is no finding
+TINY = 1e-150  # a divisor in place of 0, whose square is still above 0
 
 
 def _shuffled(n: int, rng: np.random.Generator | None) -> Ints:
@@ -46,9 +46,10 @@ class Affinity(NamedTuple):
     sizes: Floats
 
     @staticmethod
-    def of(weights: csr_array) -> Affinity:
+    def of(weights: Matrix | csr_array) -> Affinity:
         """Symmetric weights, with nodes sized by their strength: its score is modularity."""
-        return Affinity(Matrix.of(weights), weights.sum(axis=1))
+        matrix = weights if isinstance(weights, Matrix) else Matrix.of(weights)
+        return Affinity(matrix, matrix.row_sums())
 
     def merged(self, labels: Ints) -> Affinity:
         """The same, with each group as one node."""
@@ -172,19 +173,19 @@ def division_lengths(weights: Matrix, wholes: Ints, labels: Ints, unit: float = 
     owners[pieces] = wholes
     strengths, kept, squared = sums = np.zeros((3, len(wholes)))
     sums_within(weights, wholes, pieces, sums)
-    totals, squares = np.bincount(wholes, strengths).clip(min=1e-150), np.bincount(wholes, squared)
+    totals = np.bincount(wholes, strengths).clip(min=TINY)
     if unit:  # a node that is a group counts by all of its weight, that inside it included
         strengths = strengths + weights.to_scipy().diagonal()
-    shares, n = (
-        strengths / np.bincount(wholes, strengths).clip(min=1e-150)[wholes],
-        np.bincount(wholes),
-    )
-    with_itself = np.bincount(wholes, shares**2)
-    expected = (np.bincount(owners, np.bincount(pieces, shares) ** 2) - with_itself) / (
-        1 - with_itself
-    )
-    variance = np.maximum(squares - totals**2 / (n * (n - 1)).clip(min=1), LEAST_VARIANCE * squares)
-    n_links = totals / unit if unit else totals**2 / variance.clip(min=1e-150)
+        n_links = totals / unit
+    else:
+        n, squares = np.bincount(wholes), np.bincount(wholes, squared)
+        variance = squares - totals**2 / (n * (n - 1)).clip(min=1)
+        n_links = totals**2 / np.maximum(variance, LEAST_VARIANCE * squares).clip(min=TINY)
+    # By chance, a link joins two different nodes that are drawn by their strengths.
+    shares = strengths / np.bincount(wholes, strengths).clip(min=TINY)[wholes]
+    same_node = np.bincount(wholes, shares**2)
+    same_piece = np.bincount(owners, np.bincount(pieces, shares) ** 2)
+    expected = (same_piece - same_node) / (1 - same_node).clip(min=TINY)
     inside = np.bincount(wholes, kept) / totals
     return description_lengths(inside, expected, n_links / 2, np.bincount(pieces), owners)
 
@@ -193,8 +194,7 @@ def divide_each(weights: Matrix, wholes: Ints, resolution: float = 1.0) -> tuple
     """Divide unconnected wholes, each as if it were alone: the labels, and `division_lengths`."""
     strengths = weights.row_sums()
     # With these sizes, one search of them all maximises each one's own modularity.
-    nodes = Affinity(
-        weights, strengths / np.sqrt(np.bincount(wholes, strengths).clip(1e-300))[wholes]
-    )
+    totals = np.bincount(wholes, strengths).clip(min=TINY)
+    nodes = Affinity(weights, strengths / np.sqrt(totals)[wholes])
     labels = nodes.improve(nodes.singletons(), resolution)
     return labels, division_lengths(weights, wholes, labels)

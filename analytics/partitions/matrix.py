@@ -7,13 +7,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints, pair_keys
+from .._util.arrays import Floats, Ints, pair_keys, unpack_pairs
 from ..comparison.known import KnownSets
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-__all__ = ["Matrix", "agreement", "indicator", "known_labels", "n_groups", "renumbered"]
+__all__ = [
+    "Matrix",
+    "agreement",
+    "indicator",
+    "known_labels",
+    "majorities",
+    "n_groups",
+    "renumbered",
+]
 
 
 def renumbered(labels: Any) -> Ints:
@@ -24,6 +32,14 @@ def renumbered(labels: Any) -> Ints:
 def n_groups(labels: Ints) -> int:
     """The number of groups in a partition that is numbered from 0."""
     return int(labels.max(initial=-1)) + 1
+
+
+def majorities(groups: Ints, labels: Ints, weights: Floats) -> Ints:
+    """For each group, the label that has most of its nodes' weight. Ties go to the lowest."""
+    codes, keys = pd.factorize(pair_keys(groups, labels), sort=True)
+    owners, candidates = unpack_pairs(keys)
+    heaviest_first = np.lexsort([-np.bincount(codes, weights), owners])
+    return candidates[heaviest_first[np.diff(owners, prepend=-1) > 0]]
 
 
 def known_labels(sets: KnownSets) -> Ints | None:

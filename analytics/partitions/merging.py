@@ -1,7 +1,5 @@
 """Coarser and coarser partitions, by joining the closest groups: the one way to build a tree."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -10,7 +8,7 @@ from .._util.arrays import Flags, Floats, Ints
 from .leiden import Affinity
 from .matrix import renumbered
 
-__all__ = ["absorbing_slight", "joined_until", "nested_partitions"]
+__all__ = ["absorbing_slight", "are_close", "joined_until", "nested_partitions"]
 
 MOST_ON_TOP = 12  # groups
 MOST_LEVELS = 4
@@ -18,8 +16,8 @@ LEAST_RATIO = 2.0  # between the numbers of groups on two levels
 # With k groups, a round makes k * k / PACE joins, but at least one and at most k / 2. The last
 # joins matter most, and come one by one; the whole takes little more than linear time.
 PACE = 2_000
+PULL = 0.25  # the fall in log closeness that makes up for a count e times off its ideal
 SLIGHT = 0.1  # of the mean number of members on a level
-LOPSIDED = 2 / 3  # of all members, in one group
 
 
 def _closest(groups: Affinity) -> tuple[Ints, Floats]:
@@ -68,19 +66,29 @@ def _is_slight(counts: Floats | Ints) -> Flags:
     return counts < SLIGHT * counts[counts > 0].mean()
 
 
-def _spread_out(falls: Floats, counts: Floats, finest: float) -> list[int]:
-    """The places of the steepest falls whose counts are well apart. The first can be the top."""
-    ratio = max(LEAST_RATIO, (finest / 2) ** (1 / (MOST_LEVELS + 1)))
-    free = (counts >= 2) & (counts * ratio <= finest)
-    chosen: list[int] = []
-    allowed = free & (counts <= MOST_ON_TOP)
-    while allowed.any() and len(chosen) < MOST_LEVELS:
-        chosen.append(int(np.flatnonzero(allowed)[np.argmax(falls[allowed])]))
-        count = counts[chosen[-1]]
-        free &= (counts >= count * ratio) | (counts * ratio <= count)
-        # On the way down, a group opens into about a dozen at most, if four levels can do that.
-        allowed = free & (counts <= counts[chosen].max() * max(MOST_ON_TOP, 1.5 * ratio))
+def _spread_out(falls: Floats, counts: Ints, finest: float) -> list[int]:
+    """The places of up to four steep falls whose counts lead evenly from one group to `finest`.
+
+    Each level has an ideal count, and a fall loses by its distance from that. So a marked fall is
+    taken wherever it lies, and where there is none, every step down divides about equally.
+    """
+    n_levels = int(np.clip(np.log(finest) / np.log(LEAST_RATIO) - 1, 1, MOST_LEVELS))
+    ideals = np.geomspace(1, finest, n_levels + 2)[1:-1]
+    scores = falls - PULL * np.abs(np.log(counts / ideals[:, None]))  # by level and place
+    scores[:, (counts < 2) | (counts * LEAST_RATIO > finest)] = -np.inf
+    scores[0, counts > MOST_ON_TOP] = -np.inf
+    chosen = []
+    while scores.max() > -np.inf:
+        level, place = np.unravel_index(scores.argmax(), scores.shape)
+        chosen.append(int(place))
+        scores[level] = -np.inf
+        scores[:, are_close(counts, counts[place])] = -np.inf
     return chosen
+
+
+def are_close(counts: Ints | int, other: int) -> Flags:
+    """Whether numbers of groups are too alike for each to have a level."""
+    return np.maximum(counts, other) < LEAST_RATIO * np.minimum(counts, other)
 
 
 def joined_until(groups: Affinity, count: int) -> Ints:
@@ -103,16 +111,12 @@ def nested_partitions(groups: Affinity, n_members: Floats | Ints, finest: float)
     components = _partition_after(groups, steps)
     n_members = n_members * (components == np.bincount(components, n_members).argmax())
     # Entry r describes the partition before round r.
-    falls, members = -np.diff(heights, prepend=np.inf), n_members
-    counts, lopsided = np.zeros(len(steps)), np.zeros(len(steps), bool)
+    falls = -np.diff(heights, prepend=np.inf)
+    counts, members = np.zeros(len(steps), int), n_members
     for number, step in enumerate(steps):
         counts[number] = np.count_nonzero(~_is_slight(members))
-        lopsided[number] = members.max() > LOPSIDED * members.sum()
         members = np.bincount(step, members)
     chosen = _spread_out(falls, counts, finest)
-    if len(chosen) > 1 and lopsided[chosen][counts[chosen] <= MOST_ON_TOP].all():
-        # The only view of a few groups should say more than that one of them holds most.
-        chosen = _spread_out(np.where(lopsided, -np.inf, falls), counts, finest)
     cuts = (_partition_after(groups, steps[:number]) for number in sorted(chosen, reverse=True))
     return [absorbing_slight(groups, n_members, labels) for labels in cuts]
 

@@ -266,8 +266,11 @@ def plain_brokerage(level):
 
 
 def test_brokerage_equals_its_definition_on_every_level(found):
+    above = 0
     for level in found.levels:
-        assert level.brokerage.scores == pytest.approx(plain_brokerage(level))
+        own = np.array(plain_brokerage(level))
+        assert level.brokerage.scores == pytest.approx((own + above) * (own > 0))
+        above = above if level.arbitrary else level.brokerage.scores
 
 
 def test_newman_is_a_top_bridge(found):
