@@ -16,7 +16,8 @@ from ..core.errors import InputError
 from ..core.two_mode import AnyNetwork
 from ..partitions.matrix import Matrix
 from ..ties import ties_of
-from .levels import REST, Earlier, Level, find_regions, level_of, parts_below
+from .levels import Level, level_of, parts_below
+from .regions import REST, Earlier, find_regions
 from .result import Communities
 from .search import Start, find_communities
 

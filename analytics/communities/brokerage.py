@@ -13,14 +13,12 @@ the groups one level up, since whoever joins whole regions shortens more paths.
 Importing this imports numba.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints, Rows, offsets_of, pair_keys, take_or_missing
+from .._util.arrays import Floats, Ints, Rows, pair_keys, shared_ranks, take_or_missing
 from .._util.jit import kernel
 from ..partitions.matrix import Matrix
 
@@ -43,7 +41,7 @@ class Brokerage(NamedTuple):
     def ranked(self) -> tuple[Ints, Ints]:
         """The entities with a score, highest first, and their ranks from 1. Equals share a rank."""
         order = np.argsort(-self.scores, kind="stable")[: np.count_nonzero(self.scores)]
-        return order, np.searchsorted(-self.scores[order], -self.scores[order]) + 1
+        return order, shared_ranks(self.scores[order])
 
 
 def brokerage(weights: Matrix, members: Rows, main: Ints, above: Floats) -> Brokerage:
@@ -74,16 +72,15 @@ def _neighbouring_groups(weights: Matrix, members: Rows, main: Ints) -> tuple[Ro
     fellows = doubtful[asked.isin(pair_keys(members.owners(), members.items))]
     labels[fellows] = own[fellows]
     offsets, labels = Rows(weights.offsets, labels).where(labels >= 0)
-    shape = len(main), max(int(main.max(initial=0)), 0) + 1
+    shape = len(main), main.max(initial=0) + 1
     table = csr_array((np.ones(len(labels), np.int64), labels, offsets), shape=shape)
     table.sum_duplicates()
     groups = Rows(table.indptr.astype(np.int64), table.indices.astype(np.int32))
     owners = groups.owners()
-    order = np.argsort(owners * (table.data.max(initial=0) + 1) - table.data, kind="stable")
-    order = order[np.arange(len(order)) - groups.offsets[owners] < MOST_GROUPS]
-    return Rows(offsets_of(groups.sizes().clip(max=MOST_GROUPS)), groups.items[order]), table.data[
-        order
-    ]
+    order = np.argsort(pair_keys(owners, len(main) - table.data), kind="stable")
+    is_kept = np.arange(len(order)) - groups.offsets[owners] < MOST_GROUPS
+    most_linked_first = Rows(groups.offsets, groups.items[order])
+    return most_linked_first.where(is_kept), table.data[order][is_kept]
 
 
 class _Tally(NamedTuple):

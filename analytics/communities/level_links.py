@@ -1,12 +1,10 @@
 """The links inside groups, and the links between them. Importing this imports numba."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .._util.arrays import Flags, Floats, Ints, Rows
 from .._util.jit import inner, kernel
-from ..partitions.kernels import entries
+from ..partitions.kernels import entries, first_at_least
 from ..partitions.matrix import Matrix
 
 __all__ = ["inside_links", "main_groups"]
@@ -44,24 +42,13 @@ def _list_inside(weights: Matrix, members: Rows, places: Ints, inside: Matrix) -
                         inside.columns[end], inside.values[end] = other, weights.values[entry]
                         end += 1
             else:  # a hub is in many small groups, and its row must not be read for each
+                low, high = weights.offsets[member], weights.offsets[member + 1]
                 for fellow in range(first, stop):
-                    weight = _weight_between(weights, member, members.items[fellow])
-                    if weight:
-                        inside.columns[end], inside.values[end] = fellow, weight
+                    low = first_at_least(weights.columns, low, high, members.items[fellow])
+                    if low < high and weights.columns[low] == members.items[fellow]:
+                        inside.columns[end], inside.values[end] = fellow, weights.values[low]
                         end += 1
             inside.offsets[place + 1] = end
-
-
-@inner
-def _weight_between(weights: Matrix, row: int, column: int) -> float:
-    low, high = weights.offsets[row], weights.offsets[row + 1] - 1
-    while low < high:
-        middle = (low + high) // 2
-        if weights.columns[middle] < column:
-            low = middle + 1
-        else:
-            high = middle
-    return weights.values[low] if weights.columns[low] == column else 0.0
 
 
 def main_groups(weights: Matrix, members: Rows, strengths: Floats) -> Ints:

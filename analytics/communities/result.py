@@ -5,24 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import (
-    Flags,
-    Floats,
-    Ints,
-    Rows,
-    hash_words,
-    offsets_of,
-    row_sums,
-    take_or_missing,
-)
+from .._util import arrays
+from .._util.arrays import Flags, Floats, Ints, Rows
 from .._util.checks import whole_number
 from ..comparison.enrichment import with_known_names
-from ..comparison.groups import Overlaps, best_of_each, fingerprints, overlaps
+from ..comparison.groups import Overlaps, overlaps
 from ..comparison.known import Known
 from ..comparison.successors import carried_on, same_entities
 from ..core.computed_groups import ComputedGroups
@@ -32,7 +24,8 @@ from ..core.result import counted
 from ..core.two_mode import LARGE, AnyNetwork
 from ..partitions.matrix import Matrix
 from ..ties import Ties, reason_names, reasons, ties_of
-from .levels import Level, are_arbitrary, cut_to_count, cut_to_size
+from .levels import Level, cut_to_count, cut_to_size, same_members
+from .regions import are_arbitrary
 from .search import arbitrary_cuts
 
 if TYPE_CHECKING:
@@ -95,25 +88,22 @@ class Communities(ComputedGroups):
     ) -> Communities:
         """Build a result again from what was stored of it, without a search.
 
-        Parameters
-        ----------
-        network
-            What `communities` was given, or its ties.
-        levels
-            From coarse to fine. The groups of each may come in any order.
-        community_level
-            The place of the communities among them.
-        resolution
-            The resolution that was asked for.
-
-        Returns
-        -------
-        Communities
+        `network` and `resolution` are as `communities` had them. `levels` go from coarse to fine,
+        with their groups in any order, and `community_level` is the place of the communities.
         """
         ties = network if isinstance(network, Ties) else ties_of(network)
         layers = tuple(level.ranked(at < community_level) for at, level in enumerate(levels))
         weights = Matrix.of(ties.links.positive.to_scipy())
-        return _measured(ties, weights, layers, resolution, community_level, community_level)
+        return Communities(
+            attributes=ties.links.attributes,
+            ties=ties,
+            weights=weights,
+            layers=layers,
+            resolution=resolution,
+            level=community_level,
+            community_level=community_level,
+            **_measured(layers[community_level], weights),
+        )
 
     @property
     def network(self) -> AnyNetwork:
@@ -123,10 +113,9 @@ class Communities(ComputedGroups):
     @cached_property
     def levels(self) -> tuple[Communities, ...]:
         """Every level from coarse to fine: any regions, the communities, and any parts."""
-        shared = self.ties, self.weights, self.layers, self.resolution, self.community_level
         levels = tuple(
-            self if at == self.level else _measured(*shared, at, self.annotations)
-            for at in range(len(self.layers))
+            self if at == self.level else replace(self, level=at, **_measured(layer, self.weights))
+            for at, layer in enumerate(self.layers)
         )
         for level in levels:
             vars(level)["levels"] = levels  # as their own cached value, so that all agree
@@ -149,11 +138,9 @@ class Communities(ComputedGroups):
         """Whether other cuts would do as well, as in a ring, or among unrelated teams."""
         if self.role != "region":
             return self.role == "community" and arbitrary_cuts(self.ties.links, self.main_positions)
-        above = (
-            self.levels[self.level - 1].main_positions if self.level else self.ties.broad.components
-        )
-        finer = self.levels[self.level + 1].main_positions
-        return are_arbitrary(self.ties.broad.positive, finer, self.main_positions, above)
+        broad, finer = self.ties.broad.positive, self.levels[self.level + 1].main_positions
+        above = self.levels[self.level - 1].main_positions if self.level else broad.components
+        return are_arbitrary(broad, finer, self.main_positions, above)
 
     @cached_property
     def is_new(self) -> Flags:
@@ -190,9 +177,9 @@ class Communities(ComputedGroups):
         """Ids that come from the members and the level, unless earlier groups passed theirs on."""
         ids = self.layers[self.level].ids
         if ids is None:
-            sums = row_sums(self.members.offsets, id_words(self.ids)[self.members.items])
+            sums = arrays.row_sums(self.members.offsets, id_words(self.ids)[self.members.items])
             depth = np.full(self.n_groups, self.level - self.community_level).astype(np.uint64)
-            ids = to_base32(hash_words(hash_words(sums) + depth))
+            ids = to_base32(arrays.hash_words(arrays.hash_words(sums) + depth))
         return self._shared_with_communities(ids, "group_ids").rename("id")
 
     @cached_property
@@ -234,20 +221,11 @@ class Communities(ComputedGroups):
     def cut(self, count: int | None = None, *, max_size: int | None = None) -> Communities:
         """Take one set of groups from the tree, by their number or by their size.
 
-        Parameters
-        ----------
-        count
-            About how many groups. If no level has that many, those of the next finer level are
-            joined until it has. Separate components are never joined.
-        max_size
-            Take the highest groups with at most this many members. One that is larger and has no
-            parts is divided anew.
+        With `count`, and no level of that many groups, those of the next finer level are joined
+        until it has; separate components never are. With `max_size`, they are the highest groups
+        with at most that many members, and a larger one without parts is divided anew.
 
-        Returns
-        -------
-        Communities
-            A level of the tree if one fits, or else a result of one level. A group of the tree
-            keeps its id and name.
+        The result is a level of the tree if one fits. A group of the tree keeps its id and name.
         """
         if (count is None) == (max_size is None):
             raise InputError(f"Give either a number of groups or {option('max_size')}.")
@@ -261,7 +239,7 @@ class Communities(ComputedGroups):
             most = whole_number("max_size", max_size, least=2)
             steps = [(level.members, level.parents) for level in self.levels]
             cut = cut_to_size(self.weights, steps, most)
-        return self._of_one_level(cut)
+        return self._of_one_level(cut.ranked())
 
     @cached_property
     def between(self) -> csr_array:
@@ -298,13 +276,9 @@ class Communities(ComputedGroups):
     def bridges(self, min_size: int = LARGE) -> pd.DataFrame:
         """Rank the entities that link groups of this level, members or not, by brokerage.
 
-        Brokerage grows with an entity's links to each of two groups, with the groups' sizes, and
-        with its share of all the two-step paths between them. Equal scores share a rank.
-
-        Parameters
-        ----------
-        min_size
-            For Cloteaux's rule alone: a group is large from this many members.
+        Brokerage grows with an entity's links to each of two groups, with the groups' sizes, with
+        its share of all the two-step paths between them, and with its brokerage among the regions
+        above. Equal scores share a rank. For Cloteaux's rule, a group is large from `min_size`.
 
         Returns
         -------
@@ -329,19 +303,10 @@ class Communities(ComputedGroups):
         return table[["id", "name"]].assign(**columns).join(table.drop(columns=["id", "name"]))
 
     def continuing(self, earlier: Communities) -> Communities:
-        """Give each group, on every level, the id of the earlier one that it carries on.
+        """The same groups, each with the id of the one of `earlier` that it carries on.
 
-        It takes the automatic name too, for as long as those whom it names are members.
-
-        Parameters
-        ----------
-        earlier
-            Communities of an earlier state of the network.
-
-        Returns
-        -------
-        Communities
-            The same groups.
+        That holds on every level. A group takes the automatic name too, for as long as those whom
+        it names are members.
         """
         places = same_entities(earlier, self)[1]
         used = {id_ for level in earlier.levels for id_ in level.group_ids}
@@ -362,17 +327,10 @@ class Communities(ComputedGroups):
         return replace(self, layers=tuple(layers))
 
     def named(self, known: Known) -> Communities:
-        """Name the groups of every level as `names_by` does, for tables, plots and exports.
+        """The same groups, with every level named after `known` sets as `names_by` does it.
 
-        Parameters
-        ----------
-        known
-            Known sets, in any form that `compare` takes.
-
-        Returns
-        -------
-        Communities
-            The same groups. One that no set fits, or that a user has named, keeps its name.
+        The names reach tables, plots and exports. A group that no set fits, or that a user has
+        named, keeps its name.
         """
         new = [level._as_groups(level.is_new) for level in self.levels]
         roles = ["" if level.role == "community" else f"{level.role} " for level in self.levels]
@@ -400,15 +358,14 @@ class Communities(ComputedGroups):
         if taken is None:
             above = self.levels[: self.level] if self.role == "region" else ()
             taken = [name for level in above for name in level.automatic_names]
-        given = pd.Series(reason_names(self, self.network).array, dtype="str")
-        if self.role != "community":
-            given = f"{self.role.capitalize()}: " + given
+        prefixes = PREFIXES[self.role]
+        given = prefixes[0] + reason_names(self.members, self.ties.sharing.things)
         if kept is not None:
             given = pd.Series(kept).fillna(given)
         # A community without parts has its own name, and must not use up a part's.
         new = np.flatnonzero(self.is_new & (np.arange(self.n_groups) != self.rest))
         members, strengths = self.members.take(new), self.strengths[self.members.places(new)]
-        prefixes, settled = PREFIXES[self.role], pd.Index(given[new])
+        settled = pd.Index(given[new])
         given[new] = names_around(self.ties.links, members, strengths, prefixes, settled, taken)
         return pd.Index(given.mask(given.index == self.rest, REST))
 
@@ -417,7 +374,7 @@ class Communities(ComputedGroups):
         """For each group below the communities, the one that has the same members, or -1."""
         if self.role != "part":
             return np.full(self.n_groups, -1)
-        return _same_members(self.members, self.layers[self.community_level].members)
+        return same_members(self.members, self.layers[self.community_level].members)
 
     def _shared_with_communities(self, values: pd.Index, attribute: str) -> pd.Index:
         if self.is_new.all():
@@ -446,22 +403,23 @@ class Communities(ComputedGroups):
         shares = pairs.shared / self.members.sizes()[pairs.first]
         kept = (shares >= PARENT_SHARE) & self.is_new[pairs.first]
         kept |= np.diff(pairs.first, prepend=-1) > 0
-        offsets = offsets_of(np.bincount(pairs.first[kept], minlength=self.n_groups))
+        offsets = arrays.offsets_of(np.bincount(pairs.first[kept], minlength=self.n_groups))
         return Rows(offsets, pairs.second[kept].astype(np.int32)), shares[kept]
 
     def _of_one_level(self, cut: Level) -> Communities:
-        """These groups as a result of their own. Those of the tree stay as they are in it."""
-        fresh = _measured(self.ties, self.weights, (cut,), self.resolution, 0, 0)
+        """Ranked groups as a result of their own. Those of the tree stay as they are in it."""
+        fresh = Communities.from_levels(self.ties, [cut], resolution=self.resolution)
         ids, evidence = fresh.group_ids, cut.evidence
         names = pd.Index([None] * fresh.n_groups, dtype="str")
         for level in reversed(self.levels):
-            same = _same_members(cut.members, level.members)
+            same = same_members(cut.members, level.members)
             if level.n_groups:
                 ids = ids.where(same < 0, level.group_ids[same])
                 names = names.where(same < 0, level.automatic_names[same])
                 evidence = np.where(same < 0, evidence, level.layers[level.level].evidence[same])
-        cut = cut._replace(evidence=evidence, ids=ids, names=fresh._names(names)).ranked()
-        return _measured(self.ties, self.weights, (cut,), self.resolution, 0, 0, self.annotations)
+        cut = cut._replace(evidence=evidence, ids=ids, names=fresh._names(names))
+        found = Communities.from_levels(self.ties, [cut], resolution=self.resolution)
+        return replace(found, annotations=self.annotations)
 
     def __repr__(self) -> str:
         inside = np.count_nonzero(self.groups.sizes())
@@ -470,49 +428,26 @@ class Communities(ComputedGroups):
         return f"<Communities: {self.n_groups:,}{what}, which hold {inside:,} of {entities}>"
 
 
-def _measured(
-    ties: Ties,
-    weights: Matrix,
-    layers: tuple[Level, ...],
-    resolution: float,
-    community_level: int,
-    level: int,
-    annotations: pd.DataFrame | None = None,
-) -> Communities:
-    """One of the levels, with what is measured from its links."""
+def _measured(layer: Level, weights: Matrix) -> dict[str, Any]:
+    """The fields of a `Communities` that are measured from the links of one level."""
     from .level_links import inside_links, main_groups
 
-    members, evidence, main, *_ = layers[level]
+    members, main = layer.members, layer.main
     inside, owners, sizes = inside_links(weights, members), members.owners(), members.sizes()
     strengths, member_links = inside.row_sums(), np.diff(inside.offsets)
     volumes = np.bincount(owners, weights.row_sums()[members.items], members.n_rows)
     measures = {
         "density": np.bincount(owners, member_links, len(sizes)) / (sizes * (sizes - 1)).clip(1),
-        "evidence": evidence,
+        "evidence": layer.evidence,
         "inside": np.bincount(owners, strengths, len(sizes)) / np.where(volumes, volumes, 1),
     }
-    return Communities(
-        attributes=ties.links.attributes,
-        group_attributes=pd.DataFrame(measures),
-        members=members,
-        annotations=annotations,
-        ties=ties,
-        weights=weights,
-        layers=layers,
-        resolution=resolution,
-        level=level,
-        community_level=community_level,
-        main_positions=main_groups(weights, members, strengths) if main is None else main,
-        strengths=strengths,
-        member_links=member_links,
-    )
-
-
-def _same_members(members: Rows, others: Rows) -> Ints:
-    """For each row of `members`, the first of `others` that has the same items, or -1."""
-    codes, distinct = pd.factorize(fingerprints(others))
-    places = pd.Index(distinct).get_indexer(fingerprints(members))
-    return take_or_missing(best_of_each(codes, len(distinct)), places)
+    return {
+        "members": members,
+        "group_attributes": pd.DataFrame(measures),
+        "main_positions": main_groups(weights, members, strengths) if main is None else main,
+        "strengths": strengths,
+        "member_links": member_links,
+    }
 
 
 def _predecessors(earlier: Communities, later: Communities) -> list[Communities | None]:

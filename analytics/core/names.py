@@ -1,6 +1,7 @@
 """Ids and names for sets of entities: computed groups, clusters and concepts."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -151,12 +152,18 @@ def names_around(
 
     first = member_names(0)
     names = pd.Series([None] * len(sizes) if settled is None else settled.array, dtype="str")
-    tries = [prefix + first for prefix in prefixes]
-    tries += [(tries[0] + " and " + member_names(at))[sizes > at] for at in range(1, FIRST_LISTED)]
-    for tried in tries:
-        free = ~tried.isin(names.dropna()) & ~tried.isin(taken) & names.isna()[tried.index]
-        names = names.fillna(tried[free].drop_duplicates())
-    return numbered(pd.Index([*taken, *names.fillna(tries[0])], dtype="str"))[len(taken) :]
+    plain = prefixes[0] + first
+    with_second = (
+        (plain + " and " + member_names(at))[sizes > at] for at in range(1, FIRST_LISTED)
+    )
+    for tried in chain((prefix + first for prefix in prefixes), with_second):
+        tried = tried[names.isna()[tried.index]]
+        used = as_text(pd.Index(names.dropna()).append(pd.Index(taken, dtype="str")))
+        is_used = pc.is_in(as_text(pd.Index(tried)), used).to_numpy(zero_copy_only=False)
+        names = names.fillna(tried[~is_used].drop_duplicates())
+        if not names.hasnans:
+            break
+    return numbered(pd.Index([*taken, *names.fillna(plain)], dtype="str"))[len(taken) :]
 
 
 def renamed(names: pd.Index, ids: pd.Index, annotations: pd.DataFrame | None) -> pd.Index:

@@ -3,24 +3,14 @@
 Labels are int32, and lie below the number of nodes.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from .._util.arrays import Floats, Ints
 from .._util.jit import inner, kernel
 from .matrix import Matrix, indicator
 
-__all__ = [
-    "MARGIN",
-    "closest_larger",
-    "entries",
-    "move_nodes",
-    "refine",
-    "sum_between",
-    "sum_inside",
-    "sums_within",
-]
+__all__ = ["MARGIN", "closest_larger", "entries", "first_at_least", "move_nodes", "refine"]
+__all__ += ["sum_between", "sum_inside", "sums_within"]
 
 # A move must gain this share of the terms compared, so that rounding cannot make nodes circle.
 MARGIN = 1e-11
@@ -30,6 +20,18 @@ MARGIN = 1e-11
 def entries(matrix: Matrix, node: int) -> range:
     """A row's entries. Unsigned indices, here and below, spare the check for negative ones."""
     return range(np.uint64(matrix.offsets[node]), np.uint64(matrix.offsets[node + 1]))
+
+
+@inner
+def first_at_least(items: Ints, low: int, high: int, wanted: int) -> int:
+    """The first place in the ascending `items[low:high]` that has `wanted` or more, or `high`."""
+    while low < high:
+        middle = (low + high) // 2
+        if items[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 @inner

@@ -13,15 +13,8 @@ from ..comparison.known import KnownSets
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-__all__ = [
-    "Matrix",
-    "agreement",
-    "indicator",
-    "known_labels",
-    "majorities",
-    "n_groups",
-    "renumbered",
-]
+__all__ = ["Matrix", "agreement", "indicator", "known_labels", "majorities", "n_groups"]
+__all__ += ["renumbered"]
 
 
 def renumbered(labels: Any) -> Ints:
@@ -99,6 +92,9 @@ class Matrix(NamedTuple):
     def among(self, nodes: Ints) -> Matrix:
         """The rows and columns of some nodes, which ascend."""
         return self if len(nodes) == self.n_rows else Matrix.of(self.to_scipy()[nodes][:, nodes])
+
+    def sqrt(self) -> Matrix:
+        return self._replace(values=np.sqrt(self.values))
 
     def row_sums(self) -> Floats:
         return self.to_scipy() @ np.ones(self.n_rows)

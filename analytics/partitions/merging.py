@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from .._util.arrays import Flags, Floats, Ints
+from .._util.arrays import Flags, Floats, Ints, pair_keys
 from .leiden import Affinity
-from .matrix import renumbered
+from .matrix import Matrix, renumbered
 
-__all__ = ["absorbing_slight", "are_close", "joined_until", "nested_partitions"]
+__all__ = ["absorbing_slight", "are_close", "joined_until", "nested_in", "nested_partitions"]
 
 MOST_ON_TOP = 12  # groups
 MOST_LEVELS = 4
@@ -125,3 +125,19 @@ def absorbing_slight(groups: Affinity, n_members: Floats | Ints, labels: Ints) -
     """A partition of the groups, after each part with very few members has joined its closest."""
     slight = np.flatnonzero(_is_slight(np.bincount(labels, n_members)))
     return _joining(_closest(groups.merged(labels))[0], slight)[labels]
+
+
+def nested_in(above: Ints, labels: Ints, links: Affinity) -> Ints:
+    """The groups of `labels`, cut at the borders of those `above`.
+
+    A piece with under half of its group, and of the mean group, joins its closest on its own side.
+    """
+    pieces = renumbered(pair_keys(above, labels))
+    firsts, counts = np.unique(pieces, return_index=True, return_counts=True)[1:]
+    whole_counts = np.bincount(labels)
+    torn = 2 * counts < np.minimum(whole_counts[labels[firsts]], whole_counts.mean())
+    (offsets, columns, values), sizes = links.merged(pieces)
+    sides = above[firsts]
+    values = values * (np.repeat(sides, np.diff(offsets)) == sides[columns])
+    partners, _ = _closest(Affinity(Matrix(offsets, columns, values), sizes))
+    return _joining(partners, np.flatnonzero(torn))[pieces]

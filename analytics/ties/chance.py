@@ -11,15 +11,8 @@ from .._util.arrays import Floats, Ints, Rows, pair_keys
 from ..partitions.matrix import indicator
 from .kinds import Links, Things
 
-__all__ = [
-    "Holdings",
-    "cores",
-    "links_among",
-    "log_choose",
-    "partition_beats_chance",
-    "poisson_surprise",
-    "surplus",
-]
+__all__ = ["Holdings", "cores", "links_among", "log_choose", "partition_beats_chance"]
+__all__ += ["poisson_surprise", "surplus"]
 
 FITTING_ROUNDS = 30
 # Where entities have very few things, grouping them by one of those just about breaks even.
@@ -76,10 +69,11 @@ class Holdings(NamedTuple):
 
         n = held.n_rows
         table = (members.to_scipy(n) @ held.to_scipy(len(sizes))).sorted_indices().tocoo()
-        groups, things, c = (
-            column[table.data > 1].astype(np.int64) for column in (table.row, table.col, table.data)
-        )
-        k, s = members.sizes()[groups], sizes[things]
+        groups, things, c = np.array([table.row, table.col, table.data], int)[:, table.data > 1]
+        k, s = (
+            members.sizes()[groups],
+            sizes[things],
+        )  # c of k members, and s of n entities, hold it
         expected = _expected(members, groups, s, degrees, sizes) if len(c) else np.zeros(0)
 
         def log_chance(hits: Ints, tries: Ints | int, mean: Floats | Ints) -> Floats:
@@ -148,19 +142,14 @@ def surplus(members: Rows, kinds: dict[str, Links], things: Things) -> Floats:
 
 def cores(members: Rows, things: Things) -> Rows:
     """Each group's members who share more within it, beyond chance, than its average member."""
-    found, owners = (
-        Holdings.of(members, things.held, things.sizes, things.degrees),
-        members.owners(),
-    )
-    held = things.held.take(members.items)
-    places = pd.Index(pair_keys(found.groups, found.things)).get_indexer(
-        pair_keys(owners[held.owners()], held.items)
-    )
+    found = Holdings.of(members, things.held, things.sizes, things.degrees)
+    owners, held = members.owners(), things.held.take(members.items)
+    wanted = pair_keys(owners[held.owners()], held.items)
+    places = pd.Index(pair_keys(found.groups, found.things)).get_indexer(wanted)
     shares = np.append(found.surprise / found.counts, 0)  # the 0 is for things held alone
     scores = np.bincount(held.owners(), shares[places], len(owners)).round(9)
-    return members.where(
-        scores * members.sizes()[owners] > np.bincount(owners, scores)[owners] + 1e-6
-    )
+    totals = np.bincount(owners, scores)[owners]
+    return members.where(scores * members.sizes()[owners] > totals + 1e-6)
 
 
 def partition_beats_chance(labels: Ints, kinds: dict[str, Links], things: Things) -> bool:

@@ -1,11 +1,10 @@
 """The compiled search for each entity's nearest others. Importing this imports numba."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .._util.arrays import Floats, Ints, Rows, Words
 from .._util.jit import inlined, inner, kernel
+from ..partitions.kernels import first_at_least
 from .kinds import NEAREST
 
 __all__ = ["nearest", "shared_sums"]
@@ -26,13 +25,7 @@ def _shared_sum(some: Ints, others: Ints, values: Floats) -> float:
         some, others = others, some
     total, low = 0.0, 0
     for thing in some:
-        high = len(others)
-        while low < high:
-            middle = (low + high) // 2
-            if others[middle] < thing:
-                low = middle + 1
-            else:
-                high = middle
+        low = first_at_least(others, low, len(others), thing)
         if low < len(others) and others[low] == thing:
             total += values[thing]
     return total
@@ -43,11 +36,8 @@ def shared_sums(held: Rows, sources: Ints, targets: Ints, values: Floats) -> Flo
     """For each pair of rows of `held`, the sum of `values` over the things in both."""
     sums = np.empty(len(sources))
     for pair in range(len(sources)):
-        some, others = (
-            held.items[_span(held, sources[pair])],
-            held.items[_span(held, targets[pair])],
-        )
-        sums[pair] = _shared_sum(some, others, values)
+        some = held.items[_span(held, sources[pair])]
+        sums[pair] = _shared_sum(some, held.items[_span(held, targets[pair])], values)
     return sums
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Floats, Ints, Rows
+from .._util.arrays import NO_ROWS, Flags, Floats, Ints, Rows
 from ..core.network import Network, one_mode
 from ..core.two_mode import TwoModeNetwork
 
-__all__ = ["NEAREST", "Links", "Things", "kinds_of", "ranked"]
+__all__ = ["NEAREST", "Links", "Things", "kinds_of", "ranked", "summed"]
 
 NEAREST = 20  # how many others each entity is linked to for the things that they share
 PLAIN_KIND, PLAIN_LABEL = "links", "Thing"  # for links without a kind, and things without a label
@@ -43,6 +43,23 @@ class Links(NamedTuple):
         return Rows.from_pairs(self.ends(), np.concatenate([self.targets, self.sources]), n)
 
 
+def summed(parts: list[Links], attributes: pd.DataFrame) -> Network:
+    """A network in which a pair's weight is its sum over all the parts."""
+    from scipy.sparse import coo_array
+
+    sources, targets, weights = map(np.concatenate, zip(*parts, strict=True))
+    ends = np.minimum(sources, targets), np.maximum(sources, targets)
+    table = coo_array((weights, ends), shape=(len(attributes),) * 2).tocsr()
+    table.eliminate_zeros()
+    rows = Rows(table.indptr, table.indices.astype(np.int32))
+    return Network(
+        attributes=attributes,
+        sources=rows.owners(),
+        targets=rows.items,
+        link_attributes=pd.DataFrame({"weight": table.data}),
+    )
+
+
 def ranked(weights: Floats) -> Floats:
     """Weights without a unit: from 1/2 to 3/2 by their rank, and all 1 if they are equal."""
     _, codes, counts = np.unique(weights, return_inverse=True, return_counts=True)
@@ -67,8 +84,8 @@ class Things:
         """A two-mode network's groups, or the `things` of a one-mode network."""
         given = network if isinstance(network, TwoModeNetwork) else network.things
         if given is None:
-            nothing = np.zeros(0, np.int32)
-            given = TwoModeNetwork.from_positions(network.ids, [], nothing, nothing)
+            table = pd.DataFrame(columns=["name", "label", "thing"], dtype="str")
+            return Things(NO_ROWS, table, np.ones(network.n_entities, np.int64))
         table = given.group_attributes.reindex(columns=["name", "label"]).astype("str")
         if isinstance(network, TwoModeNetwork):
             table = pd.DataFrame({"name": given.group_names, "label": PLAIN_LABEL})

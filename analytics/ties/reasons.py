@@ -1,7 +1,5 @@
 """Why these belong together: the things, links and outsiders that set each group apart."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 
@@ -47,19 +45,15 @@ def reasons(groups: Memberships, network: AnyNetwork) -> pd.DataFrame:
     return table.assign(group=groups.group_ids[table["group"]]).astype({"reason": "str"})
 
 
-def reason_names(groups: Memberships, network: AnyNetwork) -> pd.Series:
-    """For each group, by id, the named things that define it: 'E3, E4, E5'.
-
-    It is missing unless half of the members hold one of them.
-    """
-    things = Things.of(network)
-    found = Holdings.of(groups.members, things.held, things.sizes, things.degrees)
-    best = _strongest(_single_things(groups.members, things, found).dropna(subset="name"))
-    reached = _holding(groups.members, things, best["group"].to_numpy(), found.things[best.index])
-    names = best.groupby("group")["name"].agg(", ".join).reindex(range(len(reached)))
-    return (
-        names.where(2 * reached >= groups.members.sizes()).astype("str").set_axis(groups.group_ids)
-    )
+def reason_names(members: Rows, things: Things) -> pd.Series:
+    """For each group, the named things that define it, if half of its members hold one of them."""
+    if things.table["name"].isna().all():
+        return pd.Series(index=range(members.n_rows), dtype="str")
+    found = Holdings.of(members, things.held, things.sizes, things.degrees)
+    best = _strongest(_single_things(members, things, found).dropna(subset="name"))
+    reached = _holding(members, things, best["group"].to_numpy(), found.things[best.index])
+    names = best.groupby("group")["name"].agg(", ".join).reindex(range(members.n_rows))
+    return names.where(2 * reached >= members.sizes()).astype("str")
 
 
 def _table(groups: Ints, members: Ints, expected: Ints | Floats, surprise: Floats) -> pd.DataFrame:

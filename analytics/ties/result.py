@@ -1,58 +1,35 @@
 """A network's ties, weighed by their worths, as the plain networks that are searched."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import (
-    Flags,
-    Floats,
-    Ints,
-    Rows,
-    hash_words,
-    inverse,
-    marked,
-    pair_keys,
-    row_sums,
-    unpack_pairs,
-)
-from .._util.checks import number
+from .._util.arrays import Flags, Floats, Ints, Rows, inverse, marked
 from ..comparison.groups import overlaps
-from ..core.errors import InputError
-from ..core.names import id_words
 from ..core.network import Network
 from ..core.two_mode import AnyNetwork
-from ..partitions.leiden import Affinity
-from ..partitions.matrix import indicator
+from ..partitions.matrix import indicator, majorities
 from .chance import cores, links_among, partition_beats_chance, surplus
-from .kinds import NEAREST, Links, Things, kinds_of, ranked
+from .kinds import NEAREST, Links, kinds_of, ranked, summed
 from .reasons import in_words
 from .sharing import Sharing, sampled_projection
+from .worths import Worths, by_thing, checked, learnt
 
 __all__ = ["Ties", "ties_of"]
 
 LEAST_GIVEN_SHARE = 0.75  # of a group's links, for the search's own test of chance to hold
 CORES = 3  # that are tried for a group, each within the last
-Worths: TypeAlias = Mapping[str, float] | pd.Series
-
-ROUNDS = 3
-LEAST_WORTH = 0.05  # a kind that says nothing of the whole may still hold one ring together
-PRIOR = 2  # ties of each kind that are taken to fall by chance, so that a few cannot say much
 
 
 def ties_of(
     network: AnyNetwork, *, worths: Worths | None = None, threads: int | None = None
-) -> Ties:
+) -> "Ties":
     """Weigh a network's kinds of link and shared things. Worths that are not given are learnt."""
     kinds, things = kinds_of(network, "communities")
     names = [*kinds, *things.labels.categories]
-    given = _checked(worths, names)
+    given = checked(worths, names)
     unwanted = [kind for kind, worth in given.items() if not worth]
     sharing = Sharing.of(things.take(np.flatnonzero(~things.labels.isin(unwanted))), threads)
     kinds = {
@@ -60,9 +37,8 @@ def ties_of(
         for kind, links in kinds.items()
         if kind not in unwanted and (given or len(names) > 1)  # a plain network is used as it is
     }
-    found = (
-        _learnt(kinds, sharing, given, network.ids) if len(names) > max(len(given), 1) else given
-    )
+    is_complete = len(names) <= max(len(given), 1)
+    found = given if is_complete else learnt(kinds, sharing, given, network.ids)
     table = pd.Series({kind: found[kind] for kind in names if kind in found}, dtype=np.float64)
     table = table.sort_values(ascending=False, kind="stable").rename("worth").rename_axis("kind")
     return Ties(network, table, given, kinds, sharing)
@@ -87,15 +63,6 @@ class Ties:
         return len(self.sharing.things.sizes) > 0
 
     @cached_property
-    def _thing_worths(self) -> Floats:
-        things = self.sharing.things
-        return (
-            _worths_by_thing(things, self.worths)
-            if len(self.worths)
-            else np.ones(len(things.sizes))
-        )
-
-    @cached_property
     def _direct(self) -> list[Links]:
         return [links.times(self.worths.get(kind, 1.0)) for kind, links in self.kinds.items()]
 
@@ -104,8 +71,8 @@ class Ties:
         """The network in which to seek communities: links, and the nearest by shared things."""
         if isinstance(self.network, Network) and self.worths.empty and not self._has_things:
             return self.network
-        nearest = self.sharing.weighted(self._thing_worths)
-        return _summed([*self._direct, nearest], self.network.attributes)
+        nearest = self.sharing.weighted(by_thing(self.sharing.things, self.worths))
+        return summed([*self._direct, nearest], self.network.attributes)
 
     @cached_property
     def broad(self) -> Network:
@@ -117,8 +84,8 @@ class Ties:
         if not self._has_things:
             return self.links
         things, links = self.sharing.things, self.links
-        shared = sampled_projection(things, self._thing_worths / things.degrees.mean())
-        return _summed([Links.of(links), shared], links.attributes)
+        shared = sampled_projection(things, by_thing(things, self.worths) / things.degrees.mean())
+        return summed([Links.of(links), shared], links.attributes)
 
     @cached_property
     def _in_crowd(self) -> Flags:
@@ -170,7 +137,7 @@ class Ties:
             counts, _ = links_among(members, Links.of(network), network.n_entities)
             return np.bincount(members.owners(), counts, members.n_rows)
 
-        return count(_summed(self._direct, self.network.attributes)) / count(self.links).clip(min=1)
+        return count(summed(self._direct, self.network.attributes)) / count(self.links).clip(min=1)
 
     def _best_cores(self, groups: Rows) -> tuple[Rows, Floats]:
         """Of each group's core, that core's core and so on, the one with most surplus, if any."""
@@ -195,9 +162,7 @@ class Ties:
         if not self._has_things:
             return labels
         sets = self._twins.transposed(len(labels)).items
-        votes = pd.DataFrame({"set": sets, "label": labels}).value_counts().reset_index()
-        winners = votes.drop_duplicates("set").sort_values("set")["label"]
-        return winners.to_numpy(labels.dtype)[sets]
+        return majorities(sets, labels + 1, np.ones(len(labels)))[sets] - 1
 
     def beats_chance(self, labels: Ints) -> bool:
         """Whether a partition of `broad` says more than any of random memberships would."""
@@ -246,109 +211,3 @@ def _without_riders(members: Rows, evidence: Floats) -> tuple[Rows, Floats]:
         first, second, _, _ = pairs.take(2 * pairs.shared > members.sizes()[pairs.second])
         kept[first[ranks[second] < ranks[first]]] = False
     return members.take(np.flatnonzero(kept)), evidence[kept]
-
-
-def _checked(worths: Worths | None, names: list[str]) -> dict[str, float]:
-    """The worths that a user set, or an InputError."""
-    if worths is not None and not isinstance(worths, Mapping | pd.Series):
-        raise InputError(
-            f"worths must give a number for each kind, as a dict does, not {worths!r}."
-        )
-    given = {} if worths is None else dict(worths)
-    for kind in given:
-        if kind not in names:
-            known = f"Its kinds are {', '.join(map(repr, names))}." if names else "It has none."
-            raise InputError(f"The network has no kind {kind!r} to give a worth. {known}")
-    return {kind: number(f"The worth of {kind!r}", given[kind], least=0) for kind in given}
-
-
-def _worths_by_thing(things: Things, worths: Worths) -> Floats:
-    """Each thing's worth, which is its label's."""
-    return np.array([worths[label] for label in things.labels.categories])[things.labels.codes]
-
-
-def _summed(parts: list[Links], attributes: pd.DataFrame) -> Network:
-    """A network in which a pair's weight is its sum over all the parts."""
-    from scipy.sparse import coo_array
-
-    sources, targets, weights = map(np.concatenate, zip(*parts, strict=True))
-    ends = np.minimum(sources, targets), np.maximum(sources, targets)
-    table = coo_array((weights, ends), shape=(len(attributes),) * 2).tocsr()
-    table.eliminate_zeros()
-    rows = Rows(table.indptr, table.indices.astype(np.int32))
-    return Network(
-        attributes=attributes,
-        sources=rows.owners(),
-        targets=rows.items,
-        link_attributes=pd.DataFrame({"weight": table.data}),
-    )
-
-
-def _chance_inside(labels: Ints, ends: Ints) -> float:
-    """The chance that two of `ends`, which lists an entity once for each tie, share a group."""
-    return float(np.square(np.bincount(labels[ends]) / len(ends)).sum())
-
-
-def _share_inside(labels: Ints, holders: Rows) -> Floats:
-    """For each thing, the share of its holders' pairs that are in one group."""
-    keys, counts = np.unique(pair_keys(holders.owners(), labels[holders.items]), return_counts=True)
-    sizes = holders.sizes()
-    return np.bincount(unpack_pairs(keys)[0], counts * (counts - 1), holders.n_rows) / (
-        sizes * (sizes - 1)
-    )
-
-
-def _learnt(
-    kinds: dict[str, Links], sharing: Sharing, given: dict[str, float], ids: pd.Index
-) -> dict[str, float]:
-    """Each kind's log(density inside groups / density between), against what degrees predict.
-
-    That is the weight of a layer in Pamfil, Howison, Lambiotte and Porter (2019). Groups fit the
-    ties that they were found in, even random ones. So each round hides another third of the links
-    and things, finds groups in the rest with the worths so far, and counts only what it hid.
-    """
-    things, rng = sharing.things, np.random.default_rng(0)
-    # The thirds go by ids, not positions, so a network that changes a little keeps its thirds.
-    nobody, words = pd.DataFrame(index=ids), id_words(ids)
-    link_rounds = {
-        kind: hash_words(words[links.sources] + words[links.targets]) % ROUNDS
-        for kind, links in kinds.items()
-    }
-    thing_rounds = (
-        hash_words(row_sums(things.holders.offsets, words[things.holders.items])) % ROUNDS
-    )
-    worths = {**dict.fromkeys([*kinds, *things.labels.categories], 1.0), **given}
-    tallies = {kind: np.zeros(3) for kind in worths}  # ties hidden, inside, and expected inside
-    for turn in range(ROUNDS):
-        seen = [
-            links.take(link_rounds[kind] != turn).times(worths[kind])
-            for kind, links in kinds.items()
-        ]
-        seen.append(sharing.weighted(_worths_by_thing(things, worths) * (thing_rounds != turn)))
-        network = _summed(seen, nobody)
-        labels = np.arange(things.n_entities)
-        if network.n_links:
-            labels = Affinity.of(network.to_scipy()).leiden(1.0, rng)
-
-        for kind, links in kinds.items():
-            inside = (labels[links.sources] == labels[links.targets])[link_rounds[kind] == turn]
-            chance = _chance_inside(labels, links.ends())
-            tallies[kind] += len(inside), inside.sum(), len(inside) * chance
-        shares = _share_inside(labels, things.holders)
-        for code, label in enumerate(things.labels.categories):
-            own = things.labels.codes == code
-            chance = _chance_inside(labels, things.holders.take(np.flatnonzero(own)).items)
-            # Each thing counts once, so that a hub does not speak for all things of its label.
-            inside = shares[own & (thing_rounds == turn)]
-            tallies[label] += len(inside), inside.sum(), len(inside) * chance
-        worths = {kind: given.get(kind, _worth(*tallies[kind])) for kind in worths}
-    return worths
-
-
-def _worth(total: float, inside: float, expected: float) -> float:
-    """The log odds that a tie is inside a group, less those by chance."""
-    if not 0 < expected < total:
-        return LEAST_WORTH
-    chance = expected / total
-    share = (inside + PRIOR * chance) / (total + PRIOR)
-    return max(round(float(np.log(share / chance * (1 - chance) / (1 - share))), 2), LEAST_WORTH)

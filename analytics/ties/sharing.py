@@ -7,18 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import (
-    Floats,
-    Ints,
-    Rows,
-    Words,
-    distinct,
-    hash_words,
-    link_keys,
-    offsets_of,
-    pair_keys,
-    unpack_pairs,
-)
+from .._util import arrays
+from .._util.arrays import Floats, Ints, Rows, Words, link_keys
 from ..comparison.groups import fingerprints
 from .kinds import NEAREST, Links, Things, ranked
 
@@ -50,8 +40,8 @@ class Sharing(NamedTuple):
         norms = np.sqrt(own, dtype=np.float64)
         among = _next_in_rows(sets.where(own[twins[sets.items]] > things.least_tie), REACH)
         between = _between_sets(sets, _nearest_sets(things, held, norms, words, threads))
-        keys = distinct(np.concatenate([link_keys(*among), link_keys(*between)]))
-        sources, targets = unpack_pairs(keys)
+        keys = arrays.distinct(np.concatenate([link_keys(*among), link_keys(*between)]))
+        sources, targets = arrays.unpack_pairs(keys)
         totals = _shared_sums(things, sources, targets, things.rarities)
         cosines = totals / (norms[twins[sources]] * norms[twins[targets]])
         return Sharing(things, twins, Links(sources, targets, ranked(cosines.round(9))), totals)
@@ -93,7 +83,7 @@ def _nearest_sets(
 
 def _counting(counts: Ints) -> Ints:
     """0 up to each count, one run after another: [2, 3] gives [0, 1, 0, 1, 2]."""
-    offsets = offsets_of(counts)
+    offsets = arrays.offsets_of(counts)
     return np.arange(offsets[-1]) - np.repeat(offsets[:-1], counts)
 
 
@@ -133,7 +123,7 @@ def sampled_projection(things: Things, worths: Floats) -> Links:
     """
     owners, items = things.holders.owners(), things.holders.items
     reach = max(MOST_SAMPLED // max(len(items), 1), 1)
-    shuffled = items[np.lexsort([hash_words(pair_keys(owners, items)), owners])]
+    shuffled = items[np.lexsort([arrays.hash_words(arrays.pair_keys(owners, items)), owners])]
     sources, targets = _next_in_rows(Rows(things.holders.offsets, shuffled), reach)
     counts = (things.sizes - 1).clip(max=reach)
     return Links(sources, targets, np.repeat(worths / (2 * counts), counts * things.sizes))

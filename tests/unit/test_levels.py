@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -57,13 +57,30 @@ def found(netscience):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("chances", [(0.9, 0.04, 0.002), (0.9, 0.15, 0.01), (0.95, 0.3, 0.01)])
+@pytest.mark.parametrize("chances", [(0.9, 0.04, 0.002), (0.95, 0.3, 0.01)])
 def test_teams_in_departments_give_both_and_nothing_else(seed, chances):
     found = ol.communities(network(teams(seed, chances=chances)))
     assert len(found.levels) == 2
     assert found.levels[0].compare(spans(4, 40))["match"][0] > 0.95
     assert found.levels[1].compare(spans(16, 10))["match"][0] > 0.85
     assert not found.levels[0].arbitrary
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("in_department", [0.1, 0.15])
+def test_both_are_found_where_some_communities_are_teams_and_some_departments(seed, in_department):
+    found = ol.communities(network(teams(seed, chances=(0.9, in_department, 0.01))))
+    assert found.levels[0].compare(spans(4, 40))["match"][0] > 0.95
+    assert found.levels[-1].compare(spans(16, 10))["match"][0] > 0.85
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_region_lies_wholly_in_one_above_it(seed):
+    found = ol.communities(ol.generate.forest_fire(3000, 0.35, seed=seed))
+    assert found.level >= 3
+    for above, level in pairwise(found.levels[: found.level]):
+        assert level.parent_shares.tolist() == [1] * level.n_groups
+        assert above.n_groups < level.n_groups < found.n_groups
 
 
 @pytest.mark.parametrize(("n", "degree"), [(30, 4), (100, 2), (100, 8), (60, 30), (600, 3)])

@@ -142,7 +142,7 @@ def test_twins_are_one_community_whatever_their_number(size):
         "3 things that nobody else uses",
         size,
     ]
-    assert found.group_names.tolist() == ["a, b, c"]
+    assert found.group_names.tolist() == ["Around a, b, c"]
 
 
 def segments(seed, n=600):
