@@ -28,9 +28,12 @@ from .store.archive import find_restoration
 from .store.catalog import Catalog, StoredNetwork, find_network, read_catalog, read_one_consistently
 from .store.connection import Connection
 from .store.encode import shape_of
+from .store.indexes import prepare
+from .store.old_formats import warn_of_guessed_keys
 from .store.own_nodes import read_attribute
 from .store.pull.network import pull_network
 from .store.pull.source import Copy, Pull, Source, read_pull
+from .store.pull.suggest import suggest_pulls
 from .store.query import answer, identified, saved_query, with_defaults
 from .store.read import read_network
 from .store.schema import ARCHIVE, CHANGE, NETWORK
@@ -122,8 +125,6 @@ class Database:
         `query` and `options` for `pull`, and a `command` for a shell. Only the server's stored
         counts and samples of 2,000 are read; no property's value is fetched.
         """
-        from .store.pull.suggest import suggest_pulls
-
         queries = {name: s.network.properties.get("query") for name, s in self._catalog().items()}
         return suggest_pulls(self.endpoint.graph(server), queries, server, limit)
 
@@ -225,7 +226,7 @@ class Database:
         self.stored(name)
         changed = {key: value for key, value in given.items() if value is not None}
         written = Job(self.endpoint, name, force=force).refresh(changed)
-        self._warn_of_guessed_keys(name)
+        self._warn_of_old_keys(name)
         return written
 
     def network(self, source: str | Pull | Copy) -> AnyNetwork:
@@ -347,7 +348,7 @@ class Database:
         from .report import explore_stored, page_path
 
         path = page_path(path)
-        self._warn_of_guessed_keys(name)
+        self._warn_of_old_keys(name)
         return explore_stored(self.endpoint.connection, name, show).save(path)
 
     def export(
@@ -379,7 +380,7 @@ class Database:
         from .exporting import export_to
 
         if isinstance(source, str | Copy):
-            self._warn_of_guessed_keys(source if isinstance(source, str) else source.name)
+            self._warn_of_old_keys(source if isinstance(source, str) else source.name)
         if not isinstance(source, str):
             source = self._in_memory(source)
         return export_to(self._read, self.result, source, Path(path), analysis, format, replace)
@@ -434,6 +435,11 @@ class Database:
                 dropped = [NETWORK, ARCHIVE, CHANGE]
             writer.write(Change(dropped=dropped, force=force, leftovers=writer.leftovers(all_runs)))
         self.endpoint.publish_guide()
+
+    def prepare(self) -> None:
+        """Create the indexes now, not at the first write, and renew the local server's guide."""
+        prepare(self.endpoint.connection)
+        self.endpoint.publish_guide(refresh=True)
 
     def close(self) -> None:
         """Close the connection. The local server keeps running."""
@@ -500,18 +506,11 @@ class Database:
         if self._last_names.get(network) in names:
             return self._last_names[network]
         if len(names) != 1:
-            where = (
-                f"is stored as {' and as '.join(map(repr, names))}" if names else "is not stored"
+            where = f"stored as {' and as '.join(map(repr, names))}" if names else "not stored"
+            raise StoreError(
+                f"This result's network is {where}. Give a name: db.save(result, name)."
             )
-            raise StoreError(f"This result's network {where}. Give a name: db.save(result, name).")
         return names[0]
 
-    def _warn_of_guessed_keys(self, name: str) -> None:
-        for key in read_pull(self.stored(name))[1].get("guessed_keys", ()):
-            log.warning(
-                f"The ids of {name!r} are the values of the property {key!r}, which Overlace 0.1.0 "
-                "may have picked unasked. Reports and exports show ids, so make sure that it is "
-                f"no secret and never passes to another node. `overlace refresh {name} --key "
-                "PROPERTY` confirms or changes it (--group-key for groups), and `--key none` "
-                "numbers the nodes."
-            )
+    def _warn_of_old_keys(self, name: str) -> None:
+        warn_of_guessed_keys(name, self.stored(name).network.details)

@@ -1,12 +1,10 @@
 """Which server is meant, and connecting to it. The local one starts only when it is needed."""
 
-from __future__ import annotations
-
 import os
-import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from collections.abc import Sequence
 from functools import cached_property, partial
+from multiprocessing.pool import AsyncResult, ThreadPool
+from typing import Any
 
 import neo4j
 
@@ -38,7 +36,7 @@ class Endpoint:
         self.local = target if isinstance(target, LocalServer) else None
         self._user, self._password = user, password
         self._drivers: list[neo4j.Driver] = []  # those that we opened, and so must close
-        self._warming: Future[None] | None = None
+        self._warming: AsyncResult[Any] | None = None
         if isinstance(target, LocalServer):
             if database and database.lower() != LOCAL_DATABASE:
                 raise InputError(
@@ -101,20 +99,18 @@ class Endpoint:
         """
         if not self.local or "connection" in vars(self) or self.local.process():
             return False
-        work = self.start if start else self.local.download
-        self._warming = Future()
-        # A daemon, so that Ctrl-C does not wait for it.
-        threading.Thread(target=_fulfil, args=(self._warming, work), daemon=True).start()
+        pool = ThreadPool(1)  # its thread is a daemon, so Ctrl-C does not wait for it
+        self._warming = pool.apply_async(self._start if start else self.local.download)
+        pool.close()
         return True
 
-    def start(self) -> None:
-        """Start the local server and create its indexes."""
+    def _start(self) -> None:
         indexes.prepare(self._local_connection)
 
     def _await_warming(self) -> None:
         warming, self._warming = self._warming, None
         if warming:
-            warming.result()
+            warming.get()
 
     def import_offline(self, name: str, parts: Sequence[Part]) -> bool:
         """Make a new home's database out of these parts. Returns False if that cannot be done."""
@@ -138,12 +134,3 @@ class Endpoint:
     def close(self) -> None:
         while self._drivers:
             self._drivers.pop().close()
-
-
-def _fulfil(future: Future[None], work: Callable[[], object]) -> None:
-    try:
-        work()
-    except Exception as error:
-        future.set_exception(error)
-    else:
-        future.set_result(None)

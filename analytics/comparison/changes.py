@@ -57,9 +57,7 @@ def changes(before: Result, after: Result, *, of: str = "groups") -> pd.DataFram
     """
     earlier, later = groups_of(before, "before"), groups_of(after, "after")
     of = one_of("of", of, ["groups", "contacts", "bridges"])
-    networks = [
-        getattr(side, "network", groups) for side, groups in ((before, earlier), (after, later))
-    ]
+    networks = getattr(before, "network", earlier), getattr(after, "network", later)
     places = same_entities(*networks)[1]
     succession, entities = successors(earlier, later, places), everyone(earlier, later, places)
     old, new = (pd.Series(side.group_names, side.group_ids) for side in (earlier, later))
@@ -87,11 +85,8 @@ def change_table(
     before and after, and `moves` the entities that joined and left. `entities` has names by id."""
     ids, names = {"event": events}, {}
     for key, (named, positions) in zip(("before", "after"), groups, strict=True):
-        for columns, column, values in (
-            (ids, key, named.index),
-            (names, f"{key}_name", named.array),
-        ):
-            columns[column] = pd.Series(values).convert_dtypes().reindex(positions).array
+        ids[key] = pd.Series(named.index).convert_dtypes().reindex(positions).array
+        names[f"{key}_name"] = pd.Series(named.array).convert_dtypes().reindex(positions).array
     for key, rows in zip(("joined", "left"), moves, strict=True):
         ids[key] = pd.Series(rows.to_lists(entities.index), dtype=object)
         names[f"{key}_names"] = pd.Series(rows.to_lists(entities), dtype=object)
@@ -130,10 +125,8 @@ def new_contacts(
     """The table of `changes(of="contacts")`, for the later `groups` that have a predecessor."""
     (old_media, _), (media, kinds) = (_media(network.positive) for network in networks)
     n, lasting = len(entities), np.flatnonzero(succession.heir >= 0)
-    holders, members = (
-        media.to_scipy(n),
-        succession.later.take(succession.heir[lasting]).to_scipy(n),
-    )
+    holders = media.to_scipy(n)
+    members = succession.later.take(succession.heir[lasting]).to_scipy(n)
     old_holders = Rows(old_media.offsets, places[old_media.items]).to_scipy(n)
     # A row for each group, which marks the media that reach one of its members.
     before = succession.earlier.take(lasting).to_scipy(n) @ old_holders.T

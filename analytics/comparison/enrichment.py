@@ -1,7 +1,5 @@
 """What a group is: the known sets that it holds more of than chance would give."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

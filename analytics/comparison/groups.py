@@ -12,25 +12,21 @@ from .._util.arrays import Flags, Floats, Ints, Rows, Words, hash_words, row_sum
 from ..core.errors import InputError
 from ..core.memberships import Memberships
 
-__all__ = ["Overlaps", "best_of_each", "fingerprints", "groups_in", "groups_of", "overlaps"]
+__all__ = ["Overlaps", "best_of_each", "fingerprints", "groups_of", "overlaps"]
 
 PAIRS_A_BLOCK = 1 << 22
 
 
-def groups_in(result: object) -> Any:
-    """Any result as a two-mode network of groups, or None if it has none.
+def groups_of(result: object, role: str) -> Any:
+    """Any result as a two-mode network of groups, with only the positive memberships.
 
     That is the result itself, its clusters, those of a sweep's best scale, or the groups that an
-    analysis or a lattice holds.
+    analysis or a lattice holds. `role` names the argument, for the error if it has none.
     """
-    result = getattr(result, "best", result)
-    held = (getattr(result, name, None) for name in ("as_groups", "context", "groups"))
-    return next((one for one in chain([result], held) if isinstance(one, Memberships)), None)
-
-
-def groups_of(result: object, role: str) -> Any:
-    """`groups_in` for an argument that must have groups, with only the positive memberships."""
-    if (groups := groups_in(result)) is None:
+    best = getattr(result, "best", result)
+    held = (getattr(best, name, None) for name in ("as_groups", "context", "groups"))
+    groups = next((one for one in chain([best], held) if isinstance(one, Memberships)), None)
+    if groups is None:
         raise InputError(
             f"{role} must be communities, affiliations, clusters or a two-mode network, not a "
             f"{type(result).__name__}."

@@ -53,19 +53,11 @@ class HierarchyComparison(Result):
 
 
 def compare_hierarchies(before: Result, after: Result) -> HierarchyComparison:
-    """Compare who dominates whom in two results, among the entities that both place in a group.
+    """Compare who dominates whom `before` and `after`, among the entities in a group on both sides.
 
-    Every ranked pair counts, however many lie between the two. A difference is left out if it
-    vanishes once both sides are cut to the shared entities, since an absent entity made it.
-
-    Parameters
-    ----------
-    before, after : Affiliations, Communities or TwoModeNetwork
-        Two results, whose entities are matched by id.
-
-    Returns
-    -------
-    HierarchyComparison
+    Each is affiliations, communities or a two-mode network, and entities are matched by id. Every
+    ranked pair counts, however many lie between the two. A difference is left out if it vanishes
+    once both sides are cut to the shared entities, since an absent entity made it.
 
     Examples
     --------

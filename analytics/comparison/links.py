@@ -1,7 +1,5 @@
 """How the links of two networks differ, for a search that goes on from an earlier result."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

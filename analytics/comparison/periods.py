@@ -1,7 +1,5 @@
 """Cutting the time that a network spans into periods."""
 
-from __future__ import annotations
-
 import re
 from numbers import Real
 from typing import Any, NamedTuple
@@ -77,9 +75,8 @@ def cut_periods(
             f"{option('every', every)} is too short for these times. Give a longer one."
         )
     slots = np.floor((ticks - origin) / step.size + 1e-9).astype(np.int64)
-    begins = origin + step.size * _slots_to_keep(
-        slots, times, int(min(width.size // step.size, 2**53))
-    )
+    steps_a_window = int(min(width.size // step.size, 2**53))
+    begins = origin + step.size * _slots_to_keep(slots, times, steps_a_window)
     starts, ends = begins, begins + width.size
     if step.unit:
         starts, ends = (it.astype(f"M8[{step.unit}]").astype("M8[us]") for it in (starts, ends))

@@ -146,7 +146,7 @@ def same_entities(before: Any, after: Any) -> tuple[pd.Index, Ints]:
             named = unique_places(_real_names(before), _real_names(after))
             places[np.isin(places, named)] = -1
             places = np.where(named >= 0, named, places)
-            same_name = before.names.to_numpy() == np.append(after.names, None)[places]
+            same_name = before.names.to_numpy() == take_or_none(after.names, places)
             needed = np.where(same_name, ANY_NEIGHBOUR, HALF_OF_NEIGHBOURS)
             places = unless_vetoed(before, after, places, needed, by_number=named < 0)
     return _with_departed(before.ids, after.ids, places)
@@ -172,6 +172,11 @@ def unique_places(wanted: pd.Index, among: pd.Index) -> Ints:
     usable = np.flatnonzero(among.notna() & ~among.duplicated(keep=False))
     places = take_or_missing(usable, among[usable].get_indexer(wanted))
     return np.where(wanted.duplicated(keep=False), -1, places)
+
+
+def take_or_none(values: Any, places: Ints) -> Any:
+    """`values[places]` as objects, with None where the place is -1."""
+    return np.append(np.asarray(values, object), None)[places]
 
 
 def are_bare_numbers(ids: pd.Index) -> bool:
@@ -256,7 +261,7 @@ def groups_by_key(before: Memberships, after: Memberships) -> Ints | None:
         return by_id
     if (before.group_names == before.group_ids.astype("str")).all():
         return None
-    same_name = before.group_names.to_numpy() == np.append(after.group_names, None)[by_id]
+    same_name = before.group_names.to_numpy() == take_or_none(after.group_names, by_id)
     return np.where(same_name, by_id, unique_places(before.group_names, after.group_names))
 
 

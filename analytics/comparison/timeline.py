@@ -157,17 +157,15 @@ class Timeline(Result):
             "members": pd.Series(self.members.to_lists(self.network.ids), dtype=object),
             "size": self.members.sizes(),
         }
-        return beside(
-            columns, added_columns(self.line_ids, self.annotations).take(self.group_lines)
-        )
+        added = added_columns(self.line_ids, self.annotations)
+        return beside(columns, added.take(self.group_lines))
 
     def events(self) -> pd.DataFrame:
         """What happened on the way to each `period`, as `changes` tells it, by lines' ids."""
         succession, periods = self._succession
         lines = pd.Series(self.line_names, self.line_ids).take(self.group_lines)
-        table = group_changes(
-            succession, lines, lines, pd.Series(self.network.names, self.network.ids)
-        )
+        entities = pd.Series(self.network.names, self.network.ids)
+        table = group_changes(succession, lines, lines, entities)
         table.insert(0, "period", self.periods["period"].array[periods[succession.kinds != SAME]])
         return table
 

@@ -12,8 +12,7 @@ from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of, pair_k
 from .._util.checks import number, one_of, whole_number
 from .._util.progress import progress
 from ..comparison.enrichment import SIGNIFICANT, enrichment, names_by
-from ..comparison.known import Known
-from ..comparison.scores import compare
+from ..comparison.known import Known, compare
 from ..hierarchy.readings import LARGE, Readings
 from .entities import Time, labelled_rows
 from .errors import LimitError

@@ -11,8 +11,7 @@ import pandas as pd
 
 from .._util.arrays import Ints, take_or_missing
 from ..comparison.enrichment import enrichment, names_by, with_known_names
-from ..comparison.known import Known, known_sets
-from ..comparison.scores import compare
+from ..comparison.known import Known, compare, known_sets
 from ..comparison.successors import carried_on, same_entities
 from ..core.computed_groups import ComputedGroups
 from ..core.entities import beside

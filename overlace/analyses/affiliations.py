@@ -94,7 +94,7 @@ def _encode(analysis: Analysis) -> Part:
         details["all_links"] = groups.all_links
         if groups.n_unproven:
             details["unproven"] = _pack(~groups.link_proven)
-    return Part(KIND.name, nodes, relationships, (), summary, parameters, details)
+    return Part(KIND.name, nodes, relationships, summary, parameters, details)
 
 
 def _from_each(ends: Ints) -> tuple[Ints, Ints]:

@@ -58,7 +58,7 @@ def _encode(result: Clusters) -> Part:
     details = {name: getattr(result, name) for name in MEASURES}
     details |= {"candidates": result.candidates.to_dict("list"), "groups": len(tree)}
     nodes = [Nodes(CLUSTER, properties)]
-    return Part(KIND.name, nodes, relationships, (), summary, parameters, details)
+    return Part(KIND.name, nodes, relationships, summary, parameters, details)
 
 
 def _restore(reader: Reader, network: Network) -> Clusters:

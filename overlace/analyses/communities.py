@@ -78,7 +78,7 @@ def _encode(found: Communities) -> Part:
     if len(found.worths):  # Neo4j holds no maps, so these take the place of that parameter
         summary |= {"kinds": found.worths.index.tolist(), "worths": found.worths.tolist()}
     details = {"levels": [_layout(level) for level in found.levels]}
-    return Part(KIND.name, all_nodes, tables, (), summary, parameters, details)
+    return Part(KIND.name, all_nodes, tables, summary, parameters, details)
 
 
 def _properties(level: Communities) -> pd.DataFrame:

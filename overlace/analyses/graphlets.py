@@ -78,7 +78,7 @@ def _encode(result: Graphlets) -> Part:
         summary[name] = getattr(result, name)
     details = {name: getattr(result, name) for name in FIT}
     nodes = [Nodes(GRAPHLET, properties)]
-    return Part(KIND.name, nodes, [memberships], (), summary, parameters, details)
+    return Part(KIND.name, nodes, [memberships], summary, parameters, details)
 
 
 def _restore(reader: Reader, network: Network) -> Graphlets:

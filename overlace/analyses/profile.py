@@ -57,7 +57,7 @@ def _encode(result: Profile) -> Part:
     # The gaps between members compress far better than their positions.
     arrays["member_gaps"] = np.diff(result.community_members.items, prepend=np.int32(0))
     details = {"summary": result.to_dict(), "shape": shape_of(result.network)}
-    return Part(KIND.name, (), (), (), summary, parameters, {**details, "arrays": _pack(arrays)})
+    return Part(KIND.name, (), (), summary, parameters, {**details, "arrays": _pack(arrays)})
 
 
 def _pack(arrays: dict[str, Any]) -> str:

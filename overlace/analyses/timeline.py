@@ -69,7 +69,7 @@ def _encode(result: Timeline) -> Part:
     table = result.periods.assign(**{key: iso_text(result.periods[key]) for key in BOUNDS if dated})
     details = {"periods": table.to_dict("list"), "times": str(result.periods["start"].dtype)}
     nodes = [Nodes(TIMELINE_GROUP, properties)]
-    return Part(KIND.name, nodes, relationships, (), summary, options, details)
+    return Part(KIND.name, nodes, relationships, summary, options, details)
 
 
 def _restore(reader: Reader, network: Network) -> Timeline:

@@ -1,7 +1,5 @@
 """What the archive records of a node that has no successor, and how it is known when it returns."""
 
-from __future__ import annotations
-
 from functools import cache, cached_property
 from typing import Any
 
@@ -68,7 +66,7 @@ class Absences:
         places = self.matching.old_members(kind, label).row(row)
         ids = self.matching.entities.index[places]
         is_taken = (places >= self.network.n_entities) & (self.network.ids.get_indexer(ids) >= 0)
-        return [f"{id_}{FORMER * taken}" for id_, taken in zip(ids, is_taken.tolist(), strict=True)]
+        return (ids.astype("str") + np.where(is_taken, FORMER, "")).tolist()
 
     @cached_property
     def _old_identities(self) -> dict[str, pd.Index]:
@@ -91,7 +89,9 @@ class Absences:
             return found
         # The entities that an archived group's members stand for. So entities are taken first.
         known = {str(id_): at for at, id_ in enumerate(self.network.ids.tolist())}
-        for label in sorted(matching.new.keys() & set(archive["label"]), key=ENTITY.__ne__):
+        for label in sorted(
+            matching.new.keys() & set(archive["label"]), key=lambda it: it != ENTITY
+        ):
             part, entries = matching.new[label], archive[archive["label"] == label]
             heirs = matching.successors.get(label, np.zeros(0, int))
             is_new = ~marked(heirs[heirs >= 0], len(part.table(label)))
@@ -143,7 +143,8 @@ def _identities(network: AnyNetwork, label: str, origins: Origins | None) -> pd.
         names = f"{DOUBTFUL}{origins.key}=" + nodes[ORIGIN_KEY].replace("", None).astype("str")
         texts = unique.where(unique.notna(), whole.where(whole.notna(), names.array))
     elif origins:
-        texts = f"{DOUBTFUL * origins.keying.guessed}{origins.keying.key}=" + ids.astype("str")
+        doubt = DOUBTFUL if origins.keying.guessed else ""
+        texts = f"{doubt}{origins.keying.key}=" + ids.astype("str")
     elif not are_bare_numbers(ids):
         texts = "=" + ids.astype("str")
     else:

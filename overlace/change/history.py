@@ -1,8 +1,7 @@
 """What a refresh or a replacement changed: as a table, in words, and as the stored history."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from ..analyses import missing
 from ..analytics._util.arrays import Flags, Ints, Rows, marked, take_or_missing
 from ..analytics._util.plain import plain
 from ..analytics.comparison.changes import bridge_changes, change_table, group_changes, new_contacts
-from ..analytics.comparison.successors import SAME
+from ..analytics.comparison.successors import SAME, take_or_none
 from ..analytics.core.two_mode import AnyNetwork
 from ..store.annotations import watched_among
 from ..store.catalog import StoredNetwork
@@ -63,8 +62,9 @@ def _watched(matching: Matching, kind: str, label: str, rows: Ints) -> Flags:
     """Which of these rows of the snapshot are annotated. A row may be -1."""
     snapshot, ids = matching.snapshot, matching.snapshot.element_ids(label)
     asked = ids[np.unique(rows[rows >= 0])].tolist()
-    found = watched_among(snapshot.connection, snapshot.stored.parts[kind], label, asked)
-    return pd.Index(np.append(ids, None)[rows], dtype=object).isin(found)
+    search = partial(watched_among, snapshot.stored.parts[kind], label, asked)
+    found = snapshot.connection.reading(search) if asked else set()
+    return pd.Index(take_or_none(ids, rows), dtype=object).isin(found)
 
 
 def _has_watched_entity(matching: Matching, table: pd.DataFrame) -> Flags:
@@ -72,7 +72,7 @@ def _has_watched_entity(matching: Matching, table: pd.DataFrame) -> Flags:
     moved = table[table["kind"] != "affiliations"]  # which are many, and say little
     ids = pd.concat([moved["joined"].explode(), moved["left"].explode(), itself]).dropna()
     places = take_or_missing(matching.places, matching.positions[ENTITY])
-    stored_ids = pd.Index(np.append(matching.entities.index.to_numpy(object), None)[places])
+    stored_ids = pd.Index(take_or_none(matching.entities.index, places))
     rows = np.flatnonzero(stored_ids.isin(ids))
     watched = stored_ids[rows[_watched(matching, NETWORK, ENTITY, rows)]]
     return table.index.isin(ids.index[ids.isin(watched)])

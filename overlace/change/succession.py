@@ -1,7 +1,5 @@
 """The successor of every stored node that a write concerns."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -20,6 +18,7 @@ from ..analytics.comparison.successors import (
     match_groups,
     places_by_id,
     same_entities,
+    take_or_none,
     unique_places,
     unless_vetoed,
 )
@@ -66,7 +65,7 @@ class Matching:
             for label, ids in ids_by_label(self.earlier).items()
         }
         found = {label: self._recognise(label, part) for label in self.positions}
-        later_ids = np.append(self.network.ids.to_numpy(object), None)[found[ENTITY]]
+        later_ids = take_or_none(self.network.ids, found[ENTITY])
         if part:
             self.earlier = replace(self.earlier, later_ids=pd.Index(later_ids, dtype=object))
         # For each entity of `earlier`, its new position. Those that are gone follow the new ones.
@@ -202,24 +201,20 @@ def _table(part: Part, type_: str | None) -> Relationships | None:
 
 
 def _ends(part: Part, type_: str | None, start: str, end: str) -> pd.DataFrame:
-    table, none = _table(part, type_), np.zeros(0, np.int32)
-    return pd.DataFrame(
-        {start: table.starts, end: table.ends} if table else {start: none, end: none}
-    )
+    if table := _table(part, type_):
+        return pd.DataFrame({start: table.starts, end: table.ends})
+    return pd.DataFrame(columns=[start, end], dtype=np.int32)
 
 
 def members_of(part: Part, label: str, places: Ints | None = None) -> Rows:
     """The entities of each group, as rows of the network's table or else at their `places`."""
     pairs = _ends(part, NODES[label].members, "entity", "group")
-    if (
-        label == LEVEL_GROUP
-    ):  # a region also has those of its communities, unless they have their own
+    if label == LEVEL_GROUP:  # a region also has its communities' entities that are in no other
         mains = _ends(part, "MAIN_COMMUNITY", "entity", "community")
         inherited = mains.merge(_ends(part, "MAINLY_IN", "community", "group"))
         levels = part.table(label)["level"].to_numpy(np.int64, na_value=0)
-        own, others = (
-            pair_keys(levels[it["group"]], it["entity"].to_numpy()) for it in (pairs, inherited)
-        )
+        own = pair_keys(levels[pairs["group"]], pairs["entity"].to_numpy())
+        others = pair_keys(levels[inherited["group"]], inherited["entity"].to_numpy())
         pairs = pd.concat([pairs, inherited[~pd.Index(others).isin(own)]])
     entities, groups = pairs["entity"].to_numpy(), pairs["group"].to_numpy()
     entities = entities if places is None else places[entities]
@@ -238,11 +233,9 @@ def _within_periods(earlier: Rows, later: Rows, periods: pd.Series) -> tuple[Row
 
 def _containing(part: Part, label: str, entities: Flags) -> Flags:
     """The nodes that hold one of these entities, themselves or through those below."""
-    members = _ends(part, NODES[label].members, "entity", "node")
+    members, nodes = _ends(part, NODES[label].members, "entity", "node").to_numpy().T
     below, above = _ends(part, NODES[label].parents, "below", "above").to_numpy().T
-    holding = marked(
-        members["node"][entities[members["entity"]]].to_numpy(), len(part.table(label))
-    )
+    holding = marked(nodes[entities[members]], len(part.table(label)))
     while (more := holding[below] & ~holding[above]).any():
         holding[above[more]] = True
     return holding

@@ -111,7 +111,7 @@ def comparison(db: ol.Database, written: ol.WriteSummary, compare: str | None) -
 
 def agreement(table: DataFrame, remark: str = "") -> Output:
     """A table of `compare`. Only --json repeats two of its columns under their released names."""
-    from ..analytics.comparison.scores import RELEASED_NAMES
+    from ..analytics.comparison.known import RELEASED_NAMES
 
     shown = table.drop(columns=list(RELEASED_NAMES))
     return Output({"comparison": table}, [f"\nAgreement with known groups{remark}", shown])

@@ -40,7 +40,7 @@ def browse(
     local = ol.LocalServer()
     address = local.start()
     with ol.connect(local) as db:
-        db.endpoint.publish_guide(refresh=True)  # it may be that of an older Overlace
+        db.prepare()  # the guide may be that of an older Overlace
     if not no_open:
         webbrowser.open(address.browser_url)
     data = {"url": address.browser_url, "user": "neo4j", "password": address.password}
@@ -78,8 +78,7 @@ def start() -> Output:
     """Start the server, downloading it the first time."""
     local = ol.LocalServer()
     with ol.connect(local) as db:
-        db.endpoint.start()
-        db.endpoint.publish_guide(refresh=True)
+        db.prepare()
     return _status(local)
 
 

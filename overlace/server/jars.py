@@ -1,7 +1,5 @@
 """The makers' jars of Neo4j: fetched once, checked against pinned digests, shared by all homes."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import os

@@ -1,7 +1,5 @@
 """Neo4j's Java processes: starting, finding and ending them, and reading why one failed."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

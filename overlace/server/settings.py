@@ -1,7 +1,5 @@
 """The local server's configuration: its folders, ports, share of memory and safe settings."""
 
-from __future__ import annotations
-
 import os
 import socket
 from collections.abc import Iterator, Sequence

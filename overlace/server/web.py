@@ -1,7 +1,5 @@
 """The pages that the local server serves at /browser/: Neo4j Browser, with our guide and style."""
 
-from __future__ import annotations
-
 import json
 import secrets
 import shutil

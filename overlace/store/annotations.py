@@ -1,9 +1,7 @@
 """Finding what analysts have added to or changed on Overlace's nodes and relationships.
 
-What a write finds is locked, by a SET that changes nothing, so it stays as it is until it is moved.
+Writes move what they find, the history puts it first, and an export takes it along.
 """
-
-from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +11,7 @@ from typing import Any, NamedTuple
 from ..analytics.core.result import counted
 from .catalog import IMPLIED_KEYS, StoredPart, merged_keys
 from .checksums import BLANK, UNCHECKED, VALUE_CHECK, added_properties, annotated_ids, value_check
-from .connection import Connection, Transaction, joined
+from .connection import Transaction
 from .read import CHUNKS, NODES_BY_ID, RELATIONSHIPS_BY_ID, match
 from .schema import (
     ARCHIVE,
@@ -25,11 +23,8 @@ from .schema import (
     RELATIONSHIPS,
 )
 
-__all__ = ["End", "Note", "Search", "watched_among"]
+__all__ = ["OWNERS", "End", "Note", "Search", "watched_among"]
 
-# The locks are taken through keys without an index on these labels, which are cheap to set.
-LOCKED_NODES = f"{NODES_BY_ID} SET x.network = x.network WITH collect(x) AS rows"
-LOCKED_RELATIONSHIPS = f"{RELATIONSHIPS_BY_ID} SET x.run = x.run WITH collect(x) AS rows"
 OWNERS = ("OverlaceNetwork", "OverlaceAnalysis")
 KEYS_OUTSIDE_RUNS = {
     label: ["id", "name", *NODES[label].keys, *IMPLIED_KEYS] for label in (ARCHIVE, CHANGE)
@@ -62,11 +57,9 @@ class Note(NamedTuple):
 
     @property
     def place(self) -> str:
-        return (
-            str(self.ends[0])
-            if len(self.ends) == 1
-            else "{} from {} to {}".format(self.table, *self.ends)
-        )
+        if len(self.ends) == 1:
+            return str(self.ends[0])
+        return f"{self.table} from {self.ends[0]} to {self.ends[1]}"
 
     def __str__(self) -> str:
         what = [f"label {label}" for label in self.labels]
@@ -102,6 +95,7 @@ class Search:
     parts: Sequence[StoredPart]
     dropped: Sequence[StoredPart] = ()
     unverified: Collection[str] = ()
+    locks: bool = True  # whether what is found must stay as it is until the transaction ends
     # By whether it is on a node, and its element id.
     notes: dict[tuple[bool, str], Note] = field(default_factory=dict)
     # Relationships of our own types that were added by hand. They show only in the counts.
@@ -116,15 +110,29 @@ class Search:
         notes, self.notes = self.notes, {}
         return sorted(notes.values(), key=lambda note: len(note.ends))
 
+    def take_analysts(self) -> list[Note]:
+        """The same, without the links that the archive itself has made."""
+        return [note for note in self.take() if note.table != ARCHIVED_BECAME]
+
+    def _lock(self, value: str) -> str:
+        """A SET that changes nothing takes a lock. A key without an index is cheap to set."""
+        return f"SET {value} = {value}" if self.locks else ""
+
+    def _listed(self, table: str) -> str:
+        """Cypher that binds `rows` to the nodes or relationships with the element ids `$ids`."""
+        rows, key = (
+            (NODES_BY_ID, "x.network") if _is_node(table) else (RELATIONSHIPS_BY_ID, "x.run")
+        )
+        return f"{rows} {self._lock(key)} WITH collect(x) AS rows"
+
     def _run(self, query: str, **parameters: Any) -> Any:
         runs = {"going": self.parts, "dropped": self.dropped}
         return self.tx.run(query, parameters, **{k: [p.run for p in v] for k, v in runs.items()})
 
     def among(self, table: str, element_ids: Sequence[str]) -> None:
-        """Lock these nodes of a label, or relationships of a type, and search them."""
+        """Search these nodes of a label, or relationships of a type."""
         if len(element_ids):
-            rows = LOCKED_NODES if _is_node(table) else LOCKED_RELATIONSHIPS
-            self._search_table(table, rows, ids=list(element_ids))
+            self._search_table(table, self._listed(table), ids=list(element_ids))
 
     def _search_table(self, table: str, rows: str, **parameters: Any) -> int:
         """Search the lists that the Cypher `rows` binds to that name. Returns their total size."""
@@ -134,28 +142,21 @@ class Search:
         return total
 
     def take_notes(self, table: str, element_ids: Sequence[str], by_hand: bool = False) -> None:
-        """Lock and describe these rows. If they may have been made `by_hand`, bare ones count."""
+        """Describe these rows. If they may have been made `by_hand`, bare ones count."""
         if not element_ids:
             return
-        ours, is_node = self._keys[table], _is_node(table)
-        rows = LOCKED_NODES if is_node else LOCKED_RELATIONSHIPS
-        ends = _end("x") if is_node else f"{_end('startNode(x)')}, {_end('endNode(x)')}"
-        row = f"[elementId(x), [{ends}], properties(x), {'labels(x)' if is_node else '[]'}]"
+        ours, is_node, rows = self._keys[table], _is_node(table), self._listed(table)
+        at = _end("x") if is_node else f"{_end('startNode(x)')}, {_end('endNode(x)')}"
+        row = f"[elementId(x), [{at}], properties(x), {'labels(x)' if is_node else '[]'}]"
         [found] = self._run(f"{rows} RETURN [x IN rows | {row}]", ids=element_ids).value()
         for element_id, nodes, values, labels in found:
             skipped = [*UNCHECKED, *values.get(BLANK, "").splitlines()]
             written = [key for key in ours if key not in skipped]
             check = value_check((key, values.get(key)) for key in written)
             is_edited = table in self.unverified or values.get(VALUE_CHECK, check) != check
-            note = Note(
-                element_id,
-                table,
-                tuple(End(*node) for node in nodes),
-                values,
-                added_properties(values, ours),
-                written if is_edited else (),
-                sorted(set(labels) - {"Overlace", table}),
-            )
+            added, edited = added_properties(values, ours), written if is_edited else ()
+            ends, labels = tuple(map(End._make, nodes)), sorted({*labels} - {"Overlace", table})
+            note = Note(element_id, table, ends, values, added, edited, labels)
             if note.labels or note.added or note.edited or by_hand:
                 self.notes.setdefault((is_node, element_id), note)
 
@@ -163,7 +164,7 @@ class Search:
         """Take the relationships that the Cypher `found` binds to `r` for analysts' own.
         Returns how many of their ends are going."""
         query = (
-            f"{found} WITH DISTINCT r SET r.run = r.run "
+            f"{found} WITH DISTINCT r {self._lock('r.run')} "
             f"RETURN elementId(r), type(r), {_end('startNode(r)')}, {_end('endNode(r)')}, "
             "properties(r)"
         )
@@ -181,9 +182,9 @@ class Search:
     def on_owners(self) -> None:
         """Search the OverlaceNetwork or OverlaceAnalysis nodes of the parts that go for good."""
         for part in self.dropped:
-            label = OWNERS["kind" in part.properties]
+            label = "OverlaceAnalysis" if "kind" in part.properties else "OverlaceNetwork"
             self._keys[label] = [*part.layout["keys"], "revision"]
-            owner = f"MATCH (x:{label} {{run: $run}}) SET x.network = x.network WITH x"
+            owner = f"MATCH (x:{label} {{run: $run}}) {self._lock('x.network')} WITH x"
             self._search_table(label, f"{owner} WITH collect(x) AS rows", run=part.run)
             theirs = "MATCH (x)-[r]-() WHERE NOT (r:ANALYSIS_OF AND startNode(r):Overlace)"
             self.relationships(f"{owner} {theirs}", run=part.run)
@@ -236,19 +237,9 @@ class Search:
         return self.relationships(found, patterns=patterns)
 
 
-def watched_among(
-    connection: Connection, part: StoredPart, label: str, element_ids: Sequence[str]
-) -> set[str]:
-    """Those of a part's nodes that have an annotation, or a relationship of an analyst's."""
-
-    def run(query: str, **parameters: Any) -> Any:
-        return connection.rows(query, {"ids": list(element_ids), **parameters})
-
-    if not len(element_ids):
-        return set()
-    rows = f"{NODES_BY_ID} WITH collect(x) AS rows"
-    ours = "|".join([*RELATIONSHIPS, PULLED_FROM, ARCHIVED_BECAME])
-    related = run(
-        f"{rows} RETURN [x IN rows WHERE EXISTS {{ (x)-[:!({ours})]-() }} | elementId(x)]"
-    )
-    return {*annotated_ids(run, rows, part.keys[label], is_node=True)[0], *joined(related, 1)[0]}
+def watched_among(part: StoredPart, label: str, ids: list[str], tx: Transaction) -> set[str]:
+    """Those of these element ids whose nodes have an annotation, or an analyst's relationship."""
+    search, ours = Search(tx, [part], locks=False), "|".join([*RELATIONSHIPS, PULLED_FROM])
+    search.among(label, ids)
+    search.relationships(f"{NODES_BY_ID} MATCH (x)-[r:!({ours})]-()", ids=ids)
+    return {end.element_id for note in search.take_analysts() for end in note.ends} & {*ids}

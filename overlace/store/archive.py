@@ -4,8 +4,6 @@ A node without a successor leaves its annotations to a new archived node, and a 
 that is gone leaves them to an ARCHIVED_LINK. So a write loses none, and need not stop for any.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -104,13 +102,9 @@ class Mover:
             fate = self.fate(end)
             values = {"label": end.label, "reason": fate.reason, "identity": fate.identity}
             values |= {"members": list(fate.members)}
-            rows.append(
-                {
-                    "old": end.element_id,
-                    "values": {f"overlace_{key}": value for key, value in values.items()},
-                    "became": [self.new_node(str(end.label), at) for at in fate.became],
-                }
-            )
+            values = {f"overlace_{key}": value for key, value in values.items()}
+            became = [self.new_node(str(end.label), at) for at in fate.became]
+            rows.append({"old": end.element_id, "values": values, "became": became})
             self.moved.archived.append(f"{end}: {fate.reason}")
         if rows:
             made = self.tx.run(CREATE_ARCHIVED, rows=rows, date=datetime.now(UTC))
@@ -125,13 +119,10 @@ class Mover:
         for note, home in zip(notes, homes, strict=True):
             labels, written = found[home]
             table = next(label for label in labels if label in NODES)
-            row = {
-                "old": note.element_id,
-                "new": home,
-                "values": self._settle(note, table, written),
-            }
-            # What is left on an old node must not look annotated, or it would be kept.
-            row["cleared"] = dict.fromkeys([*note.added, VALUE_CHECK] * (home != note.element_id))
+            row = {"old": note.element_id, "new": home, "cleared": {}}
+            row["values"] = self._settle(note, table, written)
+            if home != note.element_id:  # the old node would be kept if it still looked annotated
+                row["cleared"] = dict.fromkeys([*note.added, VALUE_CHECK])
             by_labels["".join(f":{quote(label)}" for label in note.labels)].append(row)
         for labels, rows in by_labels.items():
             self.tx.run(ONTO_NODE.format(labels=labels), rows=rows).consume()

@@ -1,23 +1,20 @@
 """The record of what is stored, kept on the OverlaceNetwork and OverlaceAnalysis nodes."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from .. import __version__
 from ..analytics.core.errors import StoreError
+from ..analytics.core.ids import suggestions
 from .checksums import BLANK, NAME_CHECK
 from .connection import Connection, Transaction
 from .old_formats import upgraded
-from .schema import CHANGES, FORMAT, NETWORK, PULLED_FROM
-
-if TYPE_CHECKING:
-    from .tables import Part
+from .schema import CHANGES, FORMAT, NETWORK
+from .tables import Part
 
 __all__ = [
     "Catalog",
@@ -69,11 +66,6 @@ class StoredPart:
     @property
     def run(self) -> str:
         return self.properties["run"]
-
-    @property
-    def format(self) -> int:
-        """The format that this part was written in; its network may have a later one since."""
-        return self.layout["format"]
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -162,10 +154,9 @@ def merged_keys(several: Iterable[OurKeys]) -> OurKeys:
 def owner_properties(name: str, part: Part) -> dict[str, Any]:
     """The properties of the OverlaceNetwork or OverlaceAnalysis node that stands for a part."""
     patterns = [
-        Pattern(table.type, table.start, table.end, len(table), list(table.stored))
+        Pattern(table.type, table.start, table.end or None, len(table), list(table.stored))
         for table in part.relationships
     ]
-    patterns += [Pattern(PULLED_FROM, one.label, None, len(one), []) for one in part.attachments]
     own = {"name": name, "format": FORMAT}
     if part.kind != NETWORK:
         own = {"name": f"{part.kind} of {name}", "kind": part.kind}
@@ -223,8 +214,6 @@ def find_network(connection: Connection, catalog: Catalog, name: str) -> StoredN
     """The network of this name, or an error that suggests others."""
     if name in catalog:
         return catalog[name]
-    from ..analytics.core.ids import suggestions
-
     hint = suggestions(name, list(read_catalog(connection)))
     raise StoreError(
         f"There is no stored network {name!r}.{hint or ' `overlace list` shows what is stored.'}"

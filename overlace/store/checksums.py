@@ -1,7 +1,5 @@
 """The properties by which a later write tells an analyst's edits from what Overlace wrote."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import compress
@@ -82,16 +80,16 @@ def with_checks(table: pd.DataFrame, has_attributes: bool) -> pd.DataFrame:
     return table.assign(**checks)
 
 
-def _is_blank(variable: str) -> str:
-    return f"key IN split(coalesce({variable}.{BLANK}, ''), '\\n')"
+def _gaps(variable: str) -> str:
+    """Cypher for the keys that Overlace wrote no value for."""
+    return f"coalesce(split({variable}.{BLANK}, '\\n'), [])"
 
 
 def added_to(variable: str, ours: str, is_node: bool) -> str:
     """Cypher for whether an analyst added a label, a key besides the list `ours`, or a value
     where Overlace wrote none."""
-    gaps = f"coalesce(split({variable}.{BLANK}, '\\n'), [])"
     keys = f"(any(key IN keys({variable}) WHERE NOT key IN {ours})"
-    keys += f" OR any(key IN {gaps} WHERE {variable}[key] IS NOT NULL))"
+    keys += f" OR any(key IN {_gaps(variable)} WHERE {variable}[key] IS NOT NULL))"
     return f"(size(labels({variable})) > 2 OR {keys})" if is_node else keys
 
 
@@ -103,7 +101,7 @@ def checked_columns(rows: str, ours: str, with_values: bool = True) -> str:
     """
     cells = (
         f"[key IN {ours} WHERE x[key] IS NOT NULL AND NOT key IN {UNCHECKED} "
-        f"AND NOT {_is_blank('x')} | [key, {comparable_cypher('x[key]')}]]"
+        f"AND NOT key IN {_gaps('x')} | [key, {comparable_cypher('x[key]')}]]"
     )
     cells = f"CASE WHEN x.{VALUE_CHECK} >= 0 THEN {cells} END" if with_values else "null"
     values = ["x.name", f"x.{NAME_CHECK}", cells]
@@ -124,11 +122,7 @@ def edited(cells: Sequence[list[Any] | None], checks: Sequence[int | None]) -> F
 
 
 def annotated_ids(
-    run: Callable[..., Iterable[Any]],
-    rows: str,
-    ours: Sequence[str],
-    is_node: bool,
-    edits: bool = True,
+    run: Callable[..., Any], rows: str, ours: Sequence[str], is_node: bool, edits: bool = True
 ) -> tuple[list[str], int]:
     """The element ids of the rows that an analyst has changed, and the number of all rows.
 
@@ -136,10 +130,8 @@ def annotated_ids(
     Only Python can verify a checksum, so those that fail are looked up in a second query.
     Edited values count only with `edits`, which costs a reading of them all.
     """
-    columns = [
-        f"[x IN rows WHERE {added_to('x', '$ours', is_node)} | elementId(x)]",
-        "[size(rows)]",
-    ]
+    added = f"[x IN rows WHERE {added_to('x', '$ours', is_node)} | elementId(x)]"
+    columns = [added, "[size(rows)]"]
     edits = edits and VALUE_CHECK in ours
     if checked := is_node or edits:
         columns.append(checked_columns("rows", "$ours", edits))

@@ -1,7 +1,5 @@
 """A network, and groups of any kind, as the tables that store them."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Iterable
@@ -15,7 +13,7 @@ from ..analytics.core.errors import LimitError
 from ..analytics.core.ids import as_text
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
-from .schema import ENTITY, GROUP, NETWORK, NODES, RELATIONSHIPS, THING
+from .schema import ENTITY, GROUP, NETWORK, NODES, THING
 from .tables import Nodes, Part, Relationships
 from .values import Column, encode
 
@@ -46,10 +44,6 @@ def _encode_nodes(
     reserved = {"id", "name", "network", "run", *NODES[label].keys} - {"label"}
     others, other_columns = encode(attributes, reserved)
     return pd.concat([table.assign(name=shown), others], axis=1), columns + other_columns
-
-
-def _encode_relationships(type_: str, data: pd.DataFrame) -> tuple[pd.DataFrame, list[Column]]:
-    return encode(data, {"run", *RELATIONSHIPS[type_].keys})
 
 
 def encode_groups(
@@ -111,7 +105,7 @@ def encode_network(network: AnyNetwork) -> Part:
     nodes = [Nodes(ENTITY, entities, has_attributes=len(entities.columns) > 2)]
     summary: dict[str, Any] = {"two_mode": False, "entities": network.n_entities}
     if isinstance(network, Network):
-        data, columns["LINKED"] = _encode_relationships("LINKED", network.link_attributes)
+        data, columns["LINKED"] = encode(network.link_attributes, {"run"})
         ends = network.sources, network.targets
         links = Relationships("LINKED", ENTITY, ENTITY, *ends, data, bool(len(data.columns)))
         relationships = [links]
@@ -125,9 +119,7 @@ def encode_network(network: AnyNetwork) -> Part:
     else:
         given = network.group_attributes.set_axis(network.group_ids)
         properties, columns[GROUP] = _encode_nodes(GROUP, given, network.group_names)
-        data, columns["IN_AFFILIATION"] = _encode_relationships(
-            "IN_AFFILIATION", network.membership_attributes
-        )
+        data, columns["IN_AFFILIATION"] = encode(network.membership_attributes, {"run", "leads"})
         groups, links = encode_groups(GROUP, network, properties.assign(given=True), data)
         nodes.append(groups)
         relationships = [links]

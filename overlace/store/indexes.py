@@ -1,7 +1,5 @@
 """Making a database ready for the store: its labels must be free, and its indexes exist."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

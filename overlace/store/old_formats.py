@@ -4,15 +4,14 @@ Their nodes and relationships are read as they are, and a part takes today's for
 written.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ..analytics._util.progress import log
 from .checksums import ORIGIN, ORIGIN_KEY
 from .schema import GROUP, KEY_PROPERTIES, PULLED_FROM
 
-__all__ = ["ADOPT_CHANGES", "unverified_tables", "upgraded"]
+__all__ = ["ADOPT_CHANGES", "unverified_tables", "upgraded", "warn_of_guessed_keys"]
 
 GUESSABLE_KEYS = ("id", "name", "title")
 # Format 2 kept only the last write's events, as an analysis. They join the history.
@@ -65,6 +64,16 @@ def _keying(layout: dict[str, Any], label: str, checked_by: str | None) -> dict[
     key = options["group_key" if of_groups else "key"] or checked_by
     guessed = key in (*GUESSABLE_KEYS, *memory.get("guessed_keys", ()))
     return {"key": key, "guessed": guessed, "last_number": memory.get("last_number", 0)}
+
+
+def warn_of_guessed_keys(name: str, details: Mapping[str, Any]) -> None:
+    for key in details.get("memory", {}).get("guessed_keys", ()):
+        log.warning(
+            f"The ids of {name!r} are the values of the property {key!r}, which Overlace 0.1.0 may "
+            "have picked unasked. Reports and exports show ids, so make sure that it is no secret "
+            f"and never passes to another node. `overlace refresh {name} --key PROPERTY` confirms "
+            "or changes it (--group-key for groups), and `--key none` numbers the nodes."
+        )
 
 
 def unverified_tables(

@@ -1,7 +1,5 @@
 """Answering a saved query, or any read query, as a table."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
@@ -20,13 +18,12 @@ from ..analytics.core.ids import Id, suggestions
 from ..cypher import KINDS, NAMED, SavedQuery, saved_queries, templates
 from .catalog import Catalog, StoredNetwork, find_network, read_catalog, read_consistently
 from .checksums import BOOKKEEPING, ORIGIN
-from .connection import Connection, Transaction
-from .own_nodes import find_own_nodes
+from .connection import Connection, Transaction, joined
+from .own_nodes import OWN_NODE, find_own_nodes
 from .pull.plan import explain
 from .pull.survey import check_property
-from .read import CHUNKS, columns_of, joined
+from .read import CHUNKS, columns_of
 from .schema import ENTITY, PULLED_FROM
-from .write.user_nodes import OWN_NODE
 
 __all__ = ["Route", "answer", "identified", "saved_query", "unmet_need", "with_defaults"]
 
@@ -37,13 +34,7 @@ Missing = Callable[[str, str], StoreError]  # the error for a network that lacks
 
 
 class Route(list[dict[str, Any]]):
-    """A path: the properties of its nodes and relationships in turn. As text, 'A -> B <- C'.
-
-    Parameters
-    ----------
-    path : neo4j.graph.Path
-        The driver's path.
-    """
+    """The driver's `path` as its nodes' and relationships' properties. As text, 'A -> B <- C'."""
 
     def __init__(self, path: Path) -> None:
         super().__init__([_from_graph(path.start_node)])

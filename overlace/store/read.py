@@ -1,7 +1,5 @@
 """Reading stored tables back. Each record costs the driver dearly, so the server sends columns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -22,7 +20,7 @@ from .catalog import Pattern, StoredNetwork, StoredPart
 from .checksums import BLANK, CORRECTED, NAME_CHECK, VALUE_CHECK, added_properties, annotated_ids
 from .connection import Connection, joined, quote
 from .schema import ENTITY, GROUP, NETWORK, NODES, PULLED_FROM, THING
-from .tables import Attachments, Nodes, Part, Relationships
+from .tables import OWN_NODES, Nodes, Part, Relationships
 from .values import Column, comparable_column, decode, decode_value, each_time, temporal_type
 
 __all__ = [
@@ -33,7 +31,6 @@ __all__ = [
     "Snapshot",
     "columns_of",
     "id_index",
-    "joined",
     "match",
     "positions_of",
     "read_network",
@@ -245,24 +242,25 @@ class Snapshot:
         """All tables of a stored part, with `comparable` values."""
         if kind not in self._parts:
             self.start_reading([kind])
-            stored, relationships, attachments = self.stored.parts[kind], [], []
+            stored, relationships = self.stored.parts[kind], []
             for number, (type_, start, end, *_) in enumerate(stored.patterns):
                 values, starts, ends = self._pattern(kind, number).result()
-                if end:
-                    properties = _comparable(stored, type_, values, len(starts))
-                    relationships.append(Relationships(type_, start, end, starts, ends, properties))
-                else:
-                    attachments.append(Attachments(start, starts, np.array(values[type_], object)))
+                if end is None:
+                    end, ends, values = OWN_NODES, np.array(values[type_], object), {}
+                properties = _comparable(stored, type_, values, len(starts))
+                relationships.append(Relationships(type_, start, end, starts, ends, properties))
             tables = {label: self.values(label) for label in stored.labels}
             nodes = [Nodes(k, _comparable(stored, k, v, len(v["id"]))) for k, v in tables.items()]
-            self._parts[kind] = Part(kind, nodes, relationships, attachments, run=stored.run)
+            self._parts[kind] = Part(kind, nodes, relationships, run=stored.run)
         return self._parts[kind]
 
     def is_complete(self) -> bool:
         """Whether the network still has as many nodes and links as were written."""
         found, written = self.part(NETWORK), self.stored.network
-        attachments = sum(pattern.size or 0 for pattern in written.patterns if not pattern.end)
-        return found.n_nodes + sum(map(len, found.relationships)) >= written.size - attachments
+        # A PULLED_FROM goes with the user's node, which is theirs to delete.
+        detached = sum(pattern.size or 0 for pattern in written.patterns if not pattern.end)
+        detached -= sum(len(table) for table in found.relationships if table.end == OWN_NODES)
+        return found.size + detached >= written.size
 
     def _pattern(self, kind: str, number: int) -> Future[_StoredRelationships]:
         if (kind, number) not in self._relationships:
@@ -327,16 +325,18 @@ class Snapshot:
             data = _decoded(columns_of(part, type_), values, len(starts)).loc[kept]
             if "weight" in data:
                 data["weight"] = data["weight"].fillna(1.0)  # of a link that was added by hand
-            rows = first[starts][kept], second[ends][kept], data.reset_index(drop=True)
-            found[end] = (
-                _links(entities, *rows) if end == ENTITY else _groups(entities, others, *rows)
-            )
-        network = (
-            found[GROUP] if GROUP in found else replace(found[ENTITY], things=found.get(THING))
-        )
-        return replace(
-            network, name=self.stored.name, report=replace(network.report, format="Neo4j")
-        )
+            rows, data = (first[starts][kept], second[ends][kept]), data.reset_index(drop=True)
+            if end == ENTITY:
+                found[end] = _links(entities, *rows, data)
+            else:
+                tables = {"attributes": entities, "group_attributes": others}
+                found[end] = TwoModeNetwork.from_positions(
+                    entities.index, others.index, *rows, membership_attributes=data, **tables
+                )
+        if (network := found.get(GROUP)) is None:
+            network = replace(found[ENTITY], things=found.get(THING))
+        report = replace(network.report, format="Neo4j")
+        return replace(network, name=self.stored.name, report=report)
 
     def positions(self, label: str, ids: pd.Index) -> Ints:
         """For each of the network's stored nodes of a label, its position among `ids`, or -1."""
@@ -395,20 +395,6 @@ def _links(entities: pd.DataFrame, sources: Ints, targets: Ints, data: pd.DataFr
     )
     # Building counts the rows of links that have times and no weights; these had no weights.
     return replace(network, link_attributes=network.link_attributes[list(data)])
-
-
-def _groups(
-    entities: pd.DataFrame, groups: pd.DataFrame, members: Ints, owners: Ints, data: pd.DataFrame
-) -> TwoModeNetwork:
-    return TwoModeNetwork.from_positions(
-        entities.index,
-        groups.index,
-        members,
-        owners,
-        attributes=entities,
-        group_attributes=groups,
-        membership_attributes=data,
-    )
 
 
 def read_network(

@@ -3,8 +3,6 @@
 `cypher/schema.cypher` has their indexes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple

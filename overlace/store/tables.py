@@ -1,21 +1,20 @@
 """What is to be stored, described once as tables. Every way of writing takes these."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from ..analytics._util.arrays import Ints
 from .checksums import with_checks
 
-__all__ = ["Attachments", "Nodes", "Part", "Relationships"]
+__all__ = ["OWN_NODES", "Nodes", "Part", "Relationships"]
+
+OWN_NODES = ""  # in place of a label, where relationships end at the user's own nodes
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +38,15 @@ class Nodes:
 class Relationships:
     """Relationships of one type, between rows of the tables with the labels `start` and `end`.
 
-    An analysis may refer to the network's entities and given groups by their positions.
+    An analysis may refer to the network's entities and given groups by their positions. At
+    `OWN_NODES`, the `ends` are element ids.
     """
 
     type: str
     start: str
     end: str
     starts: Ints
-    ends: Ints
+    ends: NDArray[Any]
     properties: pd.DataFrame = field(default_factory=pd.DataFrame)
     has_attributes: bool = False
 
@@ -61,25 +61,12 @@ class Relationships:
 
 
 @dataclass(frozen=True, eq=False)
-class Attachments:
-    """PULLED_FROM relationships, from some rows of the table `label` to the user's own nodes."""
-
-    label: str
-    rows: Ints
-    element_ids: NDArray[np.object_]
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-
-@dataclass(frozen=True, eq=False)
 class Part:
     """A network or one analysis of it. Its nodes share a `run`, which no other part has."""
 
     kind: str
     nodes: Sequence[Nodes] = ()
     relationships: Sequence[Relationships] = ()
-    attachments: Sequence[Attachments] = ()
     # Flat values for the OverlaceNetwork or OverlaceAnalysis node.
     summary: dict[str, Any] = field(default_factory=dict)
     # The arguments that repeat an analysis. They go on its node too, and must suit JSON.
@@ -94,7 +81,7 @@ class Part:
 
     @property
     def n_relationships(self) -> int:
-        return sum(map(len, self.relationships)) + sum(map(len, self.attachments))
+        return sum(map(len, self.relationships))
 
     @property
     def size(self) -> int:

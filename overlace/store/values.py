@@ -1,7 +1,5 @@
 """Users' attributes as Neo4j properties, and back, without loss or a clash of names."""
 
-from __future__ import annotations
-
 import datetime
 import json
 import re
@@ -97,9 +95,8 @@ def comparable_cypher(value: str) -> str:
 def _microseconds(value: Any) -> Any:
     if not isinstance(value, datetime.datetime):
         return value
-    return (
-        value.replace(tzinfo=value.tzinfo or datetime.UTC) - EPOCH
-    ) // datetime.timedelta.resolution
+    zoned = value.replace(tzinfo=value.tzinfo or datetime.UTC)
+    return (zoned - EPOCH) // datetime.timedelta(microseconds=1)
 
 
 def comparable(value: Any) -> Any:
@@ -145,11 +142,8 @@ def _objects(values: Sequence[Any]) -> pd.Series:
 
 
 def _encode_column(values: pd.Series) -> tuple[pd.Series, bool]:
-    if (
-        values.dtype.kind in "bifM"
-        or temporal_type(values.dtype)
-        or isinstance(values.dtype, pd.StringDtype)
-    ):
+    is_text = isinstance(values.dtype, pd.StringDtype)
+    if is_text or values.dtype.kind in "bifM" or temporal_type(values.dtype):
         return values, False
     if values.dtype.kind == "u" and not (values >= 2**63).any():
         return values.astype("Int64"), False

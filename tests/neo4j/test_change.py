@@ -141,7 +141,7 @@ def test_the_history_is_dated_and_is_dropped_alone(rings, cli, monkeypatch):
     assert cli("changes", "n", "--since", "9000-01-01", "--json") == []
     with pytest.raises(ol.InputError, match="not a date"):
         rings.changes("n", since="last week")
-    monkeypatch.setattr("overlace.store.write.routes.MOST_EVENTS", 2)
+    monkeypatch.setattr("overlace.store.write.commit.MOST_EVENTS", 2)
     link(rings, "bw", "bv")
     rings.refresh("n")
     assert len(rings.changes("n")) == 2

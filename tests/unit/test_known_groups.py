@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control, fisher_exact
 
 import overlace as ol
 from overlace.analytics.comparison.enrichment import enrichment, explaining_attribute, names_by
-from overlace.analytics.comparison.scores import compare
+from overlace.analytics.comparison.known import compare
 from tests.support import two_mode
 
 

@@ -5,8 +5,6 @@ all in a dump and load. Only a PULLED_FROM that still exists proves a node. Othe
 decides, and without a key, the node's properties do.
 """
 
-from __future__ import annotations
-
 import hashlib
 import secrets
 from collections.abc import Mapping, Sequence
@@ -25,13 +23,14 @@ from ...analytics.comparison.successors import (
     ALL_NEIGHBOURS,
     ANY_NEIGHBOUR,
     NO_VETO,
+    take_or_none,
     unique_places,
 )
 from ...analytics.core.errors import InputError, option
 from ..catalog import StoredNetwork
 from ..checksums import MARKS, ORIGIN, ORIGIN_KEY
-from ..connection import Connection
-from ..read import Snapshot, columns_of, id_index, joined, value_of
+from ..connection import Connection, joined
+from ..read import Snapshot, columns_of, id_index, value_of
 from ..schema import ENTITY, GROUP, KEY_PROPERTIES, PULLED_FROM
 from ..values import decode
 
@@ -136,7 +135,7 @@ def _digest(salt: str, value: Any) -> str:
 
 def split_marks(marks: pd.Series) -> tuple[pd.Index, pd.Index]:
     """The digests of the value under a constraint, and those of all properties."""
-    pairs = [str(mark).partition(",") for mark in marks.fillna("").tolist()]
+    pairs = [mark.partition(",") for mark in marks.astype("str").fillna("").tolist()]
     return _as_keys([pair[0] for pair in pairs]), _as_keys([pair[2] for pair in pairs])
 
 
@@ -219,7 +218,7 @@ class UserNodes:
         # Nodes that are alike in every property, and those of format 2, which has no digests, are
         # taken for the same only if nothing at all about them has changed, not even a link.
         hinted = unique_places(here, _as_keys(old[ORIGIN]))
-        then_whole, then_name = (np.append(it, None)[hinted] for it in (old_whole, old_names))
+        then_whole, then_name = take_or_none(old_whole, hinted), take_or_none(old_names, hinted)
         alike = np.where(pd.isna(then_whole), then_name == names, then_whole == whole)
         alike |= pd.isna(then_whole) & pd.isna(then_name) & names.isna()
         accept(np.where(alike, hinted, -1), ALL_NEIGHBOURS)
@@ -237,7 +236,7 @@ class UserNodes:
         recognised = pd.DataFrame({"id": None, "needed": NO_VETO}, nodes.index)
         if earlier:
             rows, recognised["needed"] = self.recognise(earlier)
-            recognised["id"] = np.append(earlier.nodes.index.to_numpy(object), None)[rows]
+            recognised["id"] = take_or_none(earlier.nodes.index, rows)
         if checked_by := keying.key:
             ids = pd.Index(self.values(checked_by))
         else:
@@ -303,17 +302,15 @@ def _listed(label: str | Sequence[str] | None) -> list[str]:
 
 def _origins(
     stored: StoredNetwork, label: str, ids: pd.Index, values: Mapping[str, Any]
-) -> Origins | None:
+) -> Origins:
     """From columns for those of PULLED_FROM, ORIGIN, MARKS and ORIGIN_KEY that are stored."""
-    if (keying := stored.network.details["keying"].get(label)) is None:
-        return None
     attached, hinted = (pd.Series(values.get(key), ids, "str") for key in (PULLED_FROM, ORIGIN))
     nodes = pd.DataFrame({ORIGIN: attached.fillna(hinted)})
     for key, dtype in {MARKS: "str", ORIGIN_KEY: "object"}.items():
         if (column := pd.Series(values.get(key), ids, dtype)).notna().any():
             nodes[key] = column
     checked_by = stored.network.properties.get(KEY_PROPERTIES.get(label, ""))
-    return Origins(nodes, checked_by, Keying(**keying), attached)
+    return Origins(nodes, checked_by, Keying(**stored.network.details["keying"][label]), attached)
 
 
 def read_origins(snapshot: Snapshot) -> dict[str, Origins]:
@@ -321,10 +318,8 @@ def read_origins(snapshot: Snapshot) -> dict[str, Origins]:
     found, stored = {}, snapshot.stored
     for label in stored.network.details["keying"]:
         values = {**snapshot.values(label), PULLED_FROM: snapshot.attached(label)}
-        if origins := _origins(
-            stored, label, id_index(stored.network, label, values["id"]), values
-        ):
-            found[label] = origins
+        ids = id_index(stored.network, label, values["id"])
+        found[label] = _origins(stored, label, ids, values)
     return found
 
 
@@ -340,7 +335,9 @@ def stored_side(connection: Connection, nodes: Sequence[str], stored: StoredNetw
     if all(entities):
         attributes |= {c.name: decode(column, c) for c, column in zip(columns, values, strict=True)}
         ids = decode(ids, identity).tolist()
+    side, label = Side(pd.Index(ids), pd.DataFrame(attributes)), ENTITY if all(entities) else GROUP
+    if label not in stored.network.details["keying"]:
+        return side
     ways = {PULLED_FROM: ATTACHED_NODE} | {key: f"n.{key}" for key in (ORIGIN, MARKS, ORIGIN_KEY)}
     theirs = dict(zip(ways, values_at(connection, nodes, list(ways.values())), strict=True))
-    origins = _origins(stored, ENTITY if all(entities) else GROUP, pd.Index(ids), theirs)
-    return Side(pd.Index(ids), pd.DataFrame(attributes), origins)
+    return side._replace(origins=_origins(stored, label, side.ids, theirs))

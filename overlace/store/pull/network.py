@@ -7,7 +7,7 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -36,12 +36,7 @@ from .survey import entities_query
 __all__ = ["pull_network"]
 
 # The columns that share their ids, under the label that their values are stored with.
-SPACES = [
-    (ENTITY, ["source", "target"]),
-    (ENTITY, ["entity"]),
-    (GROUP, ["group"]),
-    (THING, ["thing"]),
-]
+SPACES = {ENTITY: ["source", "target", "entity"], GROUP: ["group"], THING: ["thing"]}
 ISO_DATE = re.compile(r"\d{4}(-\d\d|$)")
 # For each node: '' if it is the user's, its run if it is ours, and null if it has been deleted.
 RUN = "CASE WHEN n:Overlace THEN coalesce(n.run, '?') WHEN n IS NOT NULL THEN '' END"
@@ -89,21 +84,14 @@ def _as_id(value: Any) -> int | str | None:
 
 
 def _read_ends(connection: Connection, rows: Gathered, roles: list[str]) -> _Ends:
-    of_nodes = any(rows.of_nodes[role] for role in roles)
-    values: list[Any] = []
-    for role in roles:
-        column = rows.columns.pop(role)
-        values += column if rows.of_nodes[role] == of_nodes else ([value] for value in column)
-    kinds = set(map(type, values))
-    if of_nodes and list in kinds:
-        if any(type(value) is list and value != [False] for value in values):
-            raise InputError(f"The query returns both nodes and other values as ends. {EXAMPLE}")
-        values = [None if type(value) is list else value for value in values]
-    elif not of_nodes and not kinds <= {int, str}:
-        values = list(map(_as_id, values))
+    values = list(chain.from_iterable(map(rows.columns.pop, roles)))
+    if not (kinds := set(map(type, values))) <= {int, str}:
+        values = [value if type(value) is str else _as_id(value) for value in values]
     codes, distinct = pd.factorize(pd.Series(values, dtype="str" if kinds == {str} else object))
     ends = _Ends(np.split(codes, len(roles)), distinct.tolist())
-    if of_nodes:
+    if n_nodes := sum(rows.n_nodes[role] for role in roles):
+        if n_nodes < np.count_nonzero(codes >= 0):
+            raise InputError(f"The query returns both nodes and other values as ends. {EXAMPLE}")
         wanted = [RUN, *(value_of("n", key) for key in USUAL_KEYS)]
         runs, *usual = values_at(connection, ends.values, wanted)
         ends.runs, ends.known = np.array(runs, object), dict(zip(USUAL_KEYS, usual, strict=True))
@@ -231,9 +219,9 @@ class _Puller:
         pull = self.pull
         rows = gather(self.connection.for_users_query(), self.plan, pull.parameters)
         spaces = {
-            label: _read_ends(self.connection, rows, roles)
-            for label, roles in SPACES
-            if set(roles) <= rows.columns.keys()
+            label: _read_ends(self.connection, rows, present)
+            for label, roles in SPACES.items()
+            if (present := [role for role in roles if role in rows.columns])
         }
         kept, stored = _choose_rows(list(spaces.values()), catalog)
         by_label = {label: ends.within(kept) for label, ends in spaces.items()}

@@ -1,16 +1,14 @@
 """Running a user's read query, and getting its rows as whole columns."""
 
-from __future__ import annotations
-
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from neo4j.graph import Node
 
 from ...analytics.core.errors import InputError, LimitError
-from ..connection import Connection, Transaction, quote
-from ..read import joined
+from ..connection import Connection, Transaction, joined, quote
 from .plan import COMMENTS, Plan
 
 __all__ = ["EXAMPLE", "NODE_ROLES", "Gathered", "gather", "roles_of"]
@@ -24,12 +22,12 @@ SEMICOLON = re.compile(rf";{COMMENTS}\Z", re.DOTALL)  # Browser accepts it, a su
 class Gathered(NamedTuple):
     """The columns of a query by role, each with a value for every row.
 
-    `False` stands for null, which gathered lists cannot hold. In a column of nodes, each is its
-    element id, and anything else is wrapped in a list. Times are numbers or ISO text.
+    `False` stands for null, which gathered lists cannot hold. Times are numbers or ISO text, and
+    nodes are element ids. `n_nodes` counts those in each column, which tells them from other text.
     """
 
     columns: dict[str, list[Any]]
-    of_nodes: dict[str, bool]
+    n_nodes: Counter[str]
 
 
 def roles_of(keys: Sequence[str]) -> dict[str, str]:
@@ -48,58 +46,46 @@ def roles_of(keys: Sequence[str]) -> dict[str, str]:
 def _gathering(body: str, roles: dict[str, str]) -> str:
     """A query that gives the columns of `body` as lists, in stretches, since records are slow.
 
-    After the lists comes, for each column of `NODE_ROLES`, whether it holds any node.
+    After the lists comes the number of nodes in each.
     """
-    collected, untyped, lists, tests = [], [], [], []
+    collected, untyped, lists, counts = [], [], [], []
     for role, key in roles.items():
         column, stretch = f"all_{role}", f"all_{role}[first..first + {STRETCH}]"
         collected.append(f"collect(coalesce({quote(key)}, false)) AS {column}")
         untyped.append(f"[{column}, 0][0] AS {column}")  # defers the checks of types
+        case = "x IS :: DATE | LOCAL DATETIME | ZONED DATETIME THEN toStringOrNull(x)"
         if role in NODE_ROLES:
-            tests.append(f"any(x IN {column} WHERE x IS :: NODE) AS nodes_{role}")
-            ids = f"[x IN {stretch} | CASE WHEN x IS :: NODE THEN elementId(x) ELSE [x] END]"
-            lists.append(f"CASE WHEN nodes_{role} THEN {ids} ELSE {stretch} END AS list_{role}")
-        else:
-            is_time = "x IS :: DATE | LOCAL DATETIME | ZONED DATETIME"
-            value = f"CASE WHEN {is_time} THEN toStringOrNull(x) ELSE x END"
-            lists.append(f"[x IN {stretch} | {value}] AS list_{role}")
-    flags = [f"nodes_{role}" for role in roles if role in NODE_ROLES]
+            case = "x IS :: NODE THEN elementId(x)"
+        lists.append(f"[x IN {stretch} | CASE WHEN {case} ELSE x END] AS list_{role}")
+        counts.append(f"size([x IN {stretch} WHERE x IS :: NODE]) AS nodes_{role}")
     return f"""CALL () {{\n{body}\n}}
         WITH {", ".join(collected)}
         WITH {", ".join(untyped)}
-        WITH *, {", ".join(tests)}
         UNWIND range(0, size(all_{next(iter(roles))}) - 1, {STRETCH}) AS first
-        RETURN {", ".join([*lists, *flags])}
+        RETURN {", ".join([*lists, *counts])}
     """
-
-
-def _streamed(
-    tx: Transaction, query: str, parameters: dict[str, Any], roles: dict[str, str]
-) -> Gathered:
-    columns: dict[str, list[Any]] = {role: [] for role in roles}
-    of_nodes = {role: False for role in roles if role in NODE_ROLES}
-    for record in tx.run(query, parameters):
-        for role, key in roles.items():
-            value = False if record[key] is None else record[key]
-            if role in of_nodes:
-                of_nodes[role] |= isinstance(value, Node)
-                value = value.element_id if isinstance(value, Node) else [value]
-            columns[role].append(value.iso_format() if hasattr(value, "iso_format") else value)
-    for role in (role for role, nodes in of_nodes.items() if not nodes):
-        columns[role] = [wrapped[0] for wrapped in columns[role]]
-    return Gathered(columns, of_nodes)
 
 
 def gather(connection: Connection, plan: Plan, parameters: Mapping[str, Any]) -> Gathered:
     """Run a query that has the columns of a network."""
     options, body, roles = plan.options, plan.body, roles_of(plan.columns)
-    wrapped = options + _gathering(SEMICOLON.sub("", body), roles)
+
+    def streamed(tx: Transaction) -> Gathered:
+        rows = Gathered({role: [] for role in roles}, Counter())
+        for record in tx.run(options + body, dict(parameters)):
+            for role, key in roles.items():
+                value = False if record[key] is None else record[key]
+                if isinstance(value, Node) and role in NODE_ROLES:
+                    rows.n_nodes[role] += 1
+                    value = value.element_id
+                rows.columns[role].append(
+                    value.iso_format() if hasattr(value, "iso_format") else value
+                )
+        return rows
+
     try:
-        records = connection.rows(wrapped, parameters)
-    except (InputError, LimitError):
-        # It cannot be a subquery, or its columns overflow the server's memory.
-        return connection.reading(lambda tx: _streamed(tx, options + body, dict(parameters), roles))
-    of_nodes = {
-        role: bool(records and records[0][f"nodes_{role}"]) for role in roles if role in NODE_ROLES
-    }
-    return Gathered(dict(zip(roles, joined(records, len(roles)), strict=True)), of_nodes)
+        records = connection.rows(options + _gathering(SEMICOLON.sub("", body), roles), parameters)
+    except (InputError, LimitError):  # it cannot be a subquery, or overflows the server's memory
+        return connection.reading(streamed)
+    n_nodes = Counter({role: sum(one[f"nodes_{role}"] for one in records) for role in roles})
+    return Gathered(dict(zip(roles, joined(records, len(roles)), strict=True)), n_nodes)

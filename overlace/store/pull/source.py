@@ -20,8 +20,8 @@ from ..checksums import ORIGIN
 from ..connection import Connection
 from ..encode import encode_network, ids_by_label
 from ..read import Snapshot
-from ..schema import ENTITY, GROUP, KEY_PROPERTIES
-from ..tables import Attachments, Part
+from ..schema import ENTITY, GROUP, KEY_PROPERTIES, PULLED_FROM
+from ..tables import OWN_NODES, Part, Relationships
 from ..values import decode_value, encode_value
 from .identity import Origins, read_origins
 
@@ -215,7 +215,7 @@ def encode_source(source: Source) -> Part:
     """The tables of a network, with where it came from."""
     part, pull = encode_network(source.network), source.pull
     ids, summary, keying = ids_by_label(source.network), dict(part.summary), {}
-    nodes, attachments = [], []
+    nodes, steps = [], list(part.relationships)
     for table in part.nodes:
         if origins := source.origins.get(table.label):
             theirs = origins.nodes.reindex(ids[table.label]).reset_index(drop=True)
@@ -228,7 +228,7 @@ def encode_source(source: Source) -> Part:
             if pull and pull.attach and table.label in KEY_PROPERTIES:
                 rows = np.flatnonzero(theirs[ORIGIN].notna())
                 element_ids = theirs[ORIGIN].to_numpy(object)[rows]
-                attachments.append(Attachments(table.label, rows, element_ids))
+                steps.append(Relationships(PULLED_FROM, table.label, OWN_NODES, rows, element_ids))
         nodes.append(table)
     details = {**part.details, "keying": keying, "memory": dict(source.memory)}
     if pull:
@@ -236,7 +236,7 @@ def encode_source(source: Source) -> Part:
         summary["thing_label"] = list(pull.thing_label or ()) or None  # for the query evidence
         summary |= _encode_parameters(pull.parameters)
         details["pull"] = asdict(replace(pull, parameters={})) | {"query": ""}
-    return replace(part, nodes=nodes, attachments=attachments, summary=summary, details=details)
+    return replace(part, nodes=nodes, relationships=steps, summary=summary, details=details)
 
 
 def _encode_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """Ready pulls for a graph that the user does not know yet."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

@@ -5,8 +5,6 @@ first `SAMPLE` relationships of each type. The sample only chooses the query's b
 itself tests each node, so one that is unlike the sample is still taken for what it is.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -188,17 +186,15 @@ class Graph:
         counted = self.counts(f"(:{_readable(label)}){step.arrow()}()" for step in steps)
         counts = dict(zip(steps, counted, strict=True))
         sizes: Counter[str] = Counter()
-        linking, neighbours = set(), []
-        may_share = set()
+        linking, may_share, neighbours = set(), set(), []
         for step in steps:
             n_links, others = self._sample(label, step, steps)
             neighbours += others
             if n_links:
                 linking.add(step.type)
             # A link among entities is counted at both of its ends, and others at one.
-            only_links = not others and counts[step] == counts.get(
-                Step(step.type, not step.outgoing)
-            )
+            opposite = Step(step.type, not step.outgoing)
+            only_links = not others and counts[step] == counts.get(opposite)
             if others or (n_links and not only_links):
                 may_share.add(step.type)
             if others or (n_links and (step.outgoing or not only_links)):
@@ -275,9 +271,8 @@ def entities_query(
     if weight:
         check_property(connection, weight)
     if survey.too_large:
-        sizes = ", ".join(
-            f"{type_} {size:,}" for type_, size in Counter(survey.sizes).most_common(5)
-        )
+        largest = Counter(survey.sizes).most_common(5)
+        sizes = ", ".join(f"{type_} {size:,}" for type_, size in largest)
         way_out = "Pull a part of them with a query of your own."
         if fitting := survey.types_that_fit():
             way_out = f"Narrow it with {option('via', fitting)}."

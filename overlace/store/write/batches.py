@@ -1,7 +1,5 @@
 """Any tables as batches, and the one statement that writes a batch."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +12,7 @@ from ...analytics._util.arrays import Ints, Rows
 from ...analytics.core.errors import StoreError
 from ..checksums import UNCHECKED
 from ..connection import Transaction, quote
-from ..tables import Nodes, Part, Relationships
+from ..tables import OWN_NODES, Nodes, Part, Relationships
 from ..values import each_time, iso_text, temporal_type
 from .schedule import Schedule
 
@@ -94,7 +92,8 @@ class Batches:
             for nodes in part.nodes:
                 self._add_nodes(nodes, {"network": "$network", **run})
             for table in part.relationships:
-                self._add_relationships(table, run if part.carries_run(table) else {})
+                if table.end != OWN_NODES:  # `attach` writes those, as it must check their ends
+                    self._add_relationships(table, run if part.carries_run(table) else {})
         self._statement = self._compose()
         self._rows: dict[str, Rows] = {}  # by table, its rows in each batch
         self.schedule = self._cut()
@@ -157,7 +156,7 @@ class Batches:
             row += len(batches)
         return schedule
 
-    def write(self, tx: Transaction, batch: int) -> None:
+    def write(self, batch: int, tx: Transaction) -> None:
         """Write one batch, and note the element ids of its nodes."""
         parameters: dict[str, Any] = dict(self._fixed)
         rows = {name: by_batch.row(batch) for name, by_batch in self._rows.items()}
@@ -173,7 +172,5 @@ class Batches:
             parameters[table.name] = [column.tolist() for column in columns]
         made = tx.run(self._statement, parameters, old=self._element_ids[old].tolist()).value()
         if not made:
-            raise StoreError(
-                "Nodes of this network were deleted during the write. Nothing changed."
-            )
+            raise StoreError("Nodes of the network were deleted during the write. Nothing changed.")
         self._element_ids[new] = made[0]

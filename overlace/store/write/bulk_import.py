@@ -1,11 +1,9 @@
 """The writer's tables as files for Neo4j's offline importer, with what analysts added to them."""
 
-from __future__ import annotations
-
 import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,12 +14,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from ...analytics._util.arrays import pair_keys
 from ...analytics._util.plain import plain
 from ...analytics.core.errors import InputError
+from ..annotations import OWNERS, Note, Search
 from ..catalog import owner_properties
-from ..checksums import NAME_CHECK, added_properties, added_to
+from ..checksums import NAME_CHECK, VALUE_CHECK
+from ..connection import Transaction
 from ..read import Reader
-from ..schema import NODES, RELATIONSHIPS
+from ..schema import NETWORK
 from ..tables import Nodes, Part, Relationships
 from ..values import is_list, iso_text, temporal_type
 
@@ -29,12 +30,14 @@ __all__ = ["NotImportable", "Notes", "export_for_importer", "read_notes", "write
 
 LIST_SEPARATOR = "\x1f"
 TYPES = {bool: "boolean", int: "long", float: "double", str: "string"}
-OWN_RELATIONSHIPS = """
-MATCH (a:Overlace)-[r]->(b:Overlace)
-WHERE a.run IN $runs AND b.run IN $runs AND NOT type(r) IN $ours
-RETURN [label IN labels(a) WHERE label IN $labels][0], a.id,
-       [label IN labels(b) WHERE label IN $labels][0], b.id, type(r), properties(r)
-"""
+
+
+class Notes(NamedTuple):
+    """What analysts added, as properties to set. Their labels are under the key ":LABEL"."""
+
+    rows: Mapping[Nodes | Relationships, Mapping[int, dict[str, Any]]]  # by table and position
+    relationships: Sequence[Relationships]  # that analysts made between the nodes
+    owners: Mapping[str, dict[str, Any]]  # by the kind of the part
 
 
 class NotImportable(InputError):
@@ -148,10 +151,12 @@ def write_import_files(
             raise NotImportable(table.type, "its name holds punctuation")
         ends = table.starts + firsts[table.start], table.ends + firsts[table.end]
         files.relationships(table.type, *ends, _with_notes(table, notes))
-    own = owner_properties(name, parts[0]) | {"runs": [part.run for part in parts]}
-    network = files.nodes("OverlaceNetwork", pd.DataFrame([own]))
-    for part in parts[1:]:
-        analysis = files.nodes("OverlaceAnalysis", pd.DataFrame([owner_properties(name, part)]))
+    added = notes.owners if notes else {}
+    owners = [owner_properties(name, part) | added.get(part.kind, {}) for part in parts]
+    owners[0]["runs"] = [part.run for part in parts]
+    network = files.nodes("OverlaceNetwork", pd.DataFrame(owners[:1]))
+    for owner in owners[1:]:
+        analysis = files.nodes("OverlaceAnalysis", pd.DataFrame([owner]))
         files.relationships("ANALYSIS_OF", [analysis], [network], pd.DataFrame())
     return files.arguments
 
@@ -170,64 +175,46 @@ def export_for_importer(
     return [*files, folder / "import.args"]
 
 
-class Notes(NamedTuple):
-    """`rows` has, for each table, the properties to set on some of its rows, by their position."""
-
-    rows: Mapping[Nodes | Relationships, Mapping[int, dict[str, Any]]]
-    relationships: Sequence[Relationships]  # that analysts made between the nodes
-
-
 def read_notes(readers: Sequence[Reader], parts: Sequence[Part]) -> Notes:
     """The notes on stored parts, placed in `parts`, which are the same ones encoded afresh."""
-    ids = {it.label: pd.Index(it.properties["id"], object) for part in parts for it in part.nodes}
-    rows: dict[Nodes | Relationships, dict[int, dict[str, Any]]] = {}
-    for reader, part in zip(readers, parts, strict=True):
-        for nodes in (it for it in part.nodes if it.label in reader.part.labels):
-            rows[nodes] = dict(_on_nodes(reader, nodes.label, ids[nodes.label]))
-        for table in part.relationships:
-            rows[table] = dict(_on_relationships(reader, table, ids))
-    parameters = {"runs": [reader.part.run for reader in readers], "labels": list(NODES)}
-    made = defaultdict(list)
-    for start, a, end, b, type_, properties in readers[0].connection.rows(
-        OWN_RELATIONSHIPS, {**parameters, "ours": list(RELATIONSHIPS)}
-    ):
-        if start in ids and end in ids:
-            made[type_, start, end].append((ids[start].get_loc(a), ids[end].get_loc(b), properties))
-    relationships = []
-    for pattern, found in made.items():
-        steps = pd.DataFrame(found, columns=["start", "end", "properties"])
-        relationships.append(Relationships(*pattern, *steps[["start", "end"]].to_numpy().T))
-        rows[relationships[-1]] = dict(enumerate(plain(steps["properties"])))
-    return Notes(rows, relationships)
+    stored = [reader.part for reader in readers]
+
+    def find(tx: Transaction) -> list[Note]:
+        search = Search(tx, stored, stored, locks=False)
+        search.everywhere(stored[0].run)
+        search.on_owners()
+        return search.take()
+
+    nodes = {it.label: it for part in parts for it in part.nodes}
+    ours = {(it.type, it.start, it.end): it for part in parts for it in part.relationships}
+    ids = {label: pd.Index(it.properties["id"], object) for label, it in nodes.items()}
+    owners, by_table = {}, defaultdict(list)
+    for note in readers[0].connection.reading(find):
+        if note.table in OWNERS:
+            owners[note.values.get("kind", NETWORK)] = _as_properties(note, ())
+        elif all(end.id in ids.get(str(end.label), ()) for end in note.ends):
+            by_table[note.is_ours, note.table, *(end.label for end in note.ends)].append(note)
+    rows, relationships = {}, []
+    for (is_ours, name, *labels), notes in by_table.items():
+        table: Any = nodes[name] if len(labels) == 1 else ours.get((name, *labels))
+        ends = [
+            ids[label].get_indexer([note.ends[side].id for note in notes])
+            for side, label in enumerate(labels)
+        ]
+        places = ends[0]
+        if not is_ours:
+            table, places = Relationships(name, *labels, *ends), range(len(notes))
+            relationships.append(table)
+        elif isinstance(table, Relationships):  # an archived link finds no row here
+            places = pd.Index(pair_keys(table.starts, table.ends)).get_indexer(pair_keys(*ends))
+        if table is not None:
+            placed = zip(places, notes, strict=True)
+            rows[table] = {at: _as_properties(note, table.stored) for at, note in placed if at >= 0}
+    return Notes(rows, relationships, owners)
 
 
-def _on_nodes(reader: Reader, label: str, ids: pd.Index) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each node keeps the checksum of its first name, by which a new name stays the analyst's."""
-    ours = reader.part.keys[label]
-    noted = f"CASE WHEN {added_to('n', '$ours', True)} THEN [properties(n), labels(n)] END"
-    keys, *columns = reader.node_values(
-        label, ["n.id", "n.name", f"n.{NAME_CHECK}", noted], ours=ours
-    )
-    places = ids.get_indexer(pd.Index(keys, object)).tolist()
-    for place, name, check, notes in zip(places, *columns, strict=True):
-        added = plain(added_properties(notes[0], ours)) if notes else {}
-        if notes and (labels := sorted({*notes[1]} - {"Overlace", label})):
-            added[":LABEL"] = labels
-        if place >= 0:
-            yield place, {**added, "name": name, NAME_CHECK: check}
-
-
-def _on_relationships(
-    reader: Reader, table: Relationships, ids: Mapping[str, pd.Index]
-) -> Iterator[tuple[int, dict[str, Any]]]:
-    for pattern in reader.part.patterns:
-        if pattern[:3] != (table.type, table.start, table.end):
-            continue
-        ours = reader.part.keys[table.type]
-        noted = f"CASE WHEN {added_to('r', '$ours', False)} THEN properties(r) END"
-        rows = zip(*reader.relationships(pattern, [noted], ours=ours), strict=True)
-        if notes := {(start, end): it for start, end, it in rows if it}:
-            ends = zip(ids[table.start][table.starts], ids[table.end][table.ends], strict=True)
-            for place, pair in enumerate(ends):
-                if pair in notes:
-                    yield place, plain(added_properties(notes[pair], ours))
+def _as_properties(note: Note, keys: Collection[str]) -> dict[str, Any]:
+    """A row keeps its first checksums, by which a new name or value stays the analyst's."""
+    checks = {key: note.values.get(key) for key in (NAME_CHECK, VALUE_CHECK) if key in keys}
+    labels = {":LABEL": note.labels} if note.labels else {}
+    return plain({**note.added, **checks, **labels})

@@ -4,8 +4,6 @@ Annotations are moved before a deletion starts, but an analyst may add more at a
 node and relationship is locked, checked and only then deleted. With no `keys`, all of it goes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +17,7 @@ from ...analytics._util.arrays import Rows
 from ..catalog import OurKeys
 from ..checksums import BOOKKEEPING, VALUE_CHECK, added_to, checked_columns, edited, renamed
 from ..connection import Transaction
-from ..read import CHUNKS
+from ..read import CHUNKS, NODES_BY_ID, RELATIONSHIPS_BY_ID
 from ..schema import ENTITY, NODES, NODES_OF_RUNS, ORPHAN, PULLED_FROM, RELATIONSHIPS
 from .journal import Advance, Journal
 from .schedule import Schedule
@@ -79,8 +77,6 @@ WHERE COUNT {{ (x)--() }} = 0 AND ($forced OR NOT {added_to("x", "ours", True)})
 WITH collect(place) AS places, collect(x) AS rows
 RETURN places, {checked_columns("rows", OUR_NODE_KEYS)}
 """
-DELETE_CHECKED = "UNWIND $ids AS key MATCH ()-[x]->() WHERE elementId(x) = key DELETE x"
-DELETE_NODES = "UNWIND $ids AS key MATCH (x) WHERE elementId(x) = key DELETE x"
 MAKE_ORPHANS = f"""
 {NODES_OF_RUNS} WITH n LIMIT 10000
 REMOVE n:Overlace:{":".join(NODES)},
@@ -178,7 +174,7 @@ class Deletion:
         """Returns whether anything was deleted."""
         deleted = []
 
-        def work(tx: Transaction, batch: int) -> None:
+        def work(batch: int, tx: Transaction) -> None:
             deleted.append(self._delete_relationships(tx, listing.relationships.batch(batch)))
             deleted.append(self._delete_nodes(tx, listing.nodes.batch(batch)))
 
@@ -189,7 +185,7 @@ class Deletion:
         result = tx.run(DELETE_RELATIONSHIPS, self._scope, relationships=ids)
         checked, _, _, cells, checks, n_deleted = result.single(strict=True)
         if unedited := list(compress(checked, ~edited(cells, checks))):
-            tx.run(DELETE_CHECKED, ids=unedited).consume()
+            tx.run(f"{RELATIONSHIPS_BY_ID} DELETE x", ids=unedited).consume()
         return n_deleted + len(unedited)
 
     def _delete_nodes(self, tx: Transaction, ids: list[str]) -> int:
@@ -197,5 +193,5 @@ class Deletion:
         if self.keys:
             places = compress(places, ~(renamed(*checks[:2]) | edited(*checks[2:])))
         bare = [ids[place] for place in places]
-        tx.run(DELETE_NODES, ids=bare).consume()
+        tx.run(f"{NODES_BY_ID} DELETE x", ids=bare).consume()
         return len(bare)

@@ -4,9 +4,7 @@ A stored node that has a successor becomes that successor. It keeps its element 
 that analysts have put on it. A relationship that differs in any way is made again.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -15,18 +13,27 @@ import numpy as np
 import pandas as pd
 
 from ...analytics._util.arrays import Flags, Ints, marked, pair_keys
+from ...analytics._util.progress import progress
 from ..annotations import Search
+from ..archive import Moved
 from ..connection import Transaction
+from ..own_nodes import attach
 from ..read import NODES_BY_ID, RELATIONSHIPS_BY_ID, Snapshot
-from ..schema import PULLED_FROM
-from ..tables import Attachments, Nodes, Part, Relationships
+from ..tables import OWN_NODES, Nodes, Part, Relationships
 from ..values import comparable_column
 from .batches import Batches, update_nodes
-from .user_nodes import attach
+from .commit import Write
+from .journal import overtaken
+from .leftovers import JOURNALS, after_commit, finish_earlier_writes
 
-__all__ = ["Difference", "InPlace", "compare", "removed_relationships"]
+__all__ = ["Difference", "InPlaceWrite", "compare", "removed_relationships"]
 
 NONE = np.zeros(0, np.int32)
+# A journal that asks only for the results on the user's nodes to be brought up to date.
+NOTE_WRITE_BACK = """
+CREATE (:Overlace:OverlaceWrite
+    {network: $name, name: 'unfinished write', token: '', runs: [], write_back: true})
+"""
 
 
 class TableDifference(NamedTuple):
@@ -49,11 +56,10 @@ class Difference:
 
     nodes: Sequence[TableDifference]
     relationships: Sequence[TableDifference]
-    attachments: Sequence[TableDifference]
 
     @property
     def size(self) -> int:
-        return sum(table.size for table in [*self.nodes, *self.relationships, *self.attachments])
+        return sum(table.size for table in [*self.nodes, *self.relationships])
 
 
 def _differing(old: pd.DataFrame, new: pd.DataFrame, old_rows: Ints, new_rows: Ints) -> Flags:
@@ -85,20 +91,15 @@ def _compare_nodes(old: Nodes, new: Nodes, successors: Mapping[str, Ints]) -> Ta
 def _compare_relationships(
     old: Relationships, new: Relationships, successors: Mapping[str, Ints]
 ) -> TableDifference:
-    starts, ends = successors[old.start][old.starts], successors[old.end][old.ends]
+    starts = successors[old.start][old.starts]
+    if old.end == OWN_NODES:
+        ends, new_ends = np.split(pd.factorize(np.append(old.ends, new.ends))[0], [len(old)])
+    else:
+        ends, new_ends = successors[old.end][old.ends], new.ends
     keys = np.where((starts >= 0) & (ends >= 0), pair_keys(starts, ends), -1)
-    becomes = pd.Index(pair_keys(new.starts, new.ends)).get_indexer(keys)
+    becomes = pd.Index(pair_keys(new.starts, new_ends)).get_indexer(keys)
     kept = np.flatnonzero(becomes >= 0)
     kept = kept[~_differing(old.properties, new.stored, kept, becomes[kept])]
-    return TableDifference(old, new, _all_but(kept, len(old)), _all_but(becomes[kept], len(new)))
-
-
-def _compare_attachments(
-    old: Attachments, new: Attachments, successors: Mapping[str, Ints]
-) -> TableDifference:
-    becomes = pd.Index(new.rows).get_indexer(successors[old.label][old.rows])
-    kept = np.flatnonzero(becomes >= 0)
-    kept = kept[old.element_ids[kept] == new.element_ids[becomes[kept]]]
     return TableDifference(old, new, _all_but(kept, len(old)), _all_but(becomes[kept], len(new)))
 
 
@@ -122,94 +123,94 @@ def compare(old: Part | None, new: Part | None, successors: Mapping[str, Ints]) 
     return Difference(
         tables("nodes", attrgetter("label"), _compare_nodes),
         tables("relationships", attrgetter("type", "start", "end"), _compare_relationships),
-        tables("attachments", attrgetter("label"), _compare_attachments),
     )
 
 
-def removed_relationships(
-    tx: Transaction, snapshot: Snapshot, table: TableDifference
-) -> tuple[str, list[str]]:
-    """The type and the element ids of the rows that a table of relationships loses."""
+def removed_relationships(tx: Transaction, snapshot: Snapshot, table: TableDifference) -> list[str]:
+    """The element ids of the rows that a table of relationships loses."""
     old, rows = table.old, table.removed
-    if isinstance(old, Attachments):
-        type_, ends = PULLED_FROM, [snapshot.element_ids(old.label)[old.rows], old.element_ids]
-    else:
-        type_, ends = old.type, [snapshot.element_ids(old.start)[old.starts]]
-        ends.append(snapshot.element_ids(old.end)[old.ends])
+    starts, ends = snapshot.element_ids(old.start)[old.starts[rows]], old.ends[rows]
+    if old.end != OWN_NODES:
+        ends = snapshot.element_ids(old.end)[ends]
     query = f"""
         UNWIND range(0, size($ends[0]) - 1) AS i
         MATCH (a) WHERE elementId(a) = $ends[0][i]
         MATCH (b) WHERE elementId(b) = $ends[1][i]
-        CALL (a, b) {{ MATCH (a)-[r:{type_}]->(b) RETURN r LIMIT 1 }}
+        CALL (a, b) {{ MATCH (a)-[r:{old.type}]->(b) RETURN r LIMIT 1 }}
         RETURN collect(elementId(r))
     """
-    return type_, tx.run(query, ends=[side[rows].tolist() for side in ends]).value()[0]
+    return tx.run(query, ends=[starts.tolist(), ends.tolist()]).value()[0]
 
 
-class InPlace:
-    """Applies differences in one transaction. `parts` have the runs of those that they replace."""
+class InPlaceWrite(Write):
+    """A write of differences, in one commit. The new parts keep the runs of the old."""
 
-    def __init__(
-        self,
-        name: str,
-        parts: Sequence[Part],
-        differences: Sequence[Difference],
-        snapshot: Any,  # None only where nothing is stored, and so nothing is asked of it
-        successors: Mapping[str, Ints],
-    ) -> None:
-        self.parts, self.differences = parts, differences
-        self.snapshot, self.successors = snapshot, successors
-        sizes = {nodes.label: len(nodes) for part in parts for nodes in part.nodes}
-        present = {}
-        for label, becomes in successors.items():
-            present[label] = np.full(sizes.get(label, len(becomes)), None, object)
-            present[label][becomes[becomes >= 0]] = snapshot.element_ids(label)[becomes >= 0]
-        tables = [table for one in differences for table in [*one.nodes, *one.relationships]]
-        self.batches = Batches(name, parts, present, {table.new: table.added for table in tables})
+    def run(self, differences: Collection[Difference]) -> Moved:
+        self.nodes = [table for one in differences for table in one.nodes]
+        self.relationships = [table for one in differences for table in one.relationships]
+        with progress(f"Writing {self.name}"):
+            self.connection.writing(self._apply)
+        if self.write_back:
+            with after_commit():
+                finish_earlier_writes(self.connection, self.name)
+        return self.moved
 
-    def _tables(self, group: str) -> list[TableDifference]:
-        return [table for one in self.differences for table in getattr(one, group) if table.size]
+    def _apply(self, tx: Transaction) -> None:
+        if self._lock_version(tx) == self.version_after:  # a repeat, after an answer was lost
+            return
+        if tx.run(JOURNALS, name=self.name).peek():
+            raise overtaken(self.name)
+        self._check_version(tx)
+        going = [self.old[kind] for kind in self.going]
+        search, mover = Search(tx, going, self.dropped, self.change.unverified), self._mover(tx)
+        search.on_owners()
+        relationships, nodes = self._search_old_rows(search)
+        self._add_and_update(search)
+        self._move(search, mover)
+        if relationships:
+            tx.run(f"{RELATIONSHIPS_BY_ID} DELETE x", ids=relationships).consume()
+        if nodes:
+            ours = f"{NODES_BY_ID} AND x:Overlace"
+            search.relationships(f"{ours} MATCH (x)-[r]-()", ids=nodes)
+            self._move(search, mover)
+            # Without DETACH, a relationship that is added at the last moment fails the commit.
+            tx.run(f"{ours} DELETE x", ids=nodes).consume()
+        self._complete(tx, mover)
+        if self.write_back:
+            tx.run(NOTE_WRITE_BACK, name=self.name).consume()
 
-    def apply(self, search: Search, move: Callable[[], None]) -> None:
-        """Write in the search's transaction. `move` deals with the notes that it has found."""
-        tx, removed_nodes, removed = search.tx, [], []
+    def _search_old_rows(self, search: Search) -> tuple[list[str], list[str]]:
+        """Lock and search the rows that go or change. Returns the relationships and nodes to go."""
+        relationships, nodes = [], []
         # Relationships first: an analyst who holds one's lock needs its ends' locks to commit.
-        for table in [*self._tables("relationships"), *self._tables("attachments")]:
-            if len(table.removed):
-                type_, element_ids = removed_relationships(tx, self.snapshot, table)
-                search.among(type_, element_ids)
-                removed += element_ids
-        for table in (table for table in self._tables("nodes") if table.old is not None):
+        for table in (table for table in self.relationships if len(table.removed)):
+            element_ids = removed_relationships(search.tx, self.snapshot, table)
+            search.among(table.old.type, element_ids)
+            relationships += element_ids
+        for table in (table for table in self.nodes if table.old is not None):
             ids = self.snapshot.element_ids(table.old.label)
             search.among(table.old.label, ids[np.append(table.removed, table.changed)].tolist())
-            removed_nodes += ids[table.removed].tolist()
-
-        self._add_and_update(search)
-        move()
-        _delete(tx, RELATIONSHIPS_BY_ID, removed)
-        if removed_nodes:
-            search.relationships(
-                f"{NODES_BY_ID} AND x:Overlace MATCH (x)-[r]-()", ids=removed_nodes
-            )
-            move()
-            # Without DETACH, a relationship that is added at the last moment fails the commit.
-            _delete(tx, f"{NODES_BY_ID} AND x:Overlace", removed_nodes)
+            nodes += ids[table.removed].tolist()
+        return relationships, nodes
 
     def _add_and_update(self, search: Search) -> None:
+        successors, present = self.change.successors, {}
+        sizes = {nodes.label: len(nodes) for part in self.parts for nodes in part.nodes}
+        for label, becomes in successors.items():
+            present[label] = np.full(sizes.get(label, len(becomes)), None, object)
+            present[label][becomes[becomes >= 0]] = self.snapshot.element_ids(label)[becomes >= 0]
+        added = {table.new: table.added for table in [*self.nodes, *self.relationships]}
+        self.batches = Batches(self.name, self.parts, present, added)
         for batch in self.batches.schedule.in_order():
-            self.batches.write(search.tx, batch)
-        for table in (table for table in self._tables("nodes") if len(table.changed)):
+            self.batches.write(batch, search.tx)
+        for table in (table for table in self.nodes if len(table.changed)):
             label = table.old.label
-            values = table.new.stored.take(self.successors[label][table.changed])
+            values = table.new.stored.take(successors[label][table.changed])
             outdated = {key for part in search.parts for key in part.keys.get(label, ())}
             ids = self.snapshot.element_ids(label)[table.changed].tolist()
             update_nodes(search.tx, ids, values, sorted(outdated - {*values, "network", "run"}))
         # Last, since each node says where its PULLED_FROM leads.
-        for table in (table for table in self._tables("attachments") if len(table.added)):
-            ours = self.batches.element_ids(table.new.label)[table.new.rows[table.added]]
-            attach(search.tx, ours.tolist(), self.parts[0], table.new.label)
-
-
-def _delete(tx: Transaction, rows: str, element_ids: list[str]) -> None:
-    if element_ids:
-        tx.run(f"{rows} DELETE x", ids=element_ids).consume()
+        for table in self.relationships:
+            if len(table.added) and table.new.end == OWN_NODES:
+                ours = self.batches.element_ids(table.new.start)[table.new.starts[table.added]]
+                attach(self.parts[0], table.new.start, ours.tolist(), search.tx)

@@ -7,8 +7,6 @@ which a repeat after a lost answer sees that it is done. The nodes also say what
 the writer dies.
 """
 
-from __future__ import annotations
-
 import json
 import secrets
 import threading
@@ -17,7 +15,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import neo4j
 
@@ -39,6 +37,7 @@ __all__ = [
 
 Outcome = TypeVar("Outcome")
 Advance = Callable[[float], None]
+BatchWork = Callable[[int, Transaction], None]  # is given the number of a batch
 
 
 def overtaken(name: str) -> StoreError:
@@ -84,10 +83,6 @@ def abandoned_networks(connection: Connection) -> list[str]:
     journals = connection.on_leader().rows("MATCH (w:OverlaceWrite) RETURN w.network")
     names = {row[0] for row in journals}
     return sorted(names - locked_networks(connection)) if names else []
-
-
-class BatchWork(Protocol):
-    def __call__(self, tx: Transaction, batch: int) -> None: ...
 
 
 class Journal:
@@ -157,7 +152,7 @@ class Journal:
         def drive(lane: int, batches: range) -> None:
             for batch in batches:
                 if not stop.is_set():
-                    self.step(partial(work, batch=batch), lane)
+                    self.step(partial(work, batch), lane)
                     advance(schedule.sizes[batch])
 
         with ThreadPoolExecutor(LANES) as pool:

@@ -4,25 +4,25 @@ They are left by a write that was killed, whose journal lists them, or by deleti
 OverlaceNetwork or OverlaceAnalysis node by hand.
 """
 
-from __future__ import annotations
-
 import json
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from ...analytics._util.progress import log, progress
+from ...analytics.core.errors import OverlaceError
 from ...analytics.core.result import counted
 from ..catalog import Catalog, Pattern, StoredPart, read_catalog
 from ..connection import Connection
+from ..own_nodes import update_write_back
 from ..schema import CLUSTER, NODES, ORPHAN, PULLED_FROM, RELATIONSHIPS
 from .delete import Deletion
 from .journal import Advance, Journal, locked_networks
-from .user_nodes import update_write_back
 
 __all__ = [
     "JOURNALS",
-    "Leftover",
+    "after_commit",
     "count_leftovers",
     "delete_or_keep",
     "find_leftovers",
@@ -105,6 +105,15 @@ def recover_part(connection: Connection, run: str, labels: Collection[str]) -> S
                 patterns.append(Pattern(type_, start, end, None, keys(rows, usual.keys)))
     layout = {"keys": [], "labels": nodes, "patterns": patterns, "size": 0}
     return StoredPart({"run": run, "layout": json.dumps(layout)})
+
+
+@contextmanager
+def after_commit() -> Iterator[None]:
+    """Work whose failure does not fail the write, since a journal lists it for the next one."""
+    try:
+        yield
+    except OverlaceError as error:
+        log.warning("The change is stored, and the next write tidies up after it. %s", error)
 
 
 def finish_earlier_writes(connection: Connection, name: str) -> None:

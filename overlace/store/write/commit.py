@@ -1,70 +1,43 @@
-"""The two ways in which a change is written, all or nothing.
+"""What every write does in the commit that makes it visible, whichever route it takes.
 
-`InPlaceWrite` applies a difference in one commit. `StagedWrite` adds new runs unseen, switches to
-them in one commit, and then deletes the old runs.
+It checks the version, moves annotations, adds to the history and brings the catalog up to date.
 """
 
-from __future__ import annotations
-
 import secrets
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import partial
 from typing import Any
 
-import neo4j
 import numpy as np
 import pandas as pd
 
 from ...analytics._util.arrays import Ints
-from ...analytics._util.progress import log, progress
-from ...analytics.core.errors import OverlaceError, StoreError, option
+from ...analytics.core.errors import StoreError, option
 from ...analytics.core.result import counted
-from ..annotations import End, Note, Search
+from ..annotations import End, Search
 from ..archive import Fate, Moved, Mover
 from ..catalog import StoredPart, merged_keys, owner_properties
 from ..connection import Connection, Transaction
 from ..old_formats import ADOPT_CHANGES
-from ..read import NODES_BY_ID, RELATIONSHIPS_BY_ID, Snapshot
-from ..schema import (
-    ARCHIVE,
-    ARCHIVED_BECAME,
-    ARCHIVED_LINK,
-    CHANGE,
-    CHANGES,
-    ENTITY,
-    FORMAT,
-    NETWORK,
-)
+from ..own_nodes import check_write_back
+from ..read import NODES_BY_ID, RELATIONSHIPS_BY_ID
+from ..schema import ARCHIVE, ARCHIVED_LINK, CHANGE, CHANGES, FORMAT, NETWORK
 from ..tables import Part
 from .batches import Batches
-from .delete import Deletion, Listing
-from .difference import Difference, InPlace, compare, removed_relationships
-from .journal import Journal, Lock, overtaken
-from .leftovers import JOURNALS, delete_or_keep, finish, finish_earlier_writes
-from .schedule import BATCH_ROWS
-from .user_nodes import attach, check_write_back
+from .journal import Lock, overtaken
 
-__all__ = ["Change", "InPlaceWrite", "StagedWrite"]
+__all__ = ["Change", "Write"]
 
-LOCK_VERSION = (
-    "MATCH (n:OverlaceNetwork {name: $name}) SET n.name = n.name RETURN n.runs, n.revision"
-)
-SET_NETWORK = "MERGE (n:OverlaceNetwork {name: $name}) SET n:Overlace, n += $properties"
+NETWORK_NODE = "(n:OverlaceNetwork {name: $name})"
+LOCK_VERSION = f"MATCH {NETWORK_NODE} SET n.name = n.name RETURN n.runs, n.revision"
+SET_NETWORK = f"MERGE {NETWORK_NODE} SET n:Overlace, n += $properties"
 SET_ANALYSIS = """
 MATCH (n:OverlaceNetwork {name: $name})
 MERGE (n)<-[:ANALYSIS_OF]-(a:Overlace:OverlaceAnalysis {kind: $properties.kind})
 SET a += $properties
 """
 DELETE_OWNERS = "MATCH (n:OverlaceNetwork|OverlaceAnalysis) WHERE n.run IN $runs DETACH DELETE n"
-# A journal that asks only for the results on the user's nodes to be brought up to date.
-NOTE_WRITE_BACK = """
-CREATE (:Overlace:OverlaceWrite
-    {network: $name, name: 'unfinished write', token: '', runs: [], write_back: true})
-"""
 ARCHIVED_LINKS = f"MATCH (x)-[r:{ARCHIVED_LINK}]->(y) WHERE x.network = $name"
 RETURNED_LINKS = f"""{ARCHIVED_LINKS} AND EXISTS {{
     (x)-[ours]-(y) WHERE type(ours) = r.overlace_type AND (ours:LINKED OR startNode(ours) = x) }}"""
@@ -101,7 +74,7 @@ class Change:
     leftovers: Sequence[StoredPart] = ()  # runs without a place in the catalog, which go too
 
 
-class _Write:
+class Write:
     """One write. The kinds `going` are replaced or dropped; of those, `kept` keep their runs."""
 
     batches: Batches
@@ -110,7 +83,7 @@ class _Write:
         self,
         connection: Connection,
         lock: Lock,
-        snapshot: Snapshot | None,
+        snapshot: Any,  # a Snapshot; None where nothing is stored, and so nothing is asked of it
         change: Change,
         going: Sequence[str],
         kept: Collection[str],
@@ -176,7 +149,7 @@ class _Write:
             named = mover.tx.run(f"{NODES_BY_ID} RETURN x.overlace_label, x.name", ids=ids)
             mover.moved.restored += [f"{label} {name!r}" for label, name in named]
             search.outside_runs(ARCHIVE, ids)
-            mover.move(_notes(search))
+            mover.move(search.take_analysts())
             mover.tx.run(f"{NODES_BY_ID} DETACH DELETE x", ids=ids).consume()
         search.relationships(RETURNED_LINKS, name=self.name)
         mover.move(search.take())
@@ -190,7 +163,9 @@ class _Write:
                 search.outside_runs(label, ids)
                 if label == ARCHIVE:
                     search.relationships(ARCHIVED_LINKS, name=self.name)
-            self._refuse_to_lose([f"{note}, in the {RECORDS[label]}" for note in _notes(search)])
+            self._refuse_to_lose(
+                [f"{note}, in the {RECORDS[label]}" for note in search.take_analysts()]
+            )
             if label == ARCHIVE:
                 tx.run(f"{ARCHIVED_LINKS} DELETE r", name=self.name).consume()
             tx.run(f"{nodes} DETACH DELETE x", name=self.name).consume()
@@ -252,7 +227,7 @@ class _Write:
             mover.move(search.take())
             return
         ids = [note.element_id for note in search.notes.values() if len(note.ends) == 2]
-        self._refuse_to_lose([*map(str, _notes(search)), *search.surplus])
+        self._refuse_to_lose([*map(str, search.take_analysts()), *search.surplus])
         search.tx.run(f"{RELATIONSHIPS_BY_ID} DELETE x", ids=ids).consume()
 
     def _refuse_to_lose(self, lost: list[str]) -> None:
@@ -260,168 +235,8 @@ class _Write:
             listed = sorted(lost)[:20]
             if len(lost) > len(listed):
                 listed.append(f"and {len(lost) - len(listed):,} more")
-            raise StoreError(
+            refusal = (
                 f"This would lose {counted(len(lost), 'annotation')} in {self.name!r}, so nothing "
-                "was changed. "
-                + "\n  ".join([f"Use {option('force', True)} to go ahead.", *listed])
+                f"was changed. Use {option('force', True)} to go ahead."
             )
-
-
-def _notes(search: Search) -> list[Note]:
-    """Those that it has found, without the links that the archive itself has made."""
-    return [note for note in search.take() if note.table != ARCHIVED_BECAME]
-
-
-@contextmanager
-def _after_commit() -> Iterator[None]:
-    try:
-        yield
-    except OverlaceError as error:
-        log.warning("The change is stored, and the next write tidies up after it. %s", error)
-
-
-class InPlaceWrite(_Write):
-    """A write of differences, in one commit."""
-
-    def run(self, differences: Mapping[str, Difference]) -> Moved:
-        with progress(f"Writing {self.name}"):
-            self.connection.writing(partial(self._apply, list(differences.values())))
-        if self.write_back:
-            with _after_commit():
-                finish_earlier_writes(self.connection, self.name)
-        return self.moved
-
-    def _apply(self, differences: Sequence[Difference], tx: Transaction) -> None:
-        if self._lock_version(tx) == self.version_after:  # a repeat, after an answer was lost
-            return
-        if tx.run(JOURNALS, name=self.name).peek():
-            raise overtaken(self.name)
-        self._check_version(tx)
-        going = [self.old[kind] for kind in self.going]
-        search, mover = Search(tx, going, self.dropped, self.change.unverified), self._mover(tx)
-        search.on_owners()
-        in_place = InPlace(
-            self.name, self.parts, differences, self.snapshot, self.change.successors
-        )
-        self.batches = in_place.batches
-        in_place.apply(search, partial(self._move, search, mover))
-        self._complete(tx, mover)
-        if self.write_back:
-            tx.run(NOTE_WRITE_BACK, name=self.name).consume()
-
-
-class StagedWrite(_Write):
-    """A write in many commits, of which one makes it visible."""
-
-    def run(self) -> Moved:
-        self.new = [part for part in self.parts if part.kind not in self.kept]
-        self.replaced = [self.old[kind] for kind in self.going if kind not in self.kept]
-        self.replaced += self.change.leftovers
-        self.batches = Batches(self.name, self.new, self._staying_nodes())
-        # Refuse before a journal marks any leftovers for deletion.
-        if self.is_drop and self.change.leftovers and not self.change.force:
-            self.connection.writing(self._refuse_early)
-        deletion = self._open_journal()
-        try:
-            listing = self._add_and_switch(deletion)
-        except BaseException:
-            self._remove_unfinished(deletion.journal)
-            raise
-        size = sum(part.size for part in self.replaced)
-        with _after_commit(), progress(f"Deleting the old data of {self.name}", size) as advance:
-            if not deletion.delete(advance, listing()):
-                deletion.journal.step(self._move_late_annotations)
-                delete_or_keep(deletion, advance)
-            finish(self.connection, self.name, deletion.journal, advance, deleted=True)
-        return self.moved
-
-    @property
-    def _destroys(self) -> bool:
-        return self.is_drop and self.change.force
-
-    @property
-    def _network_stays(self) -> bool:
-        return NETWORK in self.kept or (NETWORK in self.old and NETWORK not in self.going)
-
-    def _staying_nodes(self) -> dict[str, Any]:
-        """The element ids of the network's nodes by their positions, if new parts refer to them."""
-        if not (self.snapshot and self._network_stays and any(p.relationships for p in self.new)):
-            return {}
-        return {
-            label: self.snapshot.element_ids(label)[np.argsort(self.change.successors[label])]
-            for label in self.old[NETWORK].labels
-        }
-
-    def _open_journal(self) -> Deletion:
-        old_runs = [part.run for part in self.replaced]
-        # These keys tell annotations from our own properties, whichever side is deleted in the end.
-        sides = [*self.replaced, *map(StoredPart, self.owners.values())]
-        keys = {} if self._destroys else merged_keys(part.keys for part in sides)
-        runs = old_runs + [part.run for part in self.new]
-        journal = Journal(self.connection, self.name, runs, keys, self.write_back)
-        staying = self.old[NETWORK].run if self._network_stays else None
-        return Deletion(journal, old_runs, keys, staying)
-
-    def _add_and_switch(self, deletion: Deletion) -> Callable[[], Listing]:
-        """Returns what gives the listing of the old runs, which is made during the switch."""
-        journal = deletion.journal
-        with progress(f"Writing {self.name}", sum(part.size for part in self.new)) as advance:
-            journal.batches(self.batches.schedule, self.batches.write, advance)
-            for part in self.new:
-                for table in part.attachments:
-                    ours = self.batches.element_ids(table.label)[table.rows].tolist()
-                    for first in range(0, len(ours), BATCH_ROWS):
-                        some = ours[first : first + BATCH_ROWS]
-                        journal.step(
-                            partial(attach, element_ids=some, network=part, label=table.label)
-                        )
-                    self.lock.check()  # while it is held, no element id is reused
-        with ThreadPoolExecutor(1) as pool:
-            listing = pool.submit(self.connection.reading, deletion.list_all)
-            journal.step(self._switch)
-        return listing.result
-
-    def _remove_unfinished(self, journal: Journal) -> None:
-        """If the server does not answer, or after a second Ctrl-C, the next write does this."""
-        with suppress(OverlaceError, neo4j.exceptions.GqlError, OSError):
-            self.connection.driver.verify_connectivity()
-            with progress("Removing the unfinished write") as advance:
-                finish(self.connection, self.name, journal, advance)
-
-    def _search(self, tx: Transaction) -> Search:
-        search = Search(tx, self.replaced, self.dropped, self.change.unverified)
-        holders = (part for part in [*self.old.values(), *self.replaced] if ENTITY in part.labels)
-        if not self._destroys:
-            with progress("Looking for annotations"):
-                search.everywhere(next((part.run for part in holders), None))
-                search.on_owners()
-        return search
-
-    def _refuse_early(self, tx: Transaction) -> None:
-        search = self._search(tx)
-        self._refuse_to_lose([*map(str, _notes(search)), *search.surplus, *search.unexplained])
-
-    def _note_surplus(self, search: Search) -> None:
-        """Where a table has more relationships than were written, some are an analyst's. They
-        cannot be told from ours, so all that the new table lacks are archived."""
-        assert self.snapshot
-        new = {part.kind: part for part in self.parts}
-        for kind in (kind for kind in self.going if kind not in self.kept):
-            written = {pattern[:3]: pattern.size or 0 for pattern in self.old[kind].patterns}
-            difference = compare(self.snapshot.part(kind), new.get(kind), self.change.successors)
-            for table in difference.relationships:
-                if (old := table.old) and len(old) > written[old.type, old.start, old.end]:
-                    lacking = removed_relationships(search.tx, self.snapshot, table)
-                    search.take_notes(*lacking, by_hand=True)
-
-    def _switch(self, tx: Transaction) -> None:
-        search, mover = self._search(tx), self._mover(tx)
-        if search.surplus and self.snapshot and not self.is_drop:
-            self._note_surplus(search)
-        self._check_version(tx)
-        self._move(search, mover)
-        self._complete(tx, mover)
-
-    def _move_late_annotations(self, tx: Transaction) -> None:
-        if not self.is_drop:
-            self._mover(tx).move(self._search(tx).take())
+            raise StoreError("\n  ".join([refusal, *listed]))
