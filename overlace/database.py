@@ -55,17 +55,12 @@ def connect(
     password: str | None = None,
     database: str | None = None,
 ) -> Database:
-    """Connect to Neo4j.
+    """Connect to Neo4j, at `uri`, or else NEO4J_URI, or else the local server.
 
-    Parameters
-    ----------
-    uri : str, neo4j.Driver or LocalServer, optional
-        By default NEO4J_URI, or else the local server, which is downloaded and started when it is
-        first needed, and is left running. A driver stays open when the database is closed.
-    user, password : str, optional
-        By default NEO4J_USERNAME and NEO4J_PASSWORD.
-    database : str, optional
-        By default NEO4J_DATABASE, or else the user's home database.
+    That one is downloaded and started when it is first needed, and is left running. `uri` may also
+    be a `LocalServer`, or a driver, which stays open when the database is closed. `user`,
+    `password` and `database` default to NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE, or else
+    the user's home database.
 
     Examples
     --------
@@ -77,7 +72,7 @@ def connect(
 
 
 class Database:
-    """The networks and analyses in one Neo4j database. `ol.connect` makes one.
+    """The networks and analyses in the Neo4j database at an `endpoint`. `ol.connect` makes one.
 
     Every write is all or nothing. What analysts have added to the stored nodes goes on with their
     successors, or else into the `archive`. `name in db` tells whether a network is stored.
@@ -95,20 +90,12 @@ class Database:
     def save(
         self, thing: Any, name: str | None = None, *, replace: bool = False, force: bool = False
     ) -> WriteSummary:
-        """Store a network, or a result beside the network that it is about.
+        """Store a `thing`: a network, anything that `ol.read` takes, a `Pull`, `Copy` or result.
 
-        Saving the same network again changes nothing. A result replaces the analysis of its kind.
-
-        Parameters
-        ----------
-        thing
-            A network, anything that `ol.read` takes, a `Pull`, a `Copy`, or a result.
-        name : str, optional
-            A result needs one only if its network is not stored yet, or is stored several times.
-        replace : bool
-            Replace other data of that name. Its analyses are dropped.
-        force : bool
-            Go ahead even if hand-made relationships of Overlace's own types cannot be found.
+        Saving the same network again changes nothing. Other data of that `name` needs `replace`,
+        which drops its analyses. A result replaces the analysis of its kind, and needs a name only
+        if its network is not stored yet, or is stored several times. `force` goes ahead even if
+        hand-made relationships of Overlace's own types cannot be found.
         """
         if not (isinstance(thing, Result) and thing._kind):
             return self._store(thing, name, {}, replace, force)
@@ -138,9 +125,10 @@ class Database:
         force: bool = False,
         **options: Any,
     ) -> WriteSummary:
-        """Store the network that a read query returns, and keep the query for `refresh`.
+        """Store the network that a read `query` returns, and keep the query for `refresh`.
 
-        This is `save(ol.Pull(query, parameters, **options), name)`.
+        This is `save` of a `Pull` with these `parameters` and `options`, and the same `name`,
+        `replace` and `force`.
         """
         for unknown in options.keys() - Pull.__dataclass_fields__.keys():
             raise InputError(f"A pull has no option {unknown!r}; see help(ol.Pull).")
@@ -205,21 +193,11 @@ class Database:
         write_back: bool | None = None,
         force: bool = False,
     ) -> WriteSummary:
-        """Pull a network again and repeat its analyses, as one write of what differs.
+        """Pull the network `name` again and repeat its analyses, as one write of what differs.
 
         Communities and clusters start from the stored ones, so they change only where links did,
-        and keep their ids. The summary's `changes` are added to the history. An option of the
-        network's `Pull` that is given here is kept from then on.
-
-        Examples
-        --------
-        >>> with ol.connect() as db:
-        ...     _ = db.driver.execute_query("CREATE (:P {id: 'Ann'})-[:KNOWS]->(:P {id: 'Bo'})")
-        ...     _ = db.pull("MATCH (a)-[:KNOWS]->(b) RETURN a AS source, b AS target", "friends")
-        ...     _ = db.driver.execute_query("MATCH (a:P {id: 'Bo'}) CREATE (a)-[:KNOWS]->({id: 1})")
-        ...     _ = db.refresh("friends")
-        ...     db.changes("friends", since="2026-01-01")["change"].tolist()
-        ['1 joined']
+        and keep their ids. The summary's `changes` are added to the history. `key`, `group_key`,
+        `query`, `attach` and `write_back` change its `Pull` from then on. `force` is as for `save`.
         """
         given = {"key": key, "group_key": group_key, "query": query}
         given |= {"attach": attach, "write_back": write_back}
@@ -232,7 +210,7 @@ class Database:
     def network(self, source: str | Pull | Copy) -> AnyNetwork:
         """Read a stored network by its name, with the names and properties that analysts gave it.
 
-        A `Pull` or a `Copy` is made now, and nothing is stored.
+        A `source` that is a `Pull` or a `Copy` is made now, and nothing is stored.
         """
         if isinstance(source, Pull):
             return pull_network(self.endpoint.graph(source.server), source).reshaped(source).network
@@ -241,7 +219,7 @@ class Database:
         return self._read(source, partial(read_network, annotated=True))
 
     def attribute(self, name: str, key: str) -> pd.Series:
-        """A property of each entity of a stored network, by id: its own, or else your node's."""
+        """The property `key` of each entity of the network `name`: its own, or else your node's."""
 
         def read(connection: Connection, stored: StoredNetwork) -> pd.Series:
             pull = read_pull(stored)[0]
@@ -251,7 +229,7 @@ class Database:
         return self._read(name, read)
 
     def results(self, name: str, *kinds: str) -> dict[str, Result]:
-        """Read a network and some `kinds` of analysis, by default all, as they were at one moment.
+        """Read the network `name` and some `kinds` of analysis, by default all, at one moment.
 
         The network is under "network", and each result under its kind. They have the names and
         properties that analysts have given their nodes.
@@ -267,8 +245,8 @@ class Database:
     def result(self, source: Any, kind: str = "affiliations") -> Result:
         """Read a stored network's result of one `kind`, which may also be "lattice".
 
-        A two-mode network's "affiliations" are its groups. Given a network, a `Pull` or a `Copy` in
-        place of a name, this analyses it now with the default options, and stores nothing.
+        A two-mode network's "affiliations" are its groups. A `source` that is no name, but a
+        network, a `Pull` or a `Copy`, is analysed now with the default options, and not stored.
         """
         records = map(kind_named, [kind] if kind in KINDS else KINDS)
         record = next((one for one in records if kind in (one.name, *one.pieces)), None)
@@ -285,18 +263,18 @@ class Database:
     def query(
         self, query: str, parameters: Mapping[str, Any] | None = None, /, **more: Any
     ) -> pd.DataFrame:
-        """Answer a saved query, given by its name, or Cypher that only reads.
+        """Answer a saved `query`, given by its name, or Cypher that only reads.
 
-        Its parameters may come as a dict, as keywords, or both. In the table, a node is a dict of
+        It takes a dict of `parameters`, and `more` as keywords. In the table, a node is a dict of
         its properties, and a path a list of its nodes and relationships.
         """
         saved_query(query)  # a misspelt name needs no server
         return answer(self.endpoint.connection, query, {**(parameters or {}), **more}, missing)
 
     def query_text(self, query: str, parameters: Mapping[str, Any] | None = None) -> str:
-        """Give a saved query as text to paste into Neo4j Browser, with its `:param` lines.
+        """Give a saved `query` as text to paste into Neo4j Browser, with its `:param` lines.
 
-        Names among the parameters become ids, and one that is left out becomes a placeholder.
+        Names among the `parameters` become ids, and one that is left out becomes a placeholder.
         """
         from .browser import pasteable
 
@@ -309,7 +287,7 @@ class Database:
         return pasteable(saved.text, {key: values.get(key, f"<{key}>") for key in saved.parameters})
 
     def changes(self, name: str, since: str | date | None = None) -> pd.DataFrame:
-        """Read the history: what each refresh or replacement changed, the newest write first.
+        """Read the history of `name`: what each refresh or replacement changed, newest first.
 
         It has the `date` and the columns of `WriteSummary.changes`. `since` leaves out earlier
         events; without a zone, it is in UTC.
@@ -322,7 +300,7 @@ class Database:
         return self.query("changes", network=name, since=first.isoformat())
 
     def archive(self, name: str) -> pd.DataFrame:
-        """List the annotations of a stored network that have no node any more, newest first.
+        """List the annotations of the network `name` that have no node any more, newest first.
 
         Each row has the `date`, what the node `was`, its `id` and `name`, the `reason`, its
         `annotations`, the ids of the groups that it `became`, and its last `members`.
@@ -330,7 +308,7 @@ class Database:
         return self.query("archive", network=name)
 
     def restore(self, name: str, archived: Id, to: Id) -> None:
-        """Move the annotations of an archived node onto an entity or a group of a stored network.
+        """Move the annotations of an `archived` node `to` an entity or group of the network `name`.
 
         Both are given by id or by name. Of several archived under one id, the newest is taken.
         """
@@ -341,9 +319,9 @@ class Database:
                 log.warning("%s.", line)
 
     def report(self, name: str, path: str | Path, *, show: Sequence[str] = ()) -> Path:
-        """Write one HTML page, which works offline, about a network and all its analyses.
+        """Write one HTML page to `path`, about the network `name` and all its analyses.
 
-        It holds only those attributes and notes that `show` names.
+        It works offline, and holds only those attributes and notes that `show` names.
         """
         from .report import explore_stored, page_path
 
@@ -401,7 +379,7 @@ class Database:
         return table.astype(dict.fromkeys(COUNTS, "Int64"))
 
     def stored(self, name: str) -> StoredNetwork:
-        """Read the record of one stored network. A misspelt name gets suggestions."""
+        """Read the record of one stored network. A misspelt `name` gets suggestions."""
         if self.endpoint.is_new:
             raise StoreError(f"There is no stored network {name!r}; nothing is stored yet.")
         connection = self.endpoint.connection
@@ -417,7 +395,7 @@ class Database:
         leftovers: bool = False,
         force: bool = False,
     ) -> None:
-        """Delete a network with all that belongs to it. Your own graph is left as it was.
+        """Delete the network `name` with all that belongs to it. Your own graph is left as it was.
 
         The options drop only one kind of `analysis`, the `archive`, the `history`, or the
         `leftovers` that `list` counts. Without `force`, it refuses to destroy any annotation.
@@ -507,9 +485,8 @@ class Database:
             return self._last_names[network]
         if len(names) != 1:
             where = f"stored as {' and as '.join(map(repr, names))}" if names else "not stored"
-            raise StoreError(
-                f"This result's network is {where}. Give a name: db.save(result, name)."
-            )
+            advice = "Give a name: db.save(result, name)."
+            raise StoreError(f"This result's network is {where}. {advice}")
         return names[0]
 
     def _warn_of_old_keys(self, name: str) -> None:

@@ -24,12 +24,7 @@ VERDICTS = ["reversed", "agreed", "only before", "only after"]
 class HierarchyComparison(Result):
     """The pairs of entities that either of two hierarchies ranks, and whether the other agrees.
 
-    Attributes
-    ----------
-    pairs : DataFrame
-        The table of `to_frame`.
-    n_shared : int
-        How many entities are in a group on both sides.
+    `pairs` is the table of `to_frame`, and `n_shared` counts the entities in a group on both sides.
     """
 
     pairs: pd.DataFrame

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .._util.arrays import (
+    NO_ROWS,
     Ints,
     Rows,
     hash_words,
@@ -37,7 +38,6 @@ from .successors import BORN, CHANGED, ENDED, SAME, Succession, match_groups
 
 __all__ = ["Steps", "Timeline", "timeline"]
 
-NO_GROUPS = Rows(np.zeros(1, np.int64), np.zeros(0, np.int32))
 MOST_SILENT = 2  # periods in a row without its group, after which a line has ended
 
 
@@ -236,7 +236,7 @@ def timeline(
         listed = ", ".join(labels[:6]) + (", ..." if len(labels) > 6 else "")
         log.warning("Passed over %s with few links: %s.", counted(len(labels), "period"), listed)
 
-    groups, found = [NO_GROUPS] * len(periods), None
+    groups, found = [NO_ROWS] * len(periods), None
     with progress("Following groups", int(np.count_nonzero(~thin))) as advance:
         for period in np.flatnonzero(~thin):
             found, groups[period] = _groups(network.between(*bounds[period]), of, resolution, found)

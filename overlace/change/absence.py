@@ -89,9 +89,8 @@ class Absences:
             return found
         # The entities that an archived group's members stand for. So entities are taken first.
         known = {str(id_): at for at, id_ in enumerate(self.network.ids.tolist())}
-        for label in sorted(
-            matching.new.keys() & set(archive["label"]), key=lambda it: it != ENTITY
-        ):
+        labels = matching.new.keys() & set(archive["label"])
+        for label in sorted(labels, key=lambda label: label != ENTITY):
             part, entries = matching.new[label], archive[archive["label"] == label]
             heirs = matching.successors.get(label, np.zeros(0, int))
             is_new = ~marked(heirs[heirs >= 0], len(part.table(label)))
@@ -111,13 +110,17 @@ class Absences:
         if (part := self.matching.new[label]).kind != NETWORK:
             return pd.Index(part.table(label)["id"]).get_indexer(entries["identity"])
         identities = _identities(self.network, label, self.matching.source.origins.get(label))
-        places = unique_places(pd.Index(entries["identity"], dtype=object), identities)
+        # A key may have been confirmed in the meantime, and is the same key.
+        then, now = (
+            pd.Index(it, "str").str.removeprefix(DOUBTFUL)
+            for it in (entries["identity"], identities)
+        )
+        places = unique_places(then, now)
         is_numbered = are_bare_numbers(ids_by_label(self.network)[label])
         for row, entry in enumerate(entries.itertuples()):
-            if places[row] >= 0 and entry.identity.startswith(DOUBTFUL):
-                now = self._contact_ids(self.network, label, places[row])
+            if (at := places[row]) >= 0 and DOUBTFUL in (entry.identity[0], identities[at][0]):
                 needed = HALF_OF_NEIGHBOURS if is_numbered else ANY_NEIGHBOUR
-                if _similarity(entry.members, now) < needed:
+                if _similarity(entry.members, self._contact_ids(self.network, label, at)) < needed:
                     places[row] = -1
         return places
 

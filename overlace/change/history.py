@@ -82,7 +82,7 @@ def _entity_changes(matching: Matching) -> pd.DataFrame:
     """One row for all who are new or gone, if there are any."""
     n_new, entities = matching.network.n_entities, matching.entities
     joined = np.flatnonzero(~marked(matching.places, len(entities)))
-    moves = [Rows.from_pairs(0 * at, at, 1) for at in (joined, np.arange(n_new, len(entities)))]
+    moves = Rows.single(joined), Rows.single(np.arange(n_new, len(entities)))
     table = change_table("changed", [(entities, np.array([-1]))] * 2, moves, entities)
     return table.assign(kind="entities").head(len(joined) + len(entities) - n_new)
 

@@ -54,13 +54,8 @@ class LocalServer:
     It listens on 127.0.0.1 only, and outlives the process that starts it. It is found again by
     its command line, which names the home, so there is no process id on disk to go stale.
 
-    Parameters
-    ----------
-    home : str or Path, optional
-        The folder for its data. By default OVERLACE_HOME, or else `overlace` in the user's data
-        folder. Each home has a server of its own.
-    manifest : Path, optional
-        The list of jars of another Neo4j release, as `scripts/list_jars.py` prints it.
+    `home` is by default OVERLACE_HOME, or else `overlace` in the user's data folder. A `manifest`
+    lists the jars of another Neo4j release, as `scripts/list_jars.py` prints them.
     """
 
     def __init__(self, home: str | Path | None = None, manifest: Path = jars.MANIFEST) -> None:

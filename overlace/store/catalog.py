@@ -97,7 +97,7 @@ class StoredPart:
 
 @dataclass(frozen=True)
 class StoredNetwork:
-    """What the database records about a network: in `parts`, itself and each analysis, by kind."""
+    """The record of the network `name`: in `parts`, of itself and each analysis, by kind."""
 
     name: str
     parts: dict[str, StoredPart] = field(repr=False)
@@ -215,9 +215,8 @@ def find_network(connection: Connection, catalog: Catalog, name: str) -> StoredN
     if name in catalog:
         return catalog[name]
     hint = suggestions(name, list(read_catalog(connection)))
-    raise StoreError(
-        f"There is no stored network {name!r}.{hint or ' `overlace list` shows what is stored.'}"
-    )
+    hint = hint or " `overlace list` shows what is stored."
+    raise StoreError(f"There is no stored network {name!r}.{hint}")
 
 
 def read_consistently(

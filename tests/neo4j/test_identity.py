@@ -139,6 +139,14 @@ def test_wholly_other_neighbours_veto_only_a_key_that_was_guessed(named, key, ke
     assert cypher(named, NOTED_NODE) == kept
 
 
+def test_a_note_comes_back_although_the_key_was_confirmed_meanwhile(named):
+    cypher(named, "MATCH (p:P {name: 'Ann'}) SET p.name = 'Away'")
+    assert named.refresh("n").archived
+    cypher(named, "MATCH (p:P {name: 'Away'}) SET p.name = 'Ann'")
+    assert named.refresh("n", key="name").restored == ["NetworkEntity 'Ann'"]
+    assert cypher(named, NOTED_NODE) == [("s-ann",)]
+
+
 def test_a_namesake_does_not_stop_a_refresh_whose_key_was_guessed(named, caplog):
     cypher(named, "MATCH (p:P {name: 'Lu'}) SET p.name = 'Kim'")
     named.refresh("n")

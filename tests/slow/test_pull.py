@@ -287,7 +287,7 @@ def test_any_query_that_runs_in_browser(graph, query):
         ("MATCH (a) SET a.x = 1 RETURN a AS source, a AS target", "can write. For example: MATCH"),
         ("CALL db.createLabel('X') RETURN 1 AS source, 2 AS target", "can write"),
         ("MATCH (a)-->(b) RETURN a, b", "returns a, b, but a pull needs.*For example: MATCH"),
-        ("MATCH (a)-[r]->(b) RETURN a AS source, r AS target", "both nodes and other values"),
+        ("MATCH (a)-[r]->(b) RETURN a AS source, r AS target", "not a relationship, path"),
         ("MATCH p = (:Entity)-[r]->() RETURN p AS source, r AS target", "not a relationship, path"),
         ("MATCH (a) RETURN a AS source, a.name AS target", "both nodes and other values"),
         ("RETURN 1 AS source, 2 AS target, 'n/a' AS weight", "weight 'n/a', which is not a finite"),

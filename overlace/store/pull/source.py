@@ -139,20 +139,10 @@ class Pull:
 
 @dataclass(frozen=True)
 class Copy:
-    """A stored network as the source of another, for `Database.save`, `analyze` and `network`.
+    """The stored network `name` as the source of another, for `Database.save` and `analyze`.
 
-    A copy of a pulled network can be refreshed too.
-
-    Parameters
-    ----------
-    name : str
-        The stored network.
-    project : {"entities", "groups"}, optional
-        Take this projection of a two-mode network.
-    min_weight : float, optional
-        Leave out the projection's lighter links.
-    largest_component : bool
-        Keep only the largest connected component.
+    `project`, its `min_weight` and `largest_component` are as in `Pull`. A copy of a pulled network
+    can be refreshed too.
 
     Examples
     --------
@@ -169,7 +159,7 @@ class Copy:
     largest_component: bool = False
 
     def reshape(self, network: AnyNetwork) -> AnyNetwork:
-        """Take the same projection and component of a network that is in memory."""
+        """Take the same projection and component of a `network` that is in memory."""
         if self.project:
             if not isinstance(network, TwoModeNetwork):
                 raise InputError(f"This network is one-mode, so leave out {option('project')}.")
