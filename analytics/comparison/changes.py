@@ -20,6 +20,7 @@ __all__ = ["bridge_changes", "change_table", "changes", "everyone", "group_chang
 
 LEAST_SHIFT = 0.5  # of a bridge score: half a separate group
 MOST_GROUPS_IN_CONTACT = 20  # a thing that more groups share, such as a city, joins none of them
+ALWAYS_RARE = 20  # holders of a thing, however small the network
 
 
 def changes(before: Result, after: Result, *, of: str = "groups") -> pd.DataFrame:
@@ -33,7 +34,7 @@ def changes(before: Result, after: Result, *, of: str = "groups") -> pd.DataFram
     before, after : Communities, Affiliations, Clusters or TwoModeNetwork
         Two results of the same kind.
     of : {"groups", "contacts", "bridges"}
-        Whether to list the groups that changed, the pairs of groups that had no link or shared
+        Whether to list the groups that changed, the pairs of groups that had no link or rare
         thing between them and now have one, or the entities that rose or fell as a bridge.
 
     Returns
@@ -115,6 +116,20 @@ def _media(network: AnyNetwork) -> tuple[Rows, pd.Index]:
     return Rows.joined([links[0], network.things.members]), links[1].append(labels)
 
 
+def _reach(members: Any, holders: Any, slack: int) -> Any:
+    """A sparse row for each group, which marks the media that reach one of its members.
+
+    A common thing, such as a default phone number, would put all groups in contact for good. It is
+    left out if it has more holders than the root of the number of entities, or too many groups.
+    """
+    reach = members @ holders.T
+    is_rare = holders.sum(axis=1) <= slack * max(ALWAYS_RARE, holders.shape[1] ** 0.5)
+    is_rare &= (reach > 0).sum(axis=0) <= slack * MOST_GROUPS_IN_CONTACT
+    reach = reach.multiply(is_rare).tocsr()
+    reach.eliminate_zeros()
+    return reach
+
+
 def new_contacts(
     succession: Succession,
     groups: pd.Series,
@@ -128,11 +143,9 @@ def new_contacts(
     holders = media.to_scipy(n)
     members = succession.later.take(succession.heir[lasting]).to_scipy(n)
     old_holders = Rows(old_media.offsets, places[old_media.items]).to_scipy(n)
-    # A row for each group, which marks the media that reach one of its members.
-    before = succession.earlier.take(lasting).to_scipy(n) @ old_holders.T
-    after = members @ holders.T
-    after = after.multiply((after > 0).sum(axis=0) <= MOST_GROUPS_IN_CONTACT).tocsr()
-    after.eliminate_zeros()
+    # A thing that hovers at the limit must not seem to be new each time that it falls below.
+    before = _reach(succession.earlier.take(lasting).to_scipy(n), old_holders, slack=2)
+    after = _reach(members, holders, slack=1)
     pairs = (after @ after.T).tocoo()
     first, second = pairs.row[pairs.row < pairs.col], pairs.col[pairs.row < pairs.col]
     apart = before[first].multiply(before[second]).sum(axis=1) == 0

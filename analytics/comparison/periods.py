@@ -111,7 +111,7 @@ def _span(name: str, length: Length, times: Any) -> _Span:
             f"{name} must be one of {', '.join(UNITS)}, or several such as '2 weeks'"
             f"{'' if dated else ', or a positive number'}, not {length!r}."
         )
-    return _Span(number(name, value), "")
+    return _Span(number(name, np.asarray(value).item()), "")
 
 
 def _slots_to_keep(slots: Ints, times: Any, reach: int) -> Ints:

@@ -82,6 +82,7 @@ class Mover:
     fate: Callable[[End], Fate]
     new_node: Callable[[str, int], str]  # the element id at a position of a new table
     moved: Moved = field(default_factory=Moved)
+    lost: list[str] = field(default_factory=list)  # in words, those that could not be moved
     _archived: dict[str, str] = field(default_factory=dict)  # by the old node's element id
 
     def move(self, notes: Sequence[Note]) -> None:

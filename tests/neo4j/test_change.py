@@ -162,6 +162,9 @@ def test_a_ring_that_merges_is_archived_until_its_members_are_back(rings, either
     assert count(rings, "({note: 1})-[:ARCHIVED_BECAME]->(:OverlappingCommunity {size: 13})") == 1
     with pytest.raises(ol.StoreError, match="'The ring', in the archive"):
         rings.drop("n", archive=True)
+    cypher(rings, "MATCH (e:NetworkEntity {id: 'x'}) SET e.seen = 1 CREATE (:Case)-[:ON]->(e)")
+    with pytest.raises(ol.StoreError, match="would lose 3 annotations"):
+        rings.drop("n")
     cypher(rings, "MATCH (a:P)-[r]->(b:P) WHERE a.name < 'g' <= b.name DELETE r")
     assert rings.refresh("n").restored == ["OverlappingCommunity 'The ring'"]
     assert rings.query("members", group="The ring")["id"].sort_values().tolist() == list("abcdef")

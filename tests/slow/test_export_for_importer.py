@@ -13,7 +13,8 @@ SET n.owner = 'me', g.name = 'The ring', g.case = 17, g.seen = date('2024-01-31'
 CREATE (b)-[:SUSPECTS {since: datetime('2024-01-31T12:00Z')}]->(g)
 """
 SHOWN = """
-MATCH (:OverlaceNetwork {owner: 'me'}), (b)-[s:SUSPECTS]->(g:Reviewed), (a {note: 'left, "early"'})-[l:LINKED]->(b)
+MATCH (:OverlaceNetwork {owner: 'me'})
+MATCH (b)-[s:SUSPECTS]->(g:Reviewed), (a {note: 'left, "early"'})-[l:LINKED]->(b)
 MATCH (a)-[m:MAIN_COMMUNITY]->()
 RETURN g.name, toString(g.case), g.seen, a.name, l.sources, m.doubt, s.since.epochSeconds,
        COUNT { ()-[other:LINKED]->() WHERE other.sources IS NOT NULL }

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.property_graphs import load_paysim, paysim_rings
+from tests.servers import cypher
 
 
 @pytest.mark.parametrize("payments", ["relationships", "nodes"])
@@ -25,4 +26,11 @@ def test_one_command_finds_each_ring_and_its_mule(db, cli, payments):
         payers = {row.members[0] for row in paid.itertuples() if row.members[1:] == [mule]}
         payers.update(*paid["members"][paid["node"] == f"Client: {mule}"])
         assert payers == ring
-    assert db.refresh("fraud").changes.empty
+    assert db.refresh("fraud").n_changed == 0
+
+    # That both rings hold the default phone must not hide a real contact.
+    first, second = (min(ring) for ring in list(rings.values())[:2])
+    share = "CREATE (s:SSN) WITH s MATCH (c:Client) WHERE c.id IN $ids CREATE (c)-[:HAS_SSN]->(s)"
+    cypher(db, share, ids=[first, second])
+    [touched] = db.refresh("fraud").changes.query("event == 'touched'").itertuples()
+    assert (touched.by, set(touched.joined)) == ("SSN", {first, second})

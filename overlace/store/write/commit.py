@@ -125,9 +125,10 @@ class Write:
         if CHANGES in self.old:
             tx.run(ADOPT_CHANGES, name=self.name, run=self.old[CHANGES].run).consume()
         if self.is_drop:
-            self._drop_outside_runs(tx)
+            mover.lost += self._drop_outside_runs(tx)
         elif self.snapshot:
             self._take_back(mover)
+        self._refuse_to_lose(mover.lost)  # only now, so that all are listed; it undoes the rest
         if self.change.events:
             events = list(self.change.events)
             tx.run(ADD_EVENTS, name=self.name, events=events, date=datetime.now(UTC)).consume()
@@ -154,21 +155,20 @@ class Write:
         search.relationships(RETURNED_LINKS, name=self.name)
         mover.move(search.take())
 
-    def _drop_outside_runs(self, tx: Transaction) -> None:
-        for label in (label for label in (ARCHIVE, CHANGE) if label in self.change.dropped):
-            nodes = f"MATCH (x:{label} {{network: $name}})"
-            search = Search(tx, [])
+    def _drop_outside_runs(self, tx: Transaction) -> list[str]:
+        """Delete the archive or the history. Returns the annotations that were there, in words."""
+        lost = []
+        for label in (label for label in RECORDS if label in self.change.dropped):
+            nodes, search = f"MATCH (x:{label} {{network: $name}})", Search(tx, [])
             if not self.change.force:
                 ids = tx.run(f"{nodes} RETURN elementId(x)", name=self.name).value()
                 search.outside_runs(label, ids)
-                if label == ARCHIVE:
-                    search.relationships(ARCHIVED_LINKS, name=self.name)
-            self._refuse_to_lose(
-                [f"{note}, in the {RECORDS[label]}" for note in search.take_analysts()]
-            )
             if label == ARCHIVE:
+                search.relationships(ARCHIVED_LINKS, name=self.name)
                 tx.run(f"{ARCHIVED_LINKS} DELETE r", name=self.name).consume()
+            lost += [f"{note}, in the {RECORDS[label]}" for note in search.take_analysts()]
             tx.run(f"{nodes} DETACH DELETE x", name=self.name).consume()
+        return lost
 
     def _write_owners(self, tx: Transaction) -> None:
         """Each owner stays the same node, with what analysts have put on it."""
@@ -222,12 +222,12 @@ class Write:
 
     def _move(self, search: Search, mover: Mover) -> None:
         """Move the notes that a search has found. A drop has nowhere to move them."""
-        self._refuse_to_lose(search.unexplained)
+        mover.lost += search.unexplained
         if not self.is_drop:
             mover.move(search.take())
             return
         ids = [note.element_id for note in search.notes.values() if len(note.ends) == 2]
-        self._refuse_to_lose([*map(str, search.take_analysts()), *search.surplus])
+        mover.lost += [*map(str, search.take_analysts()), *search.surplus]
         search.tx.run(f"{RELATIONSHIPS_BY_ID} DELETE x", ids=ids).consume()
 
     def _refuse_to_lose(self, lost: list[str]) -> None:

@@ -16,6 +16,7 @@ from ...analytics._util.arrays import Flags, Ints, marked, pair_keys
 from ...analytics._util.progress import progress
 from ..annotations import Search
 from ..archive import Moved
+from ..checksums import VALUE_CHECK
 from ..connection import Transaction
 from ..own_nodes import attach
 from ..read import NODES_BY_ID, RELATIONSHIPS_BY_ID, Snapshot
@@ -73,6 +74,9 @@ def _differing(old: pd.DataFrame, new: pd.DataFrame, old_rows: Ints, new_rows: I
         before = old[key].take(old_rows).reset_index(drop=True)
         after = comparable_column(new[key].take(new_rows)).reset_index(drop=True)
         same = before.eq(after).fillna(False) | (before.isna() & after.isna())
+        if before.dtype == after.dtype == float and VALUE_CHECK not in new:
+            # These are our own measures, whose last digits depend on the order of a sum.
+            same |= np.isclose(before, after, rtol=1e-10, atol=0)
         differs |= ~same.to_numpy(bool)
     return differs
 
