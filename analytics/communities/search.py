@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Floats, Ints, Rows, hash_words, pair_keys, row_sums
+from .._util.arrays import Flags, Floats, Ints, Rows, hash_words, marked, pair_keys, row_sums
 from .._util.progress import progress
 from ..comparison.groups import Overlaps, overlaps
 from ..comparison.links import relinked
 from ..comparison.successors import same_entities
 from ..core.network import Network
+from ..partitions.matrix import renumbered
 
 if TYPE_CHECKING:
     from .cover import Cover
@@ -24,6 +25,7 @@ __all__ = ["Start", "arbitrary_cuts", "find_communities"]
 # The nats that a change to an earlier community must gain, if all links have been replaced. The
 # more links come and go, the likelier it is that a small gain is only noise.
 INERTIA = 16.0
+SEARCH_NOISE = 0.1  # the share of their evidence by which two searches' groups differ by luck
 MIN_FRESH_MATCH = 0.9  # of each component's communities with those of a fresh search
 
 
@@ -75,29 +77,45 @@ def _go_on_from(start: Start, network: Network, cover: Cover, triangles: Ints) -
     fresh, fresh_evidence = cover.members, cover.evidence()
     places = same_entities(start.network, network)[1]
     touched, turnover = relinked(start.network.positive, network.positive, places)
-    entities = places[start.members.items]
-    linked = np.isin(entities, np.flatnonzero(cover.volumes))
+    earlier = Rows(start.members.offsets, places[start.members.items])
+    earlier = earlier.where(earlier.items < network.n_entities)
+    pieces = pair_keys(earlier.owners(), cover.network.components[earlier.items])
     cover.keep(np.zeros(fresh.n_rows, bool))
-    cover.add(entities[linked], start.members.owners()[linked])
+    cover.add(earlier.items, renumbered(pieces))  # a group lies within one component
     cover.settle(touched, INERTIA * turnover)
     cover.keep(beats_chance(cover, triangles) | ~_holds(cover.members, touched))
 
     old = cover.members
     both, (disputes, likeness) = Rows.joined([old, fresh]), _disputes(old, fresh)
-    components = cover.network.components[both.items[both.offsets[:-1]]]
-    table = pd.DataFrame({"gain": np.r_[-cover.evidence(), fresh_evidence], "groups": 1})
-    table = table.assign(unlike=1 - likeness, touched=_holds(both, touched))
-    table = table.groupby([components, disputes]).sum()
-    allowed = (1 - MIN_FRESH_MATCH) * table["groups"].groupby(level=0).transform("sum")
-    # Earlier groups stay if they are nearly the fresh ones, or about as good. But history must
-    # fade, so only as many stay as keep the match, those with the best claim first.
-    alike = table["unlike"] <= 2 * (1 - MIN_FRESH_MATCH) * table["groups"]
-    claims = table[alike | (table["gain"] <= INERTIA * turnover)].sort_values("gain", kind="stable")
-    spent = claims["unlike"].groupby(level=0).cumsum().reindex(table.index)
-    stays = ((spent <= allowed) | (table["touched"] == 0)).droplevel(0).sort_index().to_numpy()
-    cover.keep(stays[disputes[: old.n_rows]])
-    fresh = fresh.take(np.flatnonzero(~stays[disputes[old.n_rows :]]))
+    groups = pd.DataFrame(
+        {
+            "component": cover.network.components[both.items[both.offsets[:-1]]],
+            "gain": np.r_[-(1 + SEARCH_NOISE) * cover.evidence(), fresh_evidence],
+            "unlike": 1 - likeness,
+            "touched": _holds(both, touched),
+        }
+    )
+    stays = _earlier_groups_stay(groups, disputes, INERTIA * turnover)[disputes]
+    cover.keep(stays[: old.n_rows])
+    fresh = fresh.take(np.flatnonzero(~stays[old.n_rows :]))
     cover.add(fresh.items, fresh.owners())
+
+
+def _earlier_groups_stay(groups: pd.DataFrame, disputes: Ints, margin: float) -> Flags:
+    """For each dispute, whether its earlier groups stay in place of its fresh ones.
+
+    They have a claim if they are nearly the fresh ones, or if those gain no more than `margin`.
+    But history must fade, so claims are met only while each component keeps its match with the
+    fresh search. The least alike come first, since theirs are the ids that would be lost.
+    """
+    by_dispute, spare = groups.groupby(disputes), 1 - MIN_FRESH_MATCH
+    table = by_dispute.sum().assign(component=by_dispute["component"].first())
+    table["mean_unlike"] = by_dispute["unlike"].mean()
+    claims = table[(table["mean_unlike"] <= 2 * spare) | (table["gain"] <= margin)]
+    claims = claims.sort_values("mean_unlike", ascending=False, kind="stable")
+    spent = claims.groupby("component")["unlike"].cumsum()
+    allowed = spare * np.bincount(groups["component"])[claims["component"]]
+    return marked(claims.index[spent <= allowed], len(table)) | (table["touched"] == 0).to_numpy()
 
 
 def _holds(members: Rows, entities: Flags) -> Flags:
