@@ -62,15 +62,13 @@ LOOKS = {
     "SharedThing": Look("#B9A38A", DARK, 84, "nodes", "A thing that entities share"),
 }
 SILENT = {"caption": "", "padding": "0px"}
-MEMBERSHIP = SILENT | {"shaft-width": "2px"}
+MEMBERSHIPS = ("IN_AFFILIATION", "IN_COMMUNITY", "IN_LEVEL_GROUP")
 ARROWS = {
     "LINKED": SILENT,
     "DEPENDENCE": SILENT | {"color": "#CC79A733"},
     "DOMINATES": {"caption": "above", "shaft-width": "3px"},
     "PART_OF": {"caption": "part of", "shaft-width": "3px"},
-    "IN_AFFILIATION": MEMBERSHIP,
-    "IN_COMMUNITY": MEMBERSHIP,
-    "IN_LEVEL_GROUP": MEMBERSHIP,
+    **{type_: SILENT | {"shaft-width": "2px"} for type_ in MEMBERSHIPS},
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.collections import EllipseCollection
 from matplotlib.colors import to_rgba
-from matplotlib.patches import FancyBboxPatch, Rectangle
+from matplotlib.patches import Rectangle
 from matplotlib.path import Path
 
 from ..analytics._util.arrays import Floats, Ints, Rows, marked
@@ -22,7 +22,7 @@ from .disclosure import checked_show, label_lines, mostly
 from .focus import by_falling, share, top_brokers
 from .layout import MOST_DISCS, first_parents, nested_plans, places_in_discs
 from .networks import draw_network
-from .sheet import LINE, Circles, Sheet, Spot, drawing_room, fitted, tint, width_of
+from .sheet import LINE, Circles, Sheet, drawing_room, fitted, tint, width_of
 from .style import Picture
 
 WIDTH, HEIGHT = 720.0, 560.0
@@ -39,8 +39,8 @@ SAME_SIZE_SHARE = 0.8
 
 ROWS, ROW, COLUMN = 56, LINE + 2, 175.0  # of the picture of levels
 LEVELS_CAPTION = (
-    "Each box is a group, with its number of members and then of its parts. The largest parts are "
-    "to its right. A † marks a group that has another parent too."
+    "Each box is a group, with its number of members. As many of its parts as fit are to its "
+    "right, largest first. A † marks a group that has another parent too."
 )
 
 
@@ -162,7 +162,7 @@ def _caption(tiers: list[Tier], n_dots: int, looks: Looks | None) -> str:
         if members < np.count_nonzero(found.main_positions >= 0):
             said.append(f"A {'small' if looks else 'hollow'} one is no member, but nearest to it.")
     if found.ties.links.positive.n_links > MOST_LINKS:
-        said.append("Grey bands join the most closely linked, wider for more links.")
+        said.append("Grey bands join the closest, and widen with their members' links.")
     if found.n_groups <= MOST_DISCS and found.n_memberships > members:
         said.append(f"A line to a disc's rim marks a member of that {found.role} too.")
     if unplaced := found.n_groups - len(tiers[-1].placed):
@@ -261,28 +261,15 @@ def _write_names(
         for turn, group in enumerate(order):
             lines = [fitted(text, NAME_ROOM) for text in labels[group]]
             lines[0] += f" ({sizes[group]:,})"
-            widths = [width_of(text, bold=on_top and not row) for row, text in enumerate(lines)]
-            size = np.array([max(widths) + 6, LINE * len(lines) + 2])
+            width = max(width_of(text, bold=on_top) for text in lines)
+            size = np.array([width + 6, LINE * len(lines) + 2])
             at = int(tier.placed.searchsorted(group))
             if spot := sheet.room.beside(discs, at, size, needed=on_top and turn < ALWAYS_NAMED):
-                _write_label(sheet, spot, size - 1, lines, tier.colours[group], on_top)
+                sheet.point_to(spot)
+                sheet.tag(spot.middle, "\n".join(lines), tier.colours[group], strong=on_top)
         if on_top:
             for at, name in enumerate(tier.level.names[named]):
                 sheet.name(dots, at, name)
-
-
-def _write_label(
-    sheet: Sheet, spot: Spot, size: Floats, lines: list[str], colour: str, bold: bool
-) -> None:
-    """Lines in a box of a disc's colour."""
-    sheet.point_to(spot)
-    x, y = spot.middle
-    style: dict[str, Any] = {"fc": tint(colour, 0.3 if bold else 0.04), "ec": colour, "lw": 0.6}
-    corner, shape = (x - size[0] / 2, y - size[1] / 2), "round,pad=0,rounding_size=2.5"
-    sheet.axes.add_artist(FancyBboxPatch(corner, size[0], size[1], shape, zorder=4.5, **style))
-    for row, text in enumerate(lines):
-        middle = y + LINE * (row - (len(lines) - 1) / 2)
-        sheet.write(x, middle, text, ha="center", weight="bold" if bold and not row else "normal")
 
 
 def draw_levels(
@@ -313,8 +300,9 @@ def draw_levels(
     boxes: list[tuple[int, int, int, int]] = []  # level, group, first row, number of rows
 
     def add(at: int, groups: Ints, row: int, room: int) -> None:
-        groups = by_falling(sizes[at], groups)[:room]
-        counts = _shared_out(room, sizes[at][groups], needs[at][groups], every=at == start)
+        claims = np.where(np.arange(len(sizes[at])) == levels[at].rest, 1, sizes[at])
+        groups = by_falling(claims, groups)[:room]  # the small components come last
+        counts = _shared_out(room, claims[groups], needs[at][groups], every=at == start)
         for group, count in zip(groups[counts > 0], counts[counts > 0], strict=True):
             boxes.append((at, group, row, count))
             if len(below := parts[at].row(group)):
@@ -338,7 +326,7 @@ def draw_levels(
             top, fill = ROW * (row + 1.3), tint(colours[tops[group]], 0.42 / (1 + place / 2))
             sheet.axes.add_artist(Rectangle((left, top), column - 2, ROW * count - 1.5, fc=fill))
             tail = " †" * bool(level.parents.sizes()[group] > 1) + f" ({sizes[at][group]:,}"
-            tail += f" in {n:,})" if (n := len(parts[at].row(group))) else ")"
+            tail += f"; {n:,} parts)" if (n := len(parts[at].row(group))) > 1 else ")"
             label = labels[group]
             if len(label) > count:
                 label = [" · ".join(label[::-1])]

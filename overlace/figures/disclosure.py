@@ -36,7 +36,10 @@ def mostly(groups: TwoModeNetwork, show: Iterable[str]) -> pd.DataFrame:
 
 def short_names(groups: TwoModeNetwork) -> pd.Index:
     """Most names start alike, which would crowd a picture. A number needs the words, though."""
-    return groups.group_names.str.replace(r"^(Around|(Part|Cluster) around) (?=\D)", "", regex=True)
+    starts = "Around|(Part|Cluster) around"
+    if getattr(groups, "level", 0):  # only the top level's regions say what they are
+        starts += "|(Region|Inner region|Innermost region) of"
+    return groups.group_names.str.replace(rf"^({starts}) (?=\D)", "", regex=True)
 
 
 def label_lines(groups: TwoModeNetwork, shown: pd.DataFrame) -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""What a picture draws attention to: the part of a large input, the large groups, the bridges."""
+"""What a picture draws attention to: the large groups, the bridges, and what was asked for."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -16,7 +16,6 @@ from ..analytics.communities import Communities, communities
 from ..analytics.core.computed_groups import ComputedGroups
 from ..analytics.core.errors import InputError
 from ..analytics.core.ids import Id
-from ..analytics.core.network import Network
 from ..analytics.core.result import counted, plural
 from ..analytics.core.two_mode import LARGE, TwoModeNetwork
 from ..analytics.lattice import Lattice
@@ -25,10 +24,8 @@ from .sheet import Key, abridged, fitted
 
 FOCUS_OPTIONS = ("min_size", "around", "affiliation", "bridges", "marks")
 NAME_ROOM = 160.0
-WALK_STEPS = 8
 FAN_OUT = 4  # the groups of one entity that a spreading excerpt takes in one turn
 MOST_EXAMINED = 2_000  # near-copies that a spreading excerpt passes over before it takes them
-MOST_CLUSTERS = 14
 MOST_FIXED = 26  # with up to this many large groups, each has the same colour in every picture
 MOST_BRIDGES = 10  # that are marked, and at most a fifth of the entities drawn
 LEAST_SCORE = 1.5  # an entity with a lower bridge score is nearer to having one group than two
@@ -45,59 +42,6 @@ def by_falling(values: Ints | Floats, chosen: Ints) -> Ints:
 def share(shown: int, total: int, noun: str) -> str:
     """'12 of 300 groups', or '300 groups' if all are shown."""
     return f"{shown:,} of {counted(total, noun)}" if shown < total else counted(total, noun)
-
-
-def _near(network: Network, centre: int, count: int) -> Flags:
-    """A connected set of entities: those that short random walks from one most often reach."""
-    links, degrees = network.to_scipy().astype(bool), np.maximum(network.degrees, 1)
-    visits = np.zeros(network.n_entities)
-    visits[centre] = 1
-    for _ in range(WALK_STEPS):
-        visits += links @ (visits / degrees)
-    # Taking the best of the border each time keeps the set in one piece.
-    scores, kept, border = visits / degrees, np.zeros(network.n_entities, bool), {centre}
-    for _ in range(count):
-        if border:
-            best = max(border, key=lambda entity: (scores[entity], -entity))
-            kept[best] = True
-            others = network.neighbours.row(best)
-            border.remove(best)
-            border.update(by_falling(scores, others[~kept[others]])[:count].tolist())
-    return kept
-
-
-def part_of_network(network: Network, around: Id | None, limit: int) -> tuple[Flags, str]:
-    """The entities to draw, and a sentence about them. Whole components are kept if they fit."""
-    n, sizes = network.n_entities, np.bincount(network.components, minlength=1)
-    if around is None and n <= limit:
-        return np.ones(n, bool), f"{counted(n, 'entity')} and {counted(network.n_links, 'link')}."
-    if around is None and sizes.max() <= limit:
-        order = by_falling(sizes, np.arange(len(sizes)))
-        whole = order[np.cumsum(sizes[order]) <= limit]
-        kept = np.isin(network.components, whole)
-        where = f"in the largest {share(len(whole), len(sizes), 'component')}"
-    else:
-        best_linked = (network.degrees * (sizes[network.components] == sizes.max())).argmax()
-        centre = int(best_linked if around is None else network.positions([around])[0])
-        kept = _near(network, centre, limit)
-        where = f"around {fitted(network.names[centre], NAME_ROOM)}"
-    note = f"{share(int(kept.sum()), n, 'entity')}, {where}."
-    return kept, note if kept.all() else f"Excerpt: {note}"
-
-
-def whole_clusters(network: Network, clusters: Ints, first: int, limit: int) -> Flags:
-    """One cluster, and then those that there is room for: large ones with many links first."""
-    sizes, ends = np.bincount(clusters), (clusters[network.sources], clusters[network.targets])
-    links, taken = np.zeros(len(sizes)), [first]
-    while len(taken) < MOST_CLUSTERS:
-        for near_end, far_end in (ends, ends[::-1]):
-            links += np.bincount(far_end[near_end == taken[-1]], minlength=len(sizes))
-        claims = np.sqrt(links) * sizes * (sizes <= limit - sizes[taken].sum())
-        claims[taken] = 0
-        if not claims.any():
-            break
-        taken.append(int(claims.argmax()))
-    return np.isin(clusters, taken)
 
 
 def _highest(scores: Floats, candidates: Ints, n_drawn: int) -> Flags:

@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 from ..analytics._util.arrays import Floats, Ints, Rows, inverse
 from ..analytics._util.jit import kernel
 from ..analytics.communities import Communities
+from ..analytics.core.network import Network
 from .sheet import Circles
 
 MOST_DISCS = 200  # in one plan
@@ -41,7 +42,7 @@ class Plan(NamedTuple):
     groups: Ints
     discs: Circles
     routes: Ints  # pairs of places in `groups`: the closest, and enough to join all that are linked
-    links: Floats  # along each route
+    links: Floats  # along each route; 0 if the two are joined only through others
     total: int  # the number of groups, with those that had no room
     fill: float  # the share of its parent's radius that it takes when it is drawn inside that
 
@@ -94,12 +95,11 @@ def nested_plans(
     levels: Sequence[Communities], sizes: Sequence[Ints], limit: int, aspect: float
 ) -> list[dict[int, Plan]]:
     """For each level, the plans that place its groups, by parent. The top level's parent is 0."""
-    top, rest, sizes = np.arange(levels[0].n_groups), levels[0].rest, list(sizes)
-    if rest is not None and len(top) > 1:  # the small components together must not catch the eye
-        usual = np.median(np.delete(sizes[0], rest)).astype(int)
-        sizes[0] = np.where(top == rest, sizes[0].clip(max=usual), sizes[0])
+    top, sizes = np.arange(levels[0].n_groups), list(sizes)
     if not len(top):
         return [{} for _ in levels]
+    # The small components together must not catch the eye.
+    sizes[0] = np.where(top == levels[0].rest, sizes[0].min(), sizes[0])
     plans = [{0: plan_of(top, sizes[0], levels[0].between, limit, aspect=aspect)}]
     room = MOST_PLACED
     for (above, level), (parent_sizes, own) in zip(pairwise(levels), pairwise(sizes), strict=True):
@@ -108,10 +108,23 @@ def nested_plans(
         for parent in np.argsort(-parent_sizes, kind="stable").tolist():
             groups = parts.row(parent)[own[parts.row(parent)] > 0]
             if len(groups) and room > 0:
-                whole = parent_sizes[parent]
-                plans[-1][parent] = plan_of(groups, own, level.between, limit, whole=whole)
-                room -= min(len(groups), limit)
+                plan = plan_of(groups, own, level.between, limit, whole=parent_sizes[parent])
+                if len(groups) == 1 and level.role == "region":  # it would be a ring in a ring
+                    plan = plan._replace(fill=1 / plan.discs.radii[0])
+                plans[-1][parent] = plan
+                room -= len(plan.groups)
+    for level, own_plans in zip(levels, plans, strict=True):
+        # `between` has each entity in its nearest group, but only members' links widen a route.
+        direct = links_between(level.members, level.ties.links)
+        for plan in (plan for plan in own_plans.values() if len(plan.routes)):
+            plan.links[:] = direct[*plan.groups[plan.routes].T]
     return plans
+
+
+def links_between(members: Rows, network: Network) -> csr_array:
+    """For each two groups, the links from the members of one to those of the other."""
+    holds = members.to_scipy(network.n_entities)
+    return holds @ network.positive.neighbours.to_scipy(network.n_entities) @ holds.T
 
 
 def places_in_discs(level: Communities, discs: Circles) -> Floats:

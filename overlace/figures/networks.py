@@ -20,7 +20,7 @@ from ..analytics.core.result import counted, plural
 from ..analytics.dependence import Clusters
 from .colours import BRIDGE, KEY_ROOM, PLAIN, Looks, attribute_looks, kind_looks
 from .disclosure import short_names
-from .focus import Focus, by_falling, group_colours, part_of_network, share, whole_clusters
+from .focus import Focus, by_falling, group_colours, share
 from .layout import spring_layout
 from .sheet import COMPASS, LINE, Circles, Key, Sheet, abridged, drawing_room, fitted, width_of
 from .style import COLOURS, GREY, Picture
@@ -29,11 +29,10 @@ BORDER = np.array([34.0, 20.0])  # around the nodes, for labels
 HULL_PAD = 3.5
 WIDEST, TALLEST = 580.0, 460.0
 
-WHOLE = 500  # entities; a network of up to this many is drawn whole
-EXCERPT = 200
-EXCERPT_GROUPS = 18
-MOST_DRAWN = 2_000
+WHOLE, EXCERPT, MOST_DRAWN = 500, 200, 2_000  # entities: drawn whole, in an excerpt, and on request
 ALL_NAMED = 80  # in a picture of up to this many entities
+WALK_STEPS = 8
+EXCERPT_GROUPS, MOST_CLUSTERS = 18, 14  # in an excerpt
 MOST_NAMED = 24
 SIZE_NOTE = "Larger marks have more links."
 
@@ -65,7 +64,7 @@ class Hull(NamedTuple):
         distances = np.linalg.norm(spots - home, axis=1)
         best = sheet.room.take(spots, size, 4 * distances / distances.max(), nodes)
         if best is not None:
-            sheet.tag(spots[best, 0], spots[best, 1], self.tag, self.colour)
+            sheet.tag(spots[best], self.tag, self.colour, strong=True)
 
 
 @dataclass
@@ -126,7 +125,7 @@ def draw_network(
 ) -> Picture:
     """Entities and links, coloured by an attribute if one is named."""
     title = "Network" if colour is None else f"Network by {fitted(str(colour), KEY_ROOM)}"
-    kept, note = _part(network, around, limit)
+    kept, note = _part_of_network(network, around, limit)
     scene = _scene(network, kept, _naming_order(network, kept, around))
     scene.colours[:] = COLOURS[5]
     if colour is not None:
@@ -140,11 +139,11 @@ def draw_clusters(
 ) -> Picture:
     """The network, with a colour and a shape for each cluster."""
     network, kinds = clusters.network.positive, clusters.nesting.leaves
-    kept, note = _part(network, around, limit)
+    kept, note = _part_of_network(network, around, limit)
     if around is None and not _fits_by_component(network, limit):
-        first, room = kinds[network.degrees.argmax()], _limit(limit, WHOLE)
+        first, room = kinds[network.degrees.argmax()], _most_drawn(limit)
         if np.count_nonzero(kinds == first) <= room / 2:
-            kept = whole_clusters(network, kinds, first, room)
+            kept = _whole_clusters(network, kinds, first, room)
             entities = share(int(kept.sum()), network.n_entities, "entity")
             note = f"Excerpt: {entities}, in whole clusters around the best-linked entity."
     scene = _scene(network, kept, _naming_order(network, kept, around))
@@ -169,16 +168,16 @@ def draw_affiliations(
         own = focus.some_groups(3 if focus.affiliation is None else 1)[0]
         focus = replace(focus, min_size=max(1, int(focus.sizes[own].min(initial=focus.least))))
     network = groups.network.positive if hasattr(groups, "network") else None
-    whole = not focus.asked and groups.n_entities <= _limit(limit, WHOLE)
+    whole = not focus.asked and groups.n_entities <= _most_drawn(limit)
     if not focus.asked and network is not None and _fits_by_component(network, limit):
-        kept, note = _part(network, None, limit)
+        kept, note = _part_of_network(network, None, limit)
         shown = focus.large[groups.to_scipy().astype(bool).T[focus.large] @ kept]
-    elif whole and groups.n_groups <= _limit(limit, WHOLE):
+    elif whole and groups.n_groups <= _most_drawn(limit):
         kept = np.ones(groups.n_entities, bool)
         shown = focus.groups_of(np.flatnonzero(kept))
         note = f"{counted(groups.n_entities, 'entity')} in {counted(groups.n_groups, 'group')}."
     else:
-        kept, shown, note = _some_members(focus, _limit(limit, EXCERPT))
+        kept, shown, note = _some_members(focus, _most_drawn(limit, EXCERPT))
 
     drawn = np.flatnonzero(kept)
     is_bridge, bridge_key = focus.bridge_marks(drawn, shown)
@@ -205,18 +204,65 @@ def draw_affiliations(
     return scene.draw(title, caption)
 
 
-def _limit(limit: int | None, default: int) -> int:
+def _near(network: Network, centre: int, count: int) -> Flags:
+    """A connected set of entities: those that short random walks from one most often reach."""
+    links, degrees = network.to_scipy().astype(bool), np.maximum(network.degrees, 1)
+    visits = np.zeros(network.n_entities)
+    visits[centre] = 1
+    for _ in range(WALK_STEPS):
+        visits += links @ (visits / degrees)
+    # Taking the best of the border each time keeps the set in one piece.
+    scores, kept, border = visits / degrees, np.zeros(network.n_entities, bool), {centre}
+    for _ in range(count):
+        if border:
+            best = max(border, key=lambda entity: (scores[entity], -entity))
+            kept[best] = True
+            others = network.neighbours.row(best)
+            border.remove(best)
+            border.update(by_falling(scores, others[~kept[others]])[:count].tolist())
+    return kept
+
+
+def _most_drawn(limit: int | None, default: int = WHOLE) -> int:
     return default if limit is None else whole_number("limit", limit, least=1, most=MOST_DRAWN)
 
 
 def _fits_by_component(network: Network, limit: int | None) -> bool:
-    return bool(np.bincount(network.components, minlength=1).max() <= _limit(limit, WHOLE))
+    return bool(np.bincount(network.components, minlength=1).max() <= _most_drawn(limit))
 
 
-def _part(network: Network, around: Id | None, limit: int | None) -> tuple[Flags, str]:
-    fits = around is None and _fits_by_component(network, limit)
-    default = WHOLE if fits else EXCERPT if around is None else ALL_NAMED
-    return part_of_network(network, around, _limit(limit, default))
+def _part_of_network(network: Network, around: Id | None, limit: int | None) -> tuple[Flags, str]:
+    """The entities to draw, and a sentence about them. Whole components are kept if they fit."""
+    n, sizes = network.n_entities, np.bincount(network.components, minlength=1)
+    if around is None and n <= _most_drawn(limit):
+        return np.ones(n, bool), f"{counted(n, 'entity')} and {counted(network.n_links, 'link')}."
+    if around is None and _fits_by_component(network, limit):
+        order = by_falling(sizes, np.arange(len(sizes)))
+        whole = order[np.cumsum(sizes[order]) <= _most_drawn(limit)]
+        kept = np.isin(network.components, whole)
+        where = f"in the largest {share(len(whole), len(sizes), 'component')}"
+    else:
+        best_linked = (network.degrees * (sizes[network.components] == sizes.max())).argmax()
+        centre = int(best_linked if around is None else network.positions([around])[0])
+        kept = _near(network, centre, _most_drawn(limit, EXCERPT if around is None else ALL_NAMED))
+        where = f"around {fitted(network.names[centre], KEY_ROOM)}"
+    note = f"{share(int(kept.sum()), n, 'entity')}, {where}."
+    return kept, note if kept.all() else f"Excerpt: {note}"
+
+
+def _whole_clusters(network: Network, clusters: Ints, first: int, limit: int) -> Flags:
+    """One cluster, and then those that there is room for: large ones with many links first."""
+    sizes, ends = np.bincount(clusters), (clusters[network.sources], clusters[network.targets])
+    links, taken = np.zeros(len(sizes)), [first]
+    while len(taken) < MOST_CLUSTERS:
+        for near_end, far_end in (ends, ends[::-1]):
+            links += np.bincount(far_end[near_end == taken[-1]], minlength=len(sizes))
+        claims = np.sqrt(links) * sizes * (sizes <= limit - sizes[taken].sum())
+        claims[taken] = 0
+        if not claims.any():
+            break
+        taken.append(int(claims.argmax()))
+    return np.isin(clusters, taken)
 
 
 def _some_members(focus: Focus, limit: int) -> tuple[Flags, Ints, str]:

@@ -184,15 +184,17 @@ class Sheet:
         for key, line, x in surround.keys:
             y = height + CAPTION_LINE * (line + 1.5)
             if key.tag:
-                self.tag(left + x + 3, y, key.tag, key.colour, size=6)
+                self.tag((left + x + 3, y), key.tag, key.colour, strong=True, size=6)
             else:
                 self.mark([(left + x + 4, y)], 3.2, key.colour, key.marker)
             self.write(left + x + KEY_INDENT, y, key.text)
 
-    def tag(self, x: float, y: float, text: str, colour: str, size: float = SIZE) -> None:
-        """A letter in a coloured box."""
-        box = {"boxstyle": "round,pad=0.2", "fc": tint(colour, 0.35), "ec": colour, "lw": 0.7}
-        self.write(x, y, text, size, ha="center", weight="bold", bbox=box)
+    def tag(self, middle: Any, text: str, colour: str, strong: bool, size: float = SIZE) -> None:
+        """Lines of text in a coloured box."""
+        fill, weight = tint(colour, 0.3 if strong else 0.04), "bold" if strong else "normal"
+        box = {"boxstyle": "round,pad=0.2,rounding_size=0.35", "fc": fill, "ec": colour, "lw": 0.6}
+        x, last = middle[0], middle[1] + 0.6 * size * text.count("\n")
+        self.write(x, last, text, size, ha="center", weight=weight, bbox=box)
 
     def name(self, dots: Circles, at: int, name: str, bold: bool = False) -> None:
         """Write a name on a pale ground beside one of the dots, if there is room."""

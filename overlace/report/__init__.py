@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import html
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
@@ -32,7 +31,7 @@ from .history import history_section
 
 __all__ = ["Explorer", "explore", "explore_stored", "page_path"]
 
-# The script's modules, each after those that it imports. They are joined into one.
+# The script's files. They are joined into one scope, and each uses only those before it.
 MODULES = ("dom", "data", "search", "table", "drawing", "map", "parts", "group", "views", "report")
 NOTEBOOK_HEIGHT = 760  # pixels
 
@@ -124,8 +123,7 @@ def _render(
 ) -> Explorer:
     with progress("Making the page"):
         content = packed_content(name, network, sections, show)
-    modules = "\n".join(_read(f"{module}.js") for module in MODULES)
-    script = re.sub(r"^import .*\n|^export ", "", modules, flags=re.MULTILINE)
+    script = "\n".join(_read(f"{module}.js") for module in MODULES)
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

@@ -78,7 +78,7 @@ def packed_content(
     families = families_of(network, sections, show)
     bridged = next((f for f in families if f.key in {s.bridges for s in sections}), None)
     found = bridged.family.groups if bridged else None
-    pictures = [[_picture(*picture, found) for picture in section.pictures] for section in sections]
+    pictures = [[_picture(*drawn, found, show) for drawn in s.pictures] for s in sections]
     one_mode = network.positive if isinstance(network, Network) else None
     connections = one_mode.degrees if one_mode else network.groups.sizes()  # type: ignore[union-attr]
     busiest, count = np.argsort(-connections, kind="stable"), network.n_entities
@@ -252,6 +252,7 @@ def _family(families: Sequence[Listed], at: int, kept: _Selection) -> dict[str, 
     parent_places = np.zeros(1, int)  # the whole map is the parent of the top
     if isinstance(groups, Communities):
         content["main"] = take_or_missing(places, groups.main_positions[kept.entities]).tolist()
+        content["rest"] = None if groups.rest is None else int(places[groups.rest])
         if groups.level:
             above = families[at - 1].key
             parent_places = kept.places[above]
@@ -307,11 +308,13 @@ def _bridges(listed: Listed, kept: _Selection) -> dict[str, Any]:
     }
 
 
-def _picture(result: Any, view: str, found: Any) -> dict[str, Any]:
+def _picture(result: Any, view: str, found: Any, show: Sequence[str]) -> dict[str, Any]:
     """A picture marks the page's own bridges, or none if the page has none."""
     options: dict[str, Any] = {}
     if view in GROUP_VIEWS:
         options = {"marks": False} if found is None else {"bridges": found}
+    elif view == "levels":
+        options = {"show": result.attributes.filter(show).columns}
     figure = draw(result, view=view, **options)
     return {
         "svg": figure.to_bytes("svg").decode(),

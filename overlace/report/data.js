@@ -1,11 +1,9 @@
 // The network and its groups, as content.py packed them. Entities and groups are positions.
 
-import { element, plural, range, whole } from "./dom.js";
-
 const PLAIN_DISC = "#0072b2";
 const NAMED = 3; // members in the name of a group whose own name the page does not hold
 
-export function once(compute) {
+function once(compute) {
   let value;
   return () => (value ??= compute());
 }
@@ -62,7 +60,7 @@ class Rows {
   }
 }
 
-export class Network {
+class Network {
   constructor(content) {
     Object.assign(this, content);
     this.length = this.names.length;
@@ -74,6 +72,9 @@ export class Network {
     }
     this.kinds = this.families.filter((family) => !family.main || family.noun === "community"); // no other level
     this.things = this.families.find((family) => family.holdsThings);
+    // The page opens in the colours of an attribute that is shown, if that fits any group.
+    const fits = ({ title }) => this.kinds.some(({ columns }) => columns.some((column) => column.title === `mostly ${title}`));
+    this.colouring = this.attributes.find(fits);
     if (this.bridges) {
       const { family, entity, total } = this.bridges;
       Object.assign(this.bridges, { family: this.family(family), partial: entity.length < total });
@@ -220,7 +221,7 @@ class Family {
   }
 }
 
-export async function unpack(text) {
+async function unpack(text) {
   const letters = atob(text);
   const bytes = new Uint8Array(letters.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);

@@ -6,7 +6,7 @@ const LISTED_NEXT = 200;
 const DIGITS = 3; // as in content.py
 
 // An attribute whose value is a function becomes a listener: { click: handler }.
-export function element(tag, attributes = {}, ...children) {
+function element(tag, attributes = {}, ...children) {
   const made = SVG_TAGS.has(tag)
     ? document.createElementNS("http://www.w3.org/2000/svg", tag.replace("svg-", ""))
     : document.createElement(tag);
@@ -18,22 +18,22 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-export const button = (text, click, attributes = {}) =>
+const button = (text, click, attributes = {}) =>
   element("button", { type: "button", click, ...attributes }, text);
-export const paragraph = (...children) => element("p", {}, children);
-export const note = (...children) => element("p", { class: "quiet" }, children);
-export const swatch = (colour, ...text) => element("span", {}, element("i", { style: `background: ${colour}` }), text);
+const paragraph = (...children) => element("p", {}, children);
+const note = (...children) => element("p", { class: "quiet" }, children);
+const swatch = (colour, ...text) => element("span", {}, element("i", { style: `background: ${colour}` }), text);
 
-export const range = (length) => Array.from({ length }, (_, at) => at);
-export const whole = (number) => number.toLocaleString("en");
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const plural = (noun) => (noun.endsWith("y") ? `${noun.slice(0, -1)}ies` : `${noun}s`);
-export const counted = (number, noun) => `${whole(number)} ${number === 1 ? noun : plural(noun)}`;
-export const percent = (share) =>
+const range = (length) => Array.from({ length }, (_, at) => at);
+const whole = (number) => number.toLocaleString("en");
+const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const plural = (noun) => (noun.endsWith("y") ? `${noun.slice(0, -1)}ies` : `${noun}s`);
+const counted = (number, noun) => `${whole(number)} ${number === 1 ? noun : plural(noun)}`;
+const percent = (share) =>
   share > 0.99 && share < 1 ? "over 99%" : share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 2 });
 
 // A measure is rounded. A value that the user gave is `exact`.
-export function valueText(value, exact = false) {
+function valueText(value, exact = false) {
   if (value === null) return "";
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value !== "number" || exact) return String(value);
@@ -42,7 +42,7 @@ export function valueText(value, exact = false) {
 }
 
 // The first few items, and a button for more. `absent` counts those that the page does not hold.
-export function list(items, show, absent = 0, count = LISTED) {
+function list(items, show, absent = 0, count = LISTED) {
   const shown = Array.from(items.slice(0, count), show);
   const line = element("span", {}, shown.map((item, at) => [at ? " · " : "", item]));
   const rest = `and ${whole(items.length - shown.length + absent)} more`;
@@ -57,7 +57,7 @@ export function list(items, show, absent = 0, count = LISTED) {
 }
 
 // Terms, each with its meaning and perhaps a value.
-export function terms(entries) {
+function terms(entries) {
   const rows = entries.map(({ title, about, value, exact }) =>
     element("div", {},
       element("dt", {}, capital(title), value !== undefined && [": ", valueText(value, exact)]),

@@ -1,15 +1,17 @@
 // A drawing of entities and their links. They sit on two arcs, a line of text apart, so that every
 // one is named and no layout is needed. Members of one group are side by side in the page's order.
 
-import { element } from "./dom.js";
-
-export const MOST_DRAWN = 64;
-export const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"];
-export const GREY = "#9aa3ad";
+const MOST_DRAWN = 64;
+const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"];
+const GREY = "#9aa3ad";
 const [WIDTH, HALF_ACROSS, LEAST_PITCH, MOST_PITCH, USUAL_HEIGHT] = [580, 125, 14, 44, 300];
 const MOST_LETTERS = 22;
 
 const shortened = (name) => (name.length > MOST_LETTERS ? `${name.slice(0, MOST_LETTERS - 1)}…` : name);
+
+// The legend of a drawing whose dots have the colours of these groups, in turn.
+const groupKeys = (family, groups) =>
+  element("p", { class: "keys" }, groups.map((group, at) => swatch(COLOURS[at], family.link(group))), swatch(GREY, "others"));
 
 // Seats from the top down, on the left (side -1) or on the right (side 1).
 function arc(nodes, side, height) {
@@ -21,7 +23,7 @@ function arc(nodes, side, height) {
 
 // A node has a name, an href and a colour, and may be large or square. Links are pairs of places
 // among the nodes. `split` of them go on the right, and `centre` puts the last in the middle.
-export function drawing(nodes, links, caption, { centre = false, split } = {}) {
+function drawing(nodes, links, caption, { centre = false, split } = {}) {
   const around = centre ? nodes.slice(0, -1) : nodes;
   split ??= Math.ceil(around.length / 2);
   const rows = Math.max(split, around.length - split);
@@ -45,6 +47,6 @@ export function drawing(nodes, links, caption, { centre = false, split } = {}) {
   });
   return element("figure", { class: "drawing" },
     element("svg", { viewBox: `${-WIDTH / 2} ${-height / 2 - 10} ${WIDTH} ${height + 20}`, role: "img", "aria-label": "A drawing of the links" },
-      element("g", { opacity: Math.min(1, Math.max(0.2, 150 / links.length)) }, lines), dots),
+      element("g", { "stroke-opacity": Math.min(1, Math.max(0.12, 150 / links.length)) }, lines), dots),
     element("figcaption", { class: "quiet" }, caption));
 }

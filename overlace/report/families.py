@@ -14,7 +14,7 @@ from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from ..analytics.ties import reasons
 from ..figures.disclosure import mostly
-from ..figures.layout import MOST_DISCS, Plan, nested_plans, plan_of
+from ..figures.layout import MOST_DISCS, Plan, links_between, nested_plans, plan_of
 from ..figures.sheet import Circles, LabelRoom, width_of, wrapped
 
 MEANINGS = {
@@ -30,8 +30,7 @@ ASPECT = 1.25
 FONT_SIZE, LINE = 12.0, 13.0  # as in report.css
 LEAST_ROOM, MOST_ROOM = 70.0, 160.0  # for a line of a label
 MOST_LINES = 3  # for one name or value
-MOST_LABELS = 24
-ALWAYS_NAMED = 13  # a top level has twelve regions at most, and the small components
+MOST_LABELS = 24  # a map with no more discs than this names them all
 
 
 class Listed(NamedTuple):
@@ -84,6 +83,8 @@ def _with_notes(family: Family, show: Sequence[str]) -> Family:
 def _levels(family: Family, found: Communities, show: Sequence[str]) -> Iterator[Listed]:
     sizes = [level.members.sizes() * level.is_new for level in found.levels]
     all_plans = nested_plans(found.levels, sizes, MOST_DISCS, ASPECT)
+    if found.ties.links is not found.network:
+        family = family._replace(leader=f"{family.leader} Sharing something rare is a link too.")
     for level, plans in zip(found.levels, all_plans, strict=True):
         own = family
         if level is not found:
@@ -115,10 +116,11 @@ def flat_plan(network: AnyNetwork, groups: TwoModeNetwork) -> Plan:
     """The largest groups of a kind without levels, near those that share members and links."""
     sizes = groups.positive.members.sizes()
     largest = np.argsort(-sizes, kind="stable")[:MOST_DISCS]
-    holds = groups.positive.members.take(largest).to_scipy(network.n_entities)
+    members = groups.positive.members.take(largest)
+    holds = members.to_scipy(network.n_entities)
     between = holds @ holds.T
     if isinstance(network, Network):
-        between += holds @ network.positive.neighbours.to_scipy(network.n_entities) @ holds.T
+        between += links_between(members, network)
     plan = plan_of(np.arange(len(largest)), sizes[largest], between, MOST_DISCS, aspect=ASPECT)
     return plan._replace(groups=largest[plan.groups], total=groups.n_groups)
 
@@ -134,7 +136,7 @@ def drawn_plan(plan: Plan, labels: Sequence[list[str]], places: Ints) -> dict[st
         lines = [line for text in labels[group] for line in _lines(text, discs.radii[at])]
         width = max((width_of(line, FONT_SIZE) for line in lines), default=0)
         size = np.array([width + 4, LINE * len(lines) + 2])
-        if spot := room.upon(discs, at, size, at < ALWAYS_NAMED):
+        if spot := room.upon(discs, at, size, needed=len(plan.groups) <= MOST_LABELS):
             middle, pointer = (p if p is None else (p - frame / 2).round().tolist() for p in spot)
             written.append({"disc": at, "lines": lines, "middle": middle, "pointer": pointer})
     return {

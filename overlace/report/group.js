@@ -1,13 +1,7 @@
 // A group's page: a case file, which can be printed and handed on.
 
-import { button, capital, counted, element, list, note, paragraph, percent, range, terms, valueText, whole } from "./dom.js";
-import { COLOURS, GREY, MOST_DRAWN, drawing } from "./drawing.js";
-import { colourChoice, mapOf } from "./map.js";
-import { beside, block, bridgesTable, cutOf, entityColumn, entityNode, firstSentence, groupColumn } from "./parts.js";
-import { groupsTable, heading, pluralTitle, sectionTable, trail, valueColumn } from "./parts.js";
-import { table } from "./table.js";
-
 const MOST_THINGS = 24; // in a drawing
+const REST = "This is no group. It gathers the components that are too small to be regions, and no link joins one to another.";
 
 // The groups of another family that hold any of these members, those most like the group first.
 function overlapping(other, members) {
@@ -17,11 +11,10 @@ function overlapping(other, members) {
   return { held, rows: rows.sort((a, b) => likeness(b) - likeness(a) || a - b) };
 }
 
-// The map of a group's parts. If its only part is a region, the map is of that one's parts.
-function partsMap(below, group) {
-  const parts = below?.plans[group]?.groups ?? [];
-  if (parts.length === 1 && below.noun === "region") return partsMap(below.below, parts[0]);
-  return parts.length > 1 && mapOf(below, group);
+// A group, or else the region that is its only part, and so on down.
+function lowestAlike(family, group) {
+  const parts = family.parts(group);
+  return parts.length === 1 && family.below.noun === "region" ? lowestAlike(family.below, parts[0]) : [family, group];
 }
 
 function membersDrawing(family, group, members) {
@@ -30,21 +23,25 @@ function membersDrawing(family, group, members) {
   const shared = things ? overlapping(things, members).rows.slice(0, MOST_THINGS) : [];
   const drawn = members.slice(0, shared.length ? MOST_DRAWN / 2 : MOST_DRAWN).sort((a, b) => a - b);
   const several = (entity) => family.groups().size(entity) > 1;
+  const parts = family.parts(group).sort((a, b) => family.below.size(b) - family.below.size(a)).slice(0, COLOURS.length);
+  const partOf = (entity) => parts.findLastIndex((part) => family.below.has(part, entity));
+  const colour = (entity) => (parts.length > 1 ? COLOURS[partOf(entity)] ?? GREY : COLOURS[several(entity) ? 1 : 0]);
   const nodes = [
     ...shared.map((one) => ({ name: things.name(one), href: things.address(one), colour: GREY, square: true })),
-    ...drawn.map((entity) => entityNode(network, entity, COLOURS[several(entity) ? 1 : 0], family.isLeader(group, entity))),
+    ...drawn.map((entity) => entityNode(network, entity, colour(entity), family.isLeader(group, entity))),
   ];
   const links = network.linksAmong(drawn).map((ends) => ends.map((at) => at + shared.length));
   shared.forEach((one, place) => drawn.forEach((entity, at) => {
     if (things.has(one, entity)) links.push([place, at + shared.length]);
   }));
   const caption = [
+    !network.colouring && parts.length > 1 && groupKeys(family.below, parts),
     colourChoice(network),
     drawn.length < members.length ? `The ${drawn.length} best-connected members` : "The members",
     network.links ? " and their links. " : ". ",
     shared.length > 0 && "Squares are what they share most. ",
     family.leads && `Large dots are the ${family.leadersTitle}. `,
-    !network.colouring && drawn.some(several) && `An orange dot is in another ${family.noun} too.`,
+    !network.colouring && parts.length < 2 && drawn.some(several) && `An orange dot is in another ${family.noun} too.`,
   ];
   return links.length > 0 && drawing(nodes, links, caption, { split: shared.length || undefined });
 }
@@ -54,7 +51,7 @@ function reasonsBlock(family, group, members, links) {
   const { network } = family;
   const reasons = (family.reasons[group] ?? []).map(([reason, count, expected]) =>
     element("li", {}, element("strong", {}, reason), `: ${counted(count, "member")}`,
-      expected !== null && `, where chance would give ${expected < 0.01 ? "almost none" : valueText(expected)}`, "."));
+      expected !== null && `, where chance would give ${expected < 1 ? "fewer than one" : valueText(expected)}`, "."));
   const pairs = (count) => (count * (count - 1)) / 2;
   const ends = members.reduce((sum, entity) => sum + network.degree(entity), 0);
   const said = links.length > 0 && !family.absent?.[group] && paragraph(
@@ -82,7 +79,7 @@ function membersTable(family, group, members, inside, cut) {
     held && { title: "shares with other members", cell: (entity) => ({ family: network.things, groups: shared(entity) }) },
     members.some((entity) => others(entity).length) && { title: `other ${family.plural}`, cell: (entity) => ({ family, groups: others(entity) }) },
   ];
-  return table(network, { title: "Members", rows: members, columns, cut });
+  return table(network, { title: "Members", rows: members, columns, cut, pageSize: 20 });
 }
 
 // The bridges among its members, and for a community also those that join it from outside.
@@ -125,31 +122,30 @@ function linksTable(network, members, links, cut) {
   return table(network, { title: "Links among the members", rows: links, columns: [...columns, ...network.linkColumns(ends)], cut });
 }
 
-export function groupView(family, group) {
-  const { network, above, below } = family;
+function groupView(family, group) {
+  const { network, above } = family;
   const members = network.busiest(family.members().row(group));
   const links = network.linksAmong(members);
   const inside = new Map(members.map((entity) => [entity, 0]));
   for (const at of links.flat()) inside.set(members[at], inside.get(members[at]) + 1);
   const ranked = members.toSorted((a, b) => inside.get(b) - inside.get(a));
   const cut = family.absent?.[group] > 0 && cutOf(network);
-  const parts = family.parts(group);
-  const map = partsMap(below, group);
-  const drawn = membersDrawing(family, group, ranked);
+  const [lowest, parent] = lowestAlike(family, group);
+  const [parts, below, isRest] = [lowest.parts(parent), lowest.below, family.rest === group];
+  const mapped = family.noun === "region" && below?.plans[parent]?.groups.length > 1;
   const named = (entities) => paragraph(list(entities, (entity) => network.link(entity)));
   return [
     trail(network, family.ancestors(group)),
     element("div", { class: "heading" }, heading(family.name(group)), button("Print", () => print(), { class: "hint" })),
     note("One of ", element("a", { href: `#/${family.key}` }, counted(family.total, family.noun)),
       `, with ${counted(family.size(group), "member")}`, family.ids[group] && ` · id ${family.ids[group]}`),
-    element("p", { class: "meaning" }, firstSentence(family.meaning)),
-    beside(map || drawn, [
+    element("p", { class: "meaning" }, isRest ? REST : firstSentence(family.meaning)),
+    beside(mapped ? mapOf(below, parent) : membersDrawing(family, group, ranked), [
       above && block("Part of", paragraph(list(family.parents[group], (parent) => above.link(parent)))),
-      family.leads && block(capital(family.leadersTitle), named(family.leaders(group)), note(family.leader)),
-      reasonsBlock(family, group, members, links),
+      !isRest && family.leads && block(capital(family.leadersTitle), named(family.leaders(group)), note(family.leader)),
+      !isRest && reasonsBlock(family, group, members, links),
     ]),
     parts.length > 0 && groupsTable(below, parts, { title: "Parts" }),
-    map && family.noun !== "region" && drawn,
     membersTable(family, group, ranked, inside, cut),
     ownBridges(family, group),
     records(family, group),

@@ -1,22 +1,19 @@
 // The sentences and tables that several views share.
 
-import { capital, counted, element, paragraph, whole } from "./dom.js";
-import { table } from "./table.js";
-
-export const heading = (text) => element("h1", { tabindex: -1 }, text);
-export const block = (title, ...children) => element("section", { "aria-label": title }, element("h2", {}, title), children);
-export const beside = (left, right) => (left ? element("div", { class: "beside" }, left, element("div", {}, right)) : right);
-export const firstSentence = (text) => text.match(/^.*?\.(?= |$)/)?.[0] ?? text;
-export const entityColumn = (title, of = (row) => row) => ({ title, cell: (row) => ({ entities: [of(row)] }) });
-export const groupColumn = (family, title = family.noun, of = (row) => row) => ({ title, cell: (row) => ({ family, groups: [of(row)] }) });
-export const valueColumn = ({ values, title, about, exact }) => ({ title, about, exact, cell: (row) => values[row] });
+const heading = (text) => element("h1", { tabindex: -1 }, text);
+const block = (title, ...children) => element("section", { "aria-label": title }, element("h2", {}, title), children);
+const beside = (left, right) => (left ? element("div", { class: "beside" }, left, element("div", {}, right)) : right);
+const firstSentence = (text) => text.match(/^.*?\.(?= |$)/)?.[0] ?? text;
+const entityColumn = (title, of = (row) => row) => ({ title, cell: (row) => ({ entities: [of(row)] }) });
+const groupColumn = (family, title = family.noun, of = (row) => row) => ({ title, cell: (row) => ({ family, groups: [of(row)] }) });
+const valueColumn = ({ values, title, about, exact }) => ({ title, about, exact, cell: (row) => values[row] });
 
 // Why tables are not whole in a page that had no room for every entity.
-export const cutOf = (network) =>
+const cutOf = (network) =>
   network.partial && `This page holds only the ${whole(network.length)} best-connected of ${whole(network.total)} entities.`;
 
 // The way down from the whole network. Each step is a family and one of its groups.
-export function trail(network, steps) {
+function trail(network, steps) {
   return element("nav", { class: "trail", "aria-label": "Trail" },
     element("a", { href: "#/" }, network.name), steps.map(([family, group]) => [" › ", family.link(group)]));
 }
@@ -28,16 +25,16 @@ function cellOf(value, network) {
   return value?.family ? { family: network.family(value.family), groups: [value.group] } : value;
 }
 
-export function findings(network, section) {
+function findings(network, section) {
   const linked = (piece) => (piece.entities ? network.link(piece.entities[0]) : piece.family?.link(piece.groups[0]) ?? piece);
   return cellOf(section.findings, network).map((said) => paragraph([said].flat().map(linked)));
 }
 
-export function sectionTable(network, { columns, ...rest }) {
+function sectionTable(network, { columns, ...rest }) {
   return table(network, { ...rest, columns: columns.map((column, at) => ({ ...column, cell: (row) => cellOf(row[at], network) })) });
 }
 
-export function groupsTable(family, rows, options) {
+function groupsTable(family, rows, options) {
   const members = (group) => ({ entities: family.members().row(group), absent: family.absent?.[group] });
   const columns = [
     groupColumn(family),
@@ -50,12 +47,12 @@ export function groupsTable(family, rows, options) {
   return table(family.network, { rows, columns, cut: cutOf(family.network), ...options });
 }
 
-export const BROKERAGE =
+const BROKERAGE =
   "It grows with an entity's links to each of two communities, with their sizes, and with its share of all that joins them. " +
   "A neighbour who is in no community counts for the nearest.";
 
 // Rows are places in `network.bridges`.
-export function bridgesTable(network, rows, options) {
+function bridgesTable(network, rows, options) {
   const { bridges } = network;
   const side = (title, groups, counts) =>
     [groupColumn(bridges.family, title, (row) => groups[row]), { title: `${bridges.noun}s to the ${title}`, cell: (row) => counts[row] }];
@@ -71,7 +68,7 @@ export function bridgesTable(network, rows, options) {
   return table(network, { title: "Bridges", rows, columns, cut, ...options });
 }
 
-export const colourOf = (network, entity) => network.colouring?.keys[network.colouring.kinds[entity]].colour;
-export const entityNode = (network, entity, colour, large) =>
+const colourOf = (network, entity) => network.colouring?.keys[network.colouring.kinds[entity]].colour;
+const entityNode = (network, entity, colour, large) =>
   ({ name: network.names[entity], href: network.address(entity), colour: colourOf(network, entity) ?? colour, large });
-export const pluralTitle = (family) => capital(family.plural);
+const pluralTitle = (family) => capital(family.plural);

@@ -1,17 +1,12 @@
 // Starts the page: the search box, and the view that the address names.
 
-import { Network, unpack } from "./data.js";
-import { element } from "./dom.js";
-import { groupView } from "./group.js";
-import { cutOf } from "./parts.js";
-import { entityView, familyView, notFound, overview, searchResults, sectionView } from "./views.js";
-
 const OFFERED = 12; // results under the search box
 const REMEMBERED = 30; // views, so that Back finds a table and the focus as they were left
 
 const network = new Network(await unpack(document.getElementById("content").textContent));
 const [main, box, offers] = ["main", "#search", "#offers"].map((selector) => document.querySelector(selector));
 const views = new Map();
+const clearSearch = () => ([box.value, offers.hidden] = ["", true]);
 let current = null;
 
 function viewAt(address) {
@@ -37,7 +32,7 @@ function show() {
   const title = main.querySelector("h1");
   document.title = [...new Set([title.textContent, network.name]), "Overlace"].join(" · ");
   for (const link of document.querySelectorAll("header nav a")) link.ariaCurrent = link.hash === (location.hash || "#/") ? "page" : null;
-  [box.value, offers.hidden] = ["", true];
+  clearSearch();
   if (!first) (main.contains(current.focused ?? null) ? current.focused : title).focus({ preventScroll: true });
   scrollTo(0, current.scrolled);
 }
@@ -66,13 +61,9 @@ finder.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 for (const type of ["focusin", "click"]) {
-  document.addEventListener(type, ({ target }) => {
-    if (!finder.contains(target) || (type === "click" && target.closest("a"))) offers.hidden = true;
-  });
+  document.addEventListener(type, ({ target }) => (offers.hidden ||= !finder.contains(target)));
 }
-offers.addEventListener("click", ({ target }) => {
-  if (target.closest("a")) box.value = ""; // also if it leads to the view that is open
-});
+offers.addEventListener("click", ({ target }) => target.closest("a") && clearSearch()); // it may lead to the view that is open
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.matches("input, select")) return;
   event.preventDefault();

@@ -1,7 +1,5 @@
 // Matching typed text with names, whatever the case, accents, punctuation and order of words.
 
-import { range } from "./dom.js";
-
 const PLAIN_LETTERS = { ß: "ss", æ: "ae", ø: "o", đ: "d", ł: "l", ı: "i" }; // these have no accent to drop
 const [NONE, INITIALS, INSIDE, STARTS, EXACT] = range(5);
 
@@ -11,7 +9,7 @@ function fold(text) {
   return words ? words.join(" ") : text.trim(); // a name may be all punctuation
 }
 
-export class Query {
+class Query {
   constructor(typed) {
     this.typed = typed.trim();
     this.text = fold(typed);

@@ -3,9 +3,6 @@
 // Rows are any values, and a column's `cell(row)` gives one of: a number, text, a boolean or null;
 // { entities, absent }; { family, groups }; or a list of those.
 
-import { button, capital, element, list, note, terms, valueText, whole } from "./dom.js";
-import { Query } from "./search.js";
-
 const MOST_PRINTED = 300; // rows
 const collator = new Intl.Collator(undefined, { numeric: true });
 
@@ -63,7 +60,7 @@ function download(name, rows, columns, network) {
 }
 
 // `cut` says what is missing from a table that is not whole. Such a table cannot be sorted.
-export function table(network, { title, about, rows, columns, cut, pageSize = 10 }) {
+function table(network, { title, about, rows, columns, cut, pageSize = 10 }) {
   const sample = rows.slice(0, 1000);
   columns = columns.filter(Boolean).map((column) => {
     const cells = sample.map(column.cell).filter((cell) => cell !== null);

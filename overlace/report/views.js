@@ -1,18 +1,10 @@
 // What the other addresses show: the overview, a section, a kind of group, an entity or a search.
 
-import { capital, counted, element, list, note, paragraph, range, swatch, terms, whole } from "./dom.js";
-import { COLOURS, GREY, MOST_DRAWN, drawing } from "./drawing.js";
-import { colourChoice, mapOf } from "./map.js";
-import { BROKERAGE, beside, block, bridgesTable, cutOf, entityColumn, entityNode, findings, firstSentence } from "./parts.js";
-import { groupsTable, heading, pluralTitle, sectionTable, trail, valueColumn } from "./parts.js";
-import { Query } from "./search.js";
-import { table } from "./table.js";
-
 const LEADING = 3; // sections whose findings stand beside the map
 
 const allGroups = (family) => groupsTable(family, range(family.length), { title: `All ${family.plural}` });
 
-export function overview(network) {
+function overview(network) {
   const summaries = network.sections.map((section) =>
     element("section", { class: "finding", "aria-label": section.title },
       element("h2", {}, element("a", { href: `#/${section.key}` }, section.title)),
@@ -32,7 +24,7 @@ function levelsBlock(network) {
     element("li", {}, `Level ${at}: `, element("a", { href: `#/${family.key}` }, counted(family.total, family.noun))))));
 }
 
-export function sectionView(network, section) {
+function sectionView(network, section) {
   const family = network.family(section.family);
   const top = family?.main ? network.families.find((level) => level.main) : family;
   const pictures = section.pictures.map(({ svg, width, caption }) =>
@@ -51,7 +43,7 @@ export function sectionView(network, section) {
   ];
 }
 
-export function familyView(family) {
+function familyView(family) {
   return [trail(family.network, []), heading(pluralTitle(family)), element("p", { class: "meaning" }, family.meaning), allGroups(family)];
 }
 
@@ -93,14 +85,14 @@ function surroundings(network, entity, neighbours) {
   const drawn = neighbours.slice(0, MOST_DRAWN).sort((a, b) => a - b);
   const nodes = drawn.map((other) => entityNode(network, other, COLOURS[coloured.indexOf(home(other))] ?? GREY));
   const caption = [
-    coloured.length > 0 && element("p", { class: "keys" }, coloured.map((group, at) => swatch(COLOURS[at], family.link(group))), swatch(GREY, "others")),
+    coloured.length > 0 && groupKeys(family, coloured),
     colourChoice(network),
     `${drawn.length < neighbours.length ? `The ${drawn.length} best-connected of those` : "Those"} linked to ${network.names[entity]}, who is in the middle.`,
   ];
   return drawing([...nodes, entityNode(network, entity, "#222", true)], network.linksAmong([...drawn, entity]), caption, { centre: true });
 }
 
-export function entityView(network, entity) {
+function entityView(network, entity) {
   const neighbours = network.busiest(network.neighbours(entity));
   const counts = network.kinds.map((family) => `${family.noun === "thing" ? "shares" : "in"} ${counted(family.groups().size(entity), family.noun)}`);
   const facts = [network.links && counted(network.degree(entity), "link"), ...counts, network.ids && `id ${network.ids[entity]}`];
@@ -132,7 +124,7 @@ export function entityView(network, entity) {
 }
 
 // The entities that match, best first, and then the groups: each as an address, a name and a detail.
-export function searchResults(network, typed, most) {
+function searchResults(network, typed, most) {
   const query = new Query(typed);
   const { exact, near } = query.entities(network);
   const found = [];
@@ -158,6 +150,6 @@ export function searchResults(network, typed, most) {
   return found.slice(0, most);
 }
 
-export function notFound(network) {
+function notFound(network) {
   return [heading("Not in this report"), paragraph(cutOf(network) || "The address may be from another report.")];
 }

@@ -67,9 +67,9 @@ def test_each_level_is_listed_with_shared_ranks(found, ask):
 def test_members_parts_and_parents_at_every_level(found, ask):
     tree, members = found.tree(), members_by_id(found)
     for group in some_groups(found).itertuples():
-        assert sorted(ask("members", "id", group=group.name)) == [
-            [e] for e in sorted(members[group.id])
-        ]
+        # The small components have one name on every level of regions.
+        called = group.id if group.name == "Small components" else group.name
+        assert sorted(ask("members", "id", group=called)) == sorted([e] for e in members[group.id])
         parts = [[p.id, p.size] for p in tree.itertuples() if group.id in p.parents]
         assert ask("parts", "id", "size", group=group.id) == sorted(
             parts, key=lambda row: (-row[1], row[0])

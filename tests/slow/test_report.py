@@ -202,15 +202,56 @@ def test_a_group_is_a_case_file(report, opened, stored):
 
 
 @chromium_only
+def test_the_largest_component_is_stated_and_the_small_ones_pass_for_no_group(page_of, netscience):
+    triangles = [(f"{a}{n}", f"{b}{n}") for n in range(9) for a, b in combinations("abc", 2)]
+    links = netscience.links()[["source", "target"]].to_numpy().tolist()
+    found = ol.communities(network([*links, *triangles]))
+    page = page_of(found)
+    expect(part(page, "Network")).to_contain_text("the largest holds 93% of the entities")
+    page.locator(".label", has_text="Small").click()
+    expect(page.locator(".meaning")).to_contain_text("This is no group")
+    expect(part(page, "Reasons")).to_have_count(0)
+    expect(column(part(page, "Parts"), "Size")).to_have_text(["3"] * 9)
+
+
+@chromium_only
+def test_a_community_draws_its_members_in_the_colours_of_their_parts(report, opened, stored):
+    found = stored["communities"]
+    parts = found.levels[found.level + 1]
+    parent = parts.parents.row(parts.is_new.argmax())[0]
+    page = opened(report, f"#/community/{parent + 1}")
+    keys = page.locator(".drawing .keys a")
+    expect(keys.first).to_be_visible()
+    smallest = keys.last.text_content()
+    colour = page.locator(".drawing .keys span:has(a) i").last.get_attribute("style").split()[-1]
+    dots = page.locator(f".drawing a:has([fill='{colour}']) title").all_text_contents()
+    assert set(dots) == set(found.names[parts.members.row(parts.group_positions([smallest])[0])])
+    keys.last.click()
+    expect(page.locator("h1")).to_have_text(smallest)
+
+
+def test_a_pasted_name_is_found(report, opened):
+    page = opened(report, "#/entity/JEONG%2C%20H")
+    page.locator("h1").click(click_count=3)
+    page.keyboard.press("ControlOrMeta+c")
+    page.get_by_role("link", name="Overview").click()
+    expect(page.locator("h1")).to_have_text("netscience")
+    page.get_by_label("Find a name").click()
+    page.keyboard.press("ControlOrMeta+v")
+    page.locator("#offers a").first.click()
+    expect(page.locator("h1")).to_have_text("JEONG, H")
+
+
+@chromium_only
 def test_a_printed_case_file_has_every_row(report, opened, stored):
-    page = opened(report, "#/community/1")
+    page = opened(report, "#/level-0/1")
     rows = part(page, "Members").locator("tbody tr")
-    expect(rows).to_have_count(10)
+    expect(rows).to_have_count(20)
     count = "document.querySelectorAll('[aria-label=Members] tbody tr').length"
     page.evaluate(f"addEventListener('beforeprint', () => (window.printed = {count}))")
     page.pdf()
-    assert page.evaluate("window.printed") == stored["communities"].members.sizes()[0]
-    expect(rows).to_have_count(10)
+    assert page.evaluate("window.printed") == stored["communities"].levels[0].members.sizes()[0]
+    expect(rows).to_have_count(20)
 
 
 def test_bridges_have_one_ranking_in_tables_pages_and_pictures(report, opened, stored):
@@ -467,18 +508,25 @@ def test_caltech_reads_as_houses_and_can_be_coloured_by_them(page_of):
     assert {f"dorm {house}" for house in range(165, 173)} <= {
         name.split(" · ")[0] for name in names
     }
-    expect(page.locator(".disc path")).to_have_count(0)
+    assert "dorm%20169" in page.locator("img").get_attribute("src")
+    slices = page.locator(".disc path")
+    assert len(set(slices.evaluate_all("all => all.map(one => one.getAttribute('fill'))"))) == 9
     page.get_by_label("Colour by").focus()
+    page.keyboard.press("ArrowUp")
+    expect(slices).to_have_count(0)
+    assert has_focus(page.get_by_label("Colour by"))
     page.keyboard.press("ArrowDown")
     expect(page.locator(".map .keys")).to_contain_text("dorm 169 (99)")
-    assert len({one.get_attribute("fill") for one in page.locator(".disc path").all()}) == 9
-    assert has_focus(page.get_by_label("Colour by"))
 
 
 @chromium_only
 def test_a_two_mode_network_shows_who_belongs_together_and_why(page_of):
     found = ol.communities(ol.read(shared("data/networks/davis-southern-women.csv"), two_mode=True))
-    page, reasons = page_of(found, "#/community/1"), found.reasons()
+    page, reasons = page_of(found), found.reasons()
+    listed = page.locator(".label").filter(has_text=found.names[found.members.row(0)[0]])
+    expect(listed.locator(".member")).to_have_count(found.members.sizes()[0])
+    listed.locator(".member").first.click()
+    expect(page.locator("h1")).to_have_text(found.group_names[0])
     assert names_in(column(part(page, "Members"), "Member")) == sorted(
         found.names[found.members.row(0)]
     )
@@ -521,6 +569,8 @@ def test_a_ring_shows_what_it_shares_and_no_secret(module_db, opened, tmp_path):
     load_paysim(module_db)
     module_db.analyze(ol.Pull(entities="Client"), "fraud")
     page = opened(path := module_db.report("fraud", tmp_path / "report.html"))
+    expect(page.locator(".routes path").first).to_be_attached()
+    expect(page.locator(".routes path:not([stroke-dasharray])")).to_have_count(0)  # rings lie apart
     member = min(min(paysim_rings().values(), key=sorted))
     find(page, member, member)
     part(page, "Communities").locator("a.group").first.click()
