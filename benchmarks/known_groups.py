@@ -237,17 +237,23 @@ def matches(names, peer_match=peer_match):
     return pd.DataFrame(rows).T
 
 
+def show_matches(title, used, apart, matches_of):
+    """The table that `matches_of` gives for some names, with their means. `apart` are held out."""
+    table = matches_of(used + apart)
+    means = {"mean, used in tuning": table.loc[used].mean()}
+    if apart:
+        means |= {"mean, held out": table.loc[apart].mean(), "mean of all": table.mean()}
+    table = table.rename(index={name: f"{name} (held out)" for name in apart})
+    table = pd.concat([table, pd.DataFrame(means).T]).round(3)
+    show(f"Level match, {title}", table.reset_index(names="network").to_dict("records"))
+
+
 def main(held_out=False, folder=None):
-    cached = joblib.Memory(folder, verbose=0).cache(peer_match)
+    with_peers = partial(matches, peer_match=joblib.Memory(folder, verbose=0).cache(peer_match))
     tuned = [name for name in OBSERVED if name not in OBSERVED_HELD_OUT]
     kinds = {"nested": (NESTED, NESTED_HELD_OUT), "observed": (tuned, OBSERVED_HELD_OUT)}
     for title, (used, apart) in kinds.items():
-        table = matches(used + apart if held_out else used, cached)
-        means = {"mean, used in tuning": table.loc[used].mean()}
-        if held_out:
-            means |= {"mean, held out": table.loc[apart].mean(), "mean of all": table.mean()}
-        table = pd.concat([table, pd.DataFrame(means).T]).round(3)
-        show(f"Level match, {title}", table.reset_index(names="network").to_dict("records"))
+        show_matches(title, used, apart if held_out else [], with_peers)
 
 
 if __name__ == "__main__":

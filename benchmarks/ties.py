@@ -6,13 +6,14 @@ python -m benchmarks.ties [--held-out] [--only quality | scale]
 import argparse
 import random
 import resource
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import overlace as ol
 
-from .known_groups import PEERS, by_label, level_match, our_levels, scales
+from .known_groups import PEERS, by_label, level_match, our_levels, scales, show_matches
 from .timing import DATA, show, timed, within
 
 # For each folder of known groups: the networks used in tuning, and those set aside.
@@ -40,26 +41,25 @@ def leiden(network):
     return [by_label(labels[: network.n_entities])]
 
 
+def matches(folder, names):
+    rows = {}
+    for name in names:
+        network, truth = case(folder, name)
+        found = ol.communities(network)
+        ours = our_levels(found)
+        answers = {
+            "levels": ours,
+            "communities alone": [ours[found.level]],
+            "one group": PEERS["one group"](network),
+            "Leiden": leiden(network),
+        }
+        rows[name] = {key: level_match(network, one, truth) for key, one in answers.items()}
+    return pd.DataFrame(rows).T
+
+
 def quality(held_out):
     for folder, (used, apart) in CASES.items():
-        rows = {}
-        for name in used + apart if held_out else used:
-            network, truth = case(folder, name)
-            found = ol.communities(network)
-            ours = our_levels(found)
-            answers = {
-                "levels": ours,
-                "communities alone": [ours[found.level]],
-                "Leiden": leiden(network),
-                "one group": PEERS["one group"](network),
-            }
-            rows[name] = {key: level_match(network, one, truth) for key, one in answers.items()}
-        table = pd.DataFrame(rows).T
-        means = {"mean, used in tuning": table.loc[used].mean()}
-        if held_out:
-            means["mean of all"] = table.mean()
-        table = pd.concat([table, pd.DataFrame(means).T]).round(3)
-        show(f"Level match, {folder}", table.reset_index(names="network").to_dict("records"))
+        show_matches(folder, used, apart if held_out else [], partial(matches, folder))
 
 
 def two_mode(entities, things):

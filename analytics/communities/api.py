@@ -87,21 +87,18 @@ def _with_levels(found: Communities, start: Communities | None, threads: int | N
     from .._util.jit import in_threads
 
     ties, middle = found.ties, found.layers[0]._replace(main=found.main_positions)
-    broad = ties.broad.positive
-    weights = found.weights if ties.broad is ties.links else Matrix.of(broad.to_scipy())
+    weights, components = ties.broad_matrix, ties.broad.positive.components
 
     def regions() -> list[Level]:
         is_member = marked(found.members.items, found.n_entities)
         earlier = _earlier_regions(start, found, weights)
-        cuts = find_regions(
-            weights, broad.components, found.main_positions, is_member, earlier, threads
-        )
+        cuts = find_regions(weights, components, found.main_positions, is_member, earlier, threads)
         settled = filter(ties.beats_chance, map(ties.settled, cuts))
         levels = in_threads(lambda labels: level_of(weights, labels, REST), settled, threads)
         return [level.ranked(by_size=True) for level in levels]
 
     def parts() -> list[Level]:
-        return [level.ranked() for level in parts_below(ties, found.weights, middle)]
+        return [level.ranked() for level in parts_below(ties, middle)]
 
     above, below = in_threads(lambda find: find(), [regions, parts], threads)
     layers = (*above, middle, *below)

@@ -79,6 +79,7 @@ def _neighbouring_groups(weights: Matrix, members: Rows, main: Ints) -> tuple[Ro
     owners = groups.owners()
     order = np.argsort(pair_keys(owners, len(main) - table.data), kind="stable")
     is_kept = np.arange(len(order)) - groups.offsets[owners] < MOST_GROUPS
+    is_kept &= groups.sizes()[owners] > 1  # a single group makes no pair
     most_linked_first = Rows(groups.offsets, groups.items[order])
     return most_linked_first.where(is_kept), table.data[order][is_kept]
 

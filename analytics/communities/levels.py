@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from .._util.arrays import Floats, Ints, Rows, inverse, marked, take_or_missing
+from .._util.arrays import Flags, Floats, Ints, Rows, inverse, marked, take_or_missing
 from .._util.progress import log
 from ..comparison.groups import fingerprints
 from ..core.result import counted
@@ -87,9 +87,9 @@ def _divided(weights: Matrix, members: Rows, resolution: float) -> tuple[Rows, I
     return Rows(pieces.offsets, members.items[pieces.items]), wholes, lengths
 
 
-def parts_below(ties: Ties, weights: Matrix, communities: Level) -> list[Level]:
+def parts_below(ties: Ties, communities: Level) -> list[Level]:
     """The level below the communities, if any divides better than chance would let it."""
-    members = communities.members
+    weights, members = ties.matrix, communities.members
     large = np.flatnonzero(members.sizes() >= 2 * LEAST_PART)
     if not len(large):
         return []
@@ -112,13 +112,13 @@ def same_members(groups: Rows, others: Rows) -> Ints:
     return pc.index_in(groups.as_binary(), others.as_binary()).fill_null(-1).to_numpy()
 
 
-def cut_to_count(ties: Ties, main: Ints, count: int) -> Level:
-    """The groups of `main` joined until `count` are left, or no two are linked."""
-    weights, placed = Matrix.of(ties.broad.positive.to_scipy()), np.flatnonzero(main >= 0)
+def cut_to_count(ties: Ties, main: Ints, count: int, in_rest: Flags) -> Level:
+    """The groups of `main` joined until `count` are left, or no two are linked. The rest is one."""
+    weights, placed = ties.broad_matrix, np.flatnonzero((main >= 0) | in_rest)
+    groups, labels = renumbered(np.where(in_rest, -1, main)[placed]), np.full(len(main), -1)
     links = Component(weights.among(placed)).damped
-    groups, labels = renumbered(main[placed]), np.full(len(main), -1)
     labels[placed] = joined_until(links.merged(groups), count)[groups]
-    return level_of(weights, labels)
+    return level_of(weights, labels, labels[in_rest][0] if in_rest.any() else None)
 
 
 def cut_to_size(weights: Matrix, tree: Sequence[tuple[Rows, Rows]], most: int) -> Level:

@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Floats, Ints, pair_keys
-from ..core.network import Network
+from .._util.arrays import Flags, Floats, Ints
 from ..partitions import merging
 from ..partitions.leiden import Affinity, division_lengths
 from ..partitions.matrix import Matrix, majorities, n_groups, renumbered
@@ -59,7 +58,7 @@ def find_regions(
         before = Earlier([labels[entities] for labels in earlier.levels], earlier.touched[entities])
         chain = component.regions(main[entities], is_member[entities], before, threads)
         chains.append((entities, chain))
-        n_below += len(np.unique(main[entities]))
+        n_below += len(pd.unique(main[entities]))
     depth = max((len(chain) for _, chain in chains), default=0)
     if not depth and n_below >= 2 * len(chains) > 2:  # whole components are regions too
         depth = 1
@@ -71,11 +70,10 @@ def find_regions(
     return levels
 
 
-def are_arbitrary(network: Network, finer: Ints, labels: Ints, above: Ints) -> bool:
+def are_arbitrary(weights: Matrix, finer: Ints, labels: Ints, above: Ints) -> bool:
     """Whether regions bundle the groups below them at random. All three are labels by entity."""
-    wholes = renumbered(pair_keys(network.components, above + 1))
     finer = renumbered(np.where(finer < 0, -1 - np.arange(len(finer)), finer))
-    lengths = Component(Matrix.of(network.to_scipy())).bundling(finer, renumbered(labels), wholes)
+    lengths = Component(weights).bundling(finer, renumbered(labels), renumbered(above))
     return bool(lengths.any() and lengths.min() >= -MARGIN)
 
 
@@ -132,8 +130,7 @@ class Component:
         lengths = [division_lengths(self.links.matrix, whole, one)[0] for one in cuts]
         if cuts and min(lengths) < 0 and n_groups(cuts[np.argmin(lengths)]) > MANY:
             return cuts  # many small groups explain these links best
-        penalty = COARSE / links.sizes.sum()
-        large = links.improve(links.improve(atoms, penalty), penalty)
+        large = links.improve(atoms, COARSE / links.sizes.sum())
         large = merging.absorbing_slight(links, np.ones(len(atoms)), large)
         large = renumbered(links.settle(large))
         count = n_groups(large)

@@ -22,8 +22,8 @@ from ..core.errors import InputError, option
 from ..core.names import id_words, names_around, renamed, to_base32
 from ..core.result import counted
 from ..core.two_mode import LARGE, AnyNetwork
-from ..partitions.matrix import Matrix
 from ..ties import Ties, reason_names, reasons, ties_of
+from ..ties.kinds import Links, summed
 from .levels import Level, cut_to_count, cut_to_size, same_members
 from .regions import are_arbitrary
 from .search import arbitrary_cuts
@@ -69,7 +69,6 @@ class Communities(ComputedGroups):
     _kind = "communities"
 
     ties: Ties
-    weights: Matrix  # of `ties.links`
     layers: tuple[Level, ...]  # every level, as it is stored
     resolution: float
     level: int
@@ -93,16 +92,14 @@ class Communities(ComputedGroups):
         """
         ties = network if isinstance(network, Ties) else ties_of(network)
         layers = tuple(level.ranked(at < community_level) for at, level in enumerate(levels))
-        weights = Matrix.of(ties.links.positive.to_scipy())
         return Communities(
             attributes=ties.links.attributes,
             ties=ties,
-            weights=weights,
             layers=layers,
             resolution=resolution,
             level=community_level,
             community_level=community_level,
-            **_measured(layers[community_level], weights),
+            **_measured(layers[community_level], ties),
         )
 
     @property
@@ -114,7 +111,7 @@ class Communities(ComputedGroups):
     def levels(self) -> tuple[Communities, ...]:
         """Every level from coarse to fine: any regions, the communities, and any parts."""
         levels = tuple(
-            self if at == self.level else replace(self, level=at, **_measured(layer, self.weights))
+            self if at == self.level else replace(self, level=at, **_measured(layer, self.ties))
             for at, layer in enumerate(self.layers)
         )
         for level in levels:
@@ -138,9 +135,15 @@ class Communities(ComputedGroups):
         """Whether other cuts would do as well, as in a ring, or among unrelated teams."""
         if self.role != "region":
             return self.role == "community" and arbitrary_cuts(self.ties.links, self.main_positions)
-        broad, finer = self.ties.broad.positive, self.levels[self.level + 1].main_positions
-        above = self.levels[self.level - 1].main_positions if self.level else broad.components
-        return are_arbitrary(broad, finer, self.main_positions, above)
+        finer, above = self.levels[self.level + 1], self.ties.broad.positive.components
+        if self.level:
+            above = arrays.pair_keys(above, self.levels[self.level - 1].main_positions + 1)
+        if are_arbitrary(self.ties.broad_matrix, finer.main_positions, self.main_positions, above):
+            return True
+        # Or the groups below may be as alike as entities in a ring.
+        links, parents = finer.between.astype(float).tocoo(), finer.parents
+        among_finer = summed([Links(links.row, links.col, links.data)], finer.group_attributes)
+        return arbitrary_cuts(among_finer, parents.items[parents.offsets[:-1]])
 
     @cached_property
     def is_new(self) -> Flags:
@@ -221,24 +224,25 @@ class Communities(ComputedGroups):
     def cut(self, count: int | None = None, *, max_size: int | None = None) -> Communities:
         """Take one set of groups from the tree, by their number or by their size.
 
-        With `count`, and no level of that many groups, those of the next finer level are joined
-        until it has; separate components never are. With `max_size`, they are the highest groups
-        with at most that many members, and a larger one without parts is divided anew.
+        If no level has `count` groups, those of the next finer one are joined until it has. Small
+        components count as one group, and others are never joined. `max_size` takes the highest
+        groups with at most that many members, and a larger one without parts is divided anew.
 
         The result is a level of the tree if one fits. A group of the tree keeps its id and name.
         """
         if (count is None) == (max_size is None):
             raise InputError(f"Give either a number of groups or {option('max_size')}.")
-        if count is not None:
-            count = whole_number("count", count, least=1)
-            enough = [level for level in self.levels if level.n_groups >= count]
-            if not enough or enough[0].n_groups == count:
-                return enough[0] if enough else self.levels[-1]
-            cut = cut_to_count(self.ties, enough[0].main_positions, count)
-        else:
+        if count is None:
             most = whole_number("max_size", max_size, least=2)
             steps = [(level.members, level.parents) for level in self.levels]
-            cut = cut_to_size(self.weights, steps, most)
+            return self._of_one_level(cut_to_size(self.ties.matrix, steps, most).ranked())
+        count, top = whole_number("count", count, least=1), self.levels[0]
+        finer = next((level for level in self.levels if level.n_groups >= count), None)
+        if finer is None or finer.n_groups == count:
+            return self.levels[-1] if finer is None else finer
+        cut = cut_to_count(self.ties, finer.main_positions, count, top.main_positions == top.rest)
+        if finer.n_groups - count < count - cut.members.n_rows:  # the rest held most of its groups
+            return finer
         return self._of_one_level(cut.ranked())
 
     @cached_property
@@ -271,7 +275,7 @@ class Communities(ComputedGroups):
 
         real = [one for one in self.levels[: self.level] if not one.arbitrary]
         above = real[-1].brokerage.scores if real else np.zeros(self.n_entities)
-        return brokerage(self.weights, self.members, self.main_positions, above)
+        return brokerage(self.ties.matrix, self.members, self.main_positions, above)
 
     def bridges(self, min_size: int = LARGE) -> pd.DataFrame:
         """Rank the entities that link groups of this level, members or not, by brokerage.
@@ -428,11 +432,11 @@ class Communities(ComputedGroups):
         return f"<Communities: {self.n_groups:,}{what}, which hold {inside:,} of {entities}>"
 
 
-def _measured(layer: Level, weights: Matrix) -> dict[str, Any]:
+def _measured(layer: Level, ties: Ties) -> dict[str, Any]:
     """The fields of a `Communities` that are measured from the links of one level."""
     from .level_links import inside_links, main_groups
 
-    members, main = layer.members, layer.main
+    weights, members, main = ties.matrix, layer.members, layer.main
     inside, owners, sizes = inside_links(weights, members), members.owners(), members.sizes()
     strengths, member_links = inside.row_sums(), np.diff(inside.offsets)
     volumes = np.bincount(owners, weights.row_sums()[members.items], members.n_rows)

@@ -10,7 +10,7 @@ from .._util.jit import inner, kernel
 from .matrix import Matrix, indicator
 
 __all__ = ["MARGIN", "closest_larger", "entries", "first_at_least", "move_nodes", "refine"]
-__all__ += ["sum_between", "sum_inside", "sums_within"]
+__all__ += ["sum_between", "sums_within"]
 
 # A move must gain this share of the terms compared, so that rounding cannot make nodes circle.
 MARGIN = 1e-11
@@ -80,17 +80,6 @@ def sums_within(matrix: Matrix, wholes: Ints, pieces: Ints, sums: Floats) -> Non
                 sums[0, node] += value
                 sums[1, node] += value * (pieces[other] == pieces[node])
                 sums[2, node] += value * value
-
-
-@kernel
-def sum_inside(matrix: Matrix, labels: Ints) -> float:
-    """The sum over the pairs that share a group."""
-    total = 0.0
-    for node in range(len(labels)):
-        for entry in entries(matrix, node):
-            other = labels[np.uint32(matrix.columns[entry])]
-            total += matrix.values[entry] * np.int64(other == labels[node])
-    return total
 
 
 @inner

@@ -60,11 +60,11 @@ class Affinity(NamedTuple):
 
     def shares(self, labels: Ints) -> tuple[float, float]:
         """The share inside groups, and the share expected by chance."""
-        from .kernels import sum_inside
-
         total = float(self.sizes.sum())
         expected = np.square(np.bincount(labels, self.sizes) / total).sum()
-        return sum_inside(self.matrix, labels) / total, float(expected)
+        return float(
+            np.einsum("i,i", self.matrix.values, self.matrix.inside(labels))
+        ) / total, float(expected)
 
     def score(self, labels: Ints, baseline: float) -> float:
         inside, expected = self.shares(labels)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints, pair_keys, unpack_pairs
+from .._util.arrays import Flags, Floats, Ints, pair_keys, unpack_pairs
 from ..comparison.known import KnownSets
 
 if TYPE_CHECKING:
@@ -92,6 +92,10 @@ class Matrix(NamedTuple):
     def among(self, nodes: Ints) -> Matrix:
         """The rows and columns of some nodes, which ascend."""
         return self if len(nodes) == self.n_rows else Matrix.of(self.to_scipy()[nodes][:, nodes])
+
+    def inside(self, labels: Ints) -> Flags:
+        """For each entry, whether its row and its column have the same label."""
+        return np.repeat(labels, np.diff(self.offsets)) == labels.take(self.columns)
 
     def sqrt(self) -> Matrix:
         return self._replace(values=np.sqrt(self.values))

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._util.arrays import Flags, Floats, Ints, pair_keys
 from .leiden import Affinity
-from .matrix import Matrix, renumbered
+from .matrix import n_groups, renumbered
 
 __all__ = ["absorbing_slight", "are_close", "joined_until", "nested_in", "nested_partitions"]
 
@@ -111,11 +111,12 @@ def nested_partitions(groups: Affinity, n_members: Floats | Ints, finest: float)
     components = _partition_after(groups, steps)
     n_members = n_members * (components == np.bincount(components, n_members).argmax())
     # Entry r describes the partition before round r.
-    falls = -np.diff(heights, prepend=np.inf)
     counts, members = np.zeros(len(steps), int), n_members
     for number, step in enumerate(steps):
         counts[number] = np.count_nonzero(~_is_slight(members))
         members = np.bincount(step, members)
+    n_joins = [len(step) - n_groups(step) for step in steps]
+    falls = -np.diff(heights, prepend=np.inf) / n_joins
     chosen = _spread_out(falls, counts, finest)
     cuts = (_partition_after(groups, steps[:number]) for number in sorted(chosen, reverse=True))
     return [absorbing_slight(groups, n_members, labels) for labels in cuts]
@@ -133,11 +134,10 @@ def nested_in(above: Ints, labels: Ints, links: Affinity) -> Ints:
     A piece with under half of its group, and of the mean group, joins its closest on its own side.
     """
     pieces = renumbered(pair_keys(above, labels))
-    firsts, counts = np.unique(pieces, return_index=True, return_counts=True)[1:]
-    whole_counts = np.bincount(labels)
-    torn = 2 * counts < np.minimum(whole_counts[labels[firsts]], whole_counts.mean())
-    (offsets, columns, values), sizes = links.merged(pieces)
-    sides = above[firsts]
-    values = values * (np.repeat(sides, np.diff(offsets)) == sides[columns])
-    partners, _ = _closest(Affinity(Matrix(offsets, columns, values), sizes))
-    return _joining(partners, np.flatnonzero(torn))[pieces]
+    counts, whole_counts = np.bincount(pieces), np.bincount(labels)
+    examples = np.empty(len(counts), np.int32)  # a member of each piece
+    examples[pieces] = np.arange(len(pieces))
+    torn = 2 * counts < np.minimum(whole_counts[labels[examples]], whole_counts.mean())
+    matrix, sizes = links.merged(pieces)
+    same_side = matrix._replace(values=matrix.values * matrix.inside(above[examples]))
+    return _joining(_closest(Affinity(same_side, sizes))[0], np.flatnonzero(torn))[pieces]

@@ -86,9 +86,10 @@ class Things:
         if given is None:
             table = pd.DataFrame(columns=["name", "label", "thing"], dtype="str")
             return Things(NO_ROWS, table, np.ones(network.n_entities, np.int64))
-        table = given.group_attributes.reindex(columns=["name", "label"]).astype("str")
         if isinstance(network, TwoModeNetwork):
             table = pd.DataFrame({"name": given.group_names, "label": PLAIN_LABEL})
+        else:
+            table = given.group_attributes.reindex(columns=["name", "label"]).astype("str")
         table = table.fillna({"label": PLAIN_LABEL}).assign(thing=given.group_ids)
         members = given.positive.members
         degrees = np.bincount(members.items, minlength=network.n_entities).clip(min=1)

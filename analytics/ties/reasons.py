@@ -128,16 +128,13 @@ def _single_things(members: Rows, things: Things, found: Holdings) -> pd.DataFra
     chosen = found.things[table.index]
     names, labels = (things.table[column].array[chosen] for column in ("name", "label"))
     others = things.sizes[chosen] - table["members"]
+    wording = {0: "nobody else uses", 1: "1 other uses too"}
     unnamed = [
-        f"{_counted(1, label)} that {_users(count)}"
+        f"{_counted(1, label)} that {wording.get(count, f'{count:,} others use too')}"
         for label, count in zip(labels, others, strict=True)
     ]
     names = pd.Series(shortened(pd.Index(names).fillna("")), table.index, "str").mask(names.isna())
     return table.assign(name=names, reason=names.fillna(pd.Series(unnamed, table.index, "str")))
-
-
-def _users(others: int) -> str:
-    return {0: "nobody else uses", 1: "1 other uses too"}.get(others, f"{others:,} others use too")
 
 
 def _links_inside(members: Rows, kind: str, links: Links, network: AnyNetwork) -> pd.DataFrame:

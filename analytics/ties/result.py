@@ -10,7 +10,7 @@ from .._util.arrays import Flags, Floats, Ints, Rows, inverse, marked
 from ..comparison.groups import overlaps
 from ..core.network import Network
 from ..core.two_mode import AnyNetwork
-from ..partitions.matrix import indicator, majorities
+from ..partitions.matrix import Matrix, indicator, majorities
 from .chance import cores, links_among, partition_beats_chance, surplus
 from .kinds import NEAREST, Links, kinds_of, ranked, summed
 from .reasons import in_words
@@ -86,6 +86,15 @@ class Ties:
         things, links = self.sharing.things, self.links
         shared = sampled_projection(things, by_thing(things, self.worths) / things.degrees.mean())
         return summed([Links.of(links), shared], links.attributes)
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        """The positive weights of `links`."""
+        return Matrix.of(self.links.positive.to_scipy())
+
+    @cached_property
+    def broad_matrix(self) -> Matrix:
+        return Matrix.of(self.broad.to_scipy()) if self._has_things else self.matrix
 
     @cached_property
     def _in_crowd(self) -> Flags:
@@ -178,7 +187,7 @@ class Ties:
         table = table[things.rarities <= things.least_tie]
         return table.sort_values("holders", ascending=False, kind="stable", ignore_index=True)
 
-    def pairs(self, members: Rows | None = None) -> pd.DataFrame:
+    def pairs(self, members: Rows) -> pd.DataFrame:
         """The pairs that share two or more rare things, and are in no group of `members`.
 
         The columns are source, target, things (their number) and reason, rarest things first.
@@ -188,9 +197,8 @@ class Ties:
         rare = (things.rarities > things.least_tie).astype(np.float64)
         counts = sharing.sums(rare).astype(np.int64)
         chosen = np.flatnonzero(counts > 1)
-        if members is not None:
-            groups = members.transposed(len(ids)).to_scipy(members.n_rows)
-            chosen = chosen[(groups[sources[chosen]] * groups[targets[chosen]]).sum(axis=1) == 0]
+        groups = members.transposed(len(ids)).to_scipy(members.n_rows)
+        chosen = chosen[(groups[sources[chosen]] * groups[targets[chosen]]).sum(axis=1) == 0]
         chosen = chosen[np.argsort(-sharing.totals[chosen], kind="stable")]
         held = things.held.where(rare[things.held.items] > 0).to_scipy(len(rare))
         shared = held[sources[chosen]] * held[targets[chosen]]

@@ -13,7 +13,7 @@ from overlace.analytics._util.arrays import Rows
 from overlace.analytics.communities.level_links import inside_links
 from overlace.analytics.communities.result import Level
 from overlace.analytics.partitions.matrix import Matrix
-from tests.support import network, random_network
+from tests.support import network, random_network, shared
 
 SEEDS = range(5)
 
@@ -107,6 +107,7 @@ def test_regions_over_unrelated_teams_are_called_arbitrary():
 def test_large_sparse_classes_are_found_without_dense_communities(seed):
     found = ol.communities(network(teams(seed, 1, 4, 300, (0.022, 0.0015, 0))))
     assert best_match(found, spans(4, 300)) > 0.9
+    assert not found.levels[0].arbitrary
 
 
 def test_leaves_go_with_their_hubs():
@@ -205,6 +206,15 @@ def test_a_cut_by_number(firm, count):
     assert found.cut(1000) is found.levels[-1]
 
 
+@pytest.mark.parametrize("count", [2, 5, 25])
+def test_a_cut_by_number_counts_the_small_components_as_one(firm, count):
+    cliques = [pair for own in spans(300, 5)[200:] for pair in combinations(own, 2)]
+    found = ol.communities(network(firm + cliques))
+    cut = found.cut(count)
+    assert (cut.n_groups, cut.group_names[cut.rest]) == (count, "Small components")
+    assert found.cut(100) is found
+
+
 @pytest.mark.parametrize("most", [4, 15, 100, 1000])
 def test_a_cut_by_size_keeps_the_groups_of_the_tree_that_fit(found, most):
     cut, tree = found.cut(max_size=most).to_frame(), found.tree()
@@ -292,6 +302,20 @@ def test_brokerage_equals_its_definition_on_every_level(found):
 
 def test_newman_is_a_top_bridge(found):
     assert "NEWMAN, M" in found.bridges()["name"][:5].tolist()
+
+
+def test_valjean_is_the_top_bridge():
+    found = ol.communities(ol.read(shared("data/networks/lesmis.gml")))
+    assert found.bridges()["name"][0] == "Valjean"
+
+
+@pytest.mark.parametrize("count", [16, 30, 100])
+def test_where_a_ring_of_cliques_is_cut_into_regions_ranks_nobody(count):
+    cliques = [pair for own in spans(count, 6) for pair in combinations(own, 2)]
+    ring = [(6 * at + 5, 6 * (at + 1) % (6 * count)) for at in range(count)]
+    found = ol.communities(network(cliques + ring))
+    assert found.level and all(level.arbitrary for level in found.levels[: found.level])
+    assert found.bridges()["rank"].tolist() == [1] * 2 * count
 
 
 def test_a_bridge_says_whom_it_joins_and_equals_share_a_rank():
