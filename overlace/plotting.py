@@ -1,7 +1,6 @@
 """What `plot` calls: it finds the picture that is asked for, draws it and saves it."""
 
 import inspect
-from collections.abc import Mapping
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -17,17 +16,9 @@ from .loaders.files import saving_path
 
 __all__ = ["draw", "picture_path"]
 
-FORMATS = (".svg", ".png", ".pdf")
-
 
 def picture_path(path: str | Path) -> Path:
-    return saving_path(path, "picture", FORMATS)
-
-
-def views_of(result: Result) -> Mapping[str, str]:
-    """The pictures that the record of a result's kind offers for its type."""
-    by_type = kind_named(result._kind).views if result._kind else network.VIEWS
-    return next((views for type_, views in by_type.items() if isinstance(result, type_)), {})
+    return saving_path(path, "picture", [".svg", ".png", ".pdf"])
 
 
 def draw(
@@ -46,7 +37,9 @@ def draw(
         path = picture_path(path)
     if isinstance(result, Analysis):
         result = result.groups
-    views, noun = views_of(result), type(result).__name__
+    by_type = kind_named(result._kind).views if result._kind else network.VIEWS
+    views = next((own for type_, own in by_type.items() if isinstance(result, type_)), None)
+    noun = type(result).__name__
     if level is not None:
         if not (levels := getattr(result, "levels", ())):
             raise InputError(f"Only communities have levels, so leave out {option('level')}.")

@@ -129,13 +129,12 @@ def _tiers(levels: list[Communities], limit: int, aspect: float, plain: bool) ->
         if not tiers and not plain:
             colours[:] = top_colours(level.n_groups, level.rest)
         for parent, plan in plans.items():
-            centre, radius = np.zeros(2), 1.0
+            discs = plan.discs
             if tiers:
-                above = tiers[-1]
-                centre, radius = above.discs.centres[parent], plan.fill * above.discs.radii[parent]
-                colours[plan.groups] = above.colours[parent]
-            centres[plan.groups] = centre + radius * plan.discs.centres
-            radii[plan.groups] = radius * plan.discs.radii
+                centre, radius = (values[parent] for values in tiers[-1].discs)
+                discs = discs.moved(plan.fill * radius, centre)
+                colours[plan.groups] = tiers[-1].colours[parent]
+            centres[plan.groups], radii[plan.groups] = discs
         routes = np.vstack([np.zeros((0, 2), int), *(p.groups[p.routes] for p in plans.values())])
         links = np.concatenate([[], *(plan.links for plan in plans.values())])
         tiers.append(Tier(level, Circles(centres, radii), colours, routes, links))
@@ -181,10 +180,7 @@ def _fit(tiers: list[Tier], width: float, height: float) -> tuple[list[Tier], Fl
     scale = min(roomy, *((np.array([width, height]) - 2 * BORDER) / span))
     frame = np.maximum(scale * span + 2 * BORDER, [min(width, 330), 0])
     shift = (frame - scale * span) / 2 - scale * low
-    discs = (
-        Circles(scale * tier.discs.centres + shift, scale * tier.discs.radii) for tier in tiers
-    )
-    return [tier._replace(discs=own) for tier, own in zip(tiers, discs, strict=True)], frame
+    return [tier._replace(discs=tier.discs.moved(scale, shift)) for tier in tiers], frame
 
 
 def _draw_discs(sheet: Sheet, tier: Tier, depth: int, strength: float) -> None:
@@ -200,10 +196,10 @@ def _draw_links(sheet: Sheet, tiers: list[Tier], points: Floats) -> None:
     """Every link of a small network, or else the routes of the two highest tiers."""
     network, homes = tiers[0].level.ties.links.positive, tiers[0].level.main_positions
     if network.n_links <= MOST_LINKS:
-        across = homes[network.sources] != homes[network.targets]
+        links = np.column_stack([network.sources, network.targets])
+        across = np.not_equal(*homes[links].T)
         for own, strength in [(~across, 0.4), (across, 0.8 if across.sum() < 100 else 0.4)]:
-            ends = points[network.sources[own]], points[network.targets[own]]
-            sheet.segments(*ends, to_rgba("#666666", strength), strength, z=2)
+            sheet.segments(points[links[own]], to_rgba("#666666", strength), strength, z=2)
         return
     for depth, tier in enumerate(tiers[:2]):
         widest = min(3 if depth else 12, tier.links.max(initial=0) / 3)

@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 
-from ..analytics._util.arrays import Floats, Ints, Rows, inverse, marked
+from ..analytics._util.arrays import Ints, Rows, inverse, marked
 from ..analytics._util.checks import whole_number
 from ..analytics.core.errors import InputError, LimitError
 from ..analytics.core.ids import Id
@@ -254,7 +254,8 @@ def draw_two_mode(focus: Focus, *, limit: int = ROWS) -> Picture:
     height = ROW * max(holds.shape)
     # Sugiyama's method orders each column so that few lines cross.
     order = np.array(igraph.Graph.Biadjacency((holds > 0).tolist()).layout_bipartite().coords)[:, 0]
-    group_ys, row_ys = (_evenly(column, height) for column in np.split(order, [len(shown)]))
+    ranks = (inverse(column.argsort(kind="stable")) for column in np.split(order, [len(shown)]))
+    group_ys, row_ys = ((rank + 0.5) * height / len(rank) for rank in ranks)
     names = groups.group_names
     left = [f"{abridged(names[g], GROUP_ROOM)} ({focus.sizes[g]:,})" for g in shown]
     right = [_listed(focus, rows.row(row)) for row in range(rows.n_rows)]
@@ -314,7 +315,3 @@ def _listed(focus: Focus, entities: Ints) -> str:
 
     texts = map(first, range(len(names), 1, -1))
     return next((text for text in texts if width_of(text) <= ENTITY_ROOM), first(1))
-
-
-def _evenly(order: Floats, height: float) -> Floats:
-    return (inverse(np.argsort(order, kind="stable")) + 0.5) * height / len(order)

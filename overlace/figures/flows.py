@@ -71,10 +71,8 @@ def draw_timeline(timeline: Timeline, *, limit: int = LINES) -> Picture:
     if pitch > 30:
         for bar in bars.itertuples():
             sheet.write(bar.x + half + 1.5, middles[bar.lane], f"{bar.size:,}", size=6)
-    starts = np.column_stack([np.full(len(lines), left - 3), middles])
-    ends = np.column_stack([bars.groupby("lane")["x"].min(), middles])
-    sheet.segments(starts, ends, to_rgba(FAINT, 0.35), 0.4, z=0.7)
-    for name, y in zip(names, middles, strict=True):
+    for name, start, y in zip(names, bars.groupby("lane")["x"].min(), middles, strict=True):
+        sheet.segments([[(left - 3, y), (start, y)]], to_rgba(FAINT, 0.35), 0.4, z=0.7)
         sheet.write(left - 6, y, name, ha="right", weight="bold")
     return sheet.figure
 
@@ -148,8 +146,7 @@ def _draw_periods(
             sheet.axes.add_artist(band)
         if place % every == 0 and place + every / 2 <= len(labels):
             sheet.write(x, LINE, label, ha="center")
-            ends = np.array([[x, HEADER - 3]]), np.array([[x, bottom]])
-            sheet.segments(*ends, to_rgba(FAINT, 0.2), 0.4, z=0.6)
+            sheet.segments([[(x, HEADER - 3), (x, bottom)]], to_rgba(FAINT, 0.2), 0.4, z=0.6)
 
 
 def draw_sweep(result: Sweep) -> Picture:

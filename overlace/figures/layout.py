@@ -59,14 +59,13 @@ def plan_of(
     radii = np.sqrt(sizes[shown]) + LEAST_RADIUS
     padded = radii + GAP / 2 * np.sqrt(np.mean(radii**2))
     routes, closeness = _routes(links)
-    first, second = routes.T
-    lengths = (padded[first] + padded[second]) * (2 - np.sqrt(closeness))
-    centres = packed_layout(first, second, lengths, padded, aspect)
+    lengths = padded[routes].sum(axis=1) * (2 - np.sqrt(closeness))
+    centres = _packed_layout(routes, lengths, padded, aspect)
     centres -= ((centres - radii[:, None]).min(axis=0) + (centres + radii[:, None]).max(axis=0)) / 2
     reach = (np.hypot(*centres.T) + (radii + padded) / 2).max()
     discs = Circles(centres / reach, radii / reach)
     fill = float(np.clip(MOST_SCALE * reach / (np.sqrt(whole) + LEAST_RADIUS), 0.4, 1))
-    return Plan(shown, discs, routes, links[first, second], len(groups), fill)
+    return Plan(shown, discs, routes, links[*routes.T], len(groups), fill)
 
 
 def _routes(links: Floats) -> tuple[Ints, Floats]:
@@ -166,24 +165,20 @@ def _in_rings(homes: Ints, centrality: Floats, towards: Floats) -> Floats:
     return rings / (n_rings - 0.4) * even * np.exp(1j * np.angle(turns))[circles]
 
 
-def spring_layout(
-    sources: Ints, targets: Ints, lengths: Floats, radii: Floats, width: float, height: float
-) -> Floats:
-    """Points within this width and height, from (0, 0), where these circles lie apart."""
-    points = _springs(len(radii), sources, targets, lengths)
+def spring_layout(pairs: Ints, lengths: Floats, radii: Floats, frame: Floats) -> Floats:
+    """Points within a frame of this size, from (0, 0), where these circles lie apart."""
+    points = _springs(len(radii), pairs, lengths)
     span = np.maximum(np.ptp(points, axis=0), 1e-9)
-    points *= min(LONGEST_LINK + len(radii) / 3, width / span[0], height / span[1])
+    points *= min(LONGEST_LINK + len(radii) / 3, *(frame / span))
     _push_apart(points, radii + NODE_PAD, PUSHES // 3)
     points -= points.min(axis=0)
-    return points / max(1, *(points.max(axis=0) / (width, height)))
+    return points / max(1, *(points.max(axis=0) / frame))
 
 
-def packed_layout(
-    sources: Ints, targets: Ints, lengths: Floats, radii: Floats, aspect: float
-) -> Floats:
+def _packed_layout(pairs: Ints, lengths: Floats, radii: Floats, aspect: float) -> Floats:
     """Centres for circles that nearly touch, in an ellipse `aspect` times as wide as high."""
     half = np.array([aspect, 1]) * math.sqrt(np.sum(radii**2) / aspect / PACKED_SHARE)
-    points = _springs(len(radii), sources, targets, lengths)
+    points = _springs(len(radii), pairs, lengths)
     points -= (points.min(axis=0) + points.max(axis=0)) / 2
     points *= half / np.maximum(points.max(axis=0), 0.5)
     _squeeze(points, radii, half, PUSHES)
@@ -191,9 +186,9 @@ def packed_layout(
     return points
 
 
-def _springs(n: int, sources: Ints, targets: Ints, lengths: Floats) -> Floats:
+def _springs(n: int, pairs: Ints, lengths: Floats) -> Floats:
     """Each component laid out alone, and all side by side. The unit is the mean link length."""
-    graph = igraph.Graph(n, np.column_stack([sources, targets]).tolist())
+    graph = igraph.Graph(n, pairs.tolist())
     graph.es["length"] = (lengths / (lengths.mean() if len(lengths) else 1)).tolist()
     parts = sorted(graph.connected_components(), key=len, reverse=True)
     points = np.empty((n, 2))

@@ -71,8 +71,7 @@ class Hull(NamedTuple):
 class Scene:
     """Nodes by position. The most wanted labels come first."""
 
-    sources: Ints
-    targets: Ints
+    links: Ints  # pairs of nodes
     lengths: Floats  # of the links, in any unit
     radii: Floats
     colours: Any  # an array of text, like `markers`
@@ -91,16 +90,14 @@ class Scene:
         if not len(self.radii):
             return Sheet(0, 0, title, caption).figure
         width = float(np.clip(40 * math.sqrt(len(self.radii)), 340, WIDEST))
-        links = self.sources, self.targets, self.lengths
         usual = np.array([width, min(width, TALLEST)]) + 2 * BORDER
-        width, height = drawing_room(usual[0], usual[1], title, caption, self.keys) - 2 * BORDER
-        points = spring_layout(*links, self.radii, width, height) + BORDER
-        frame = points.max(axis=0) + BORDER
-        sheet = Sheet(frame[0], frame[1], title, caption, self.keys)
+        room = drawing_room(usual[0], usual[1], title, caption, self.keys) - 2 * BORDER
+        points = spring_layout(self.links, self.lengths, self.radii, room) + BORDER
+        width, height = points.max(axis=0) + BORDER
+        sheet = Sheet(width, height, title, caption, self.keys)
 
-        crowding = max(1.0, math.sqrt(len(self.sources) / 1200))
-        grey = to_rgba("#777777", 0.6 / crowding)
-        sheet.segments(points[self.sources], points[self.targets], grey, 0.5)
+        crowding = max(1.0, math.sqrt(len(self.links) / 1200))
+        sheet.segments(points[self.links], to_rgba("#777777", 0.6 / crowding), 0.5)
         for marker in sorted(set(self.markers), reverse=True):  # diamonds go on top
             own = self.markers == marker
             sheet.mark(points[own], self.radii[own], list(self.colours[own]), marker)
@@ -147,7 +144,7 @@ def draw_clusters(
             entities = share(int(kept.sum()), network.n_entities, "entity")
             note = f"Excerpt: {entities}, in whole clusters around the best-linked entity."
     scene = _scene(network, kept, _naming_order(network, kept, around))
-    scene.lengths[kinds[kept][scene.sources] != kinds[kept][scene.targets]] *= 1.6
+    scene.lengths[np.not_equal(*kinds[kept][scene.links].T)] *= 1.6
     names = short_names(clusters.as_groups)
     looks = kind_looks(kinds, names, np.flatnonzero(kept), links=_links_among(network, kept))
     scene.paint(looks, kept)
@@ -302,14 +299,14 @@ def _labels(names: pd.Index, kept: Flags, order: Ints, most: int = MOST_NAMED) -
 
 def _scene(network: Network, kept: Flags, order: Ints) -> Scene:
     part = network._masked(kept)
-    links = part.to_scipy().astype(bool).toarray().astype(np.float32)
-    common = (links @ links)[part.sources, part.targets]
+    links = np.column_stack([part.sources, part.targets])
+    linked = part.to_scipy().astype(bool).toarray().astype(np.float32)
+    common = (linked @ linked)[*links.T]
     # A link is long if its ends have many neighbours that they do not share. That opens up hubs.
-    unshared = part.degrees[part.sources] + part.degrees[part.targets] - 2 * common
-    lengths = np.sqrt(unshared + common / 2)
-    n = len(order)
+    unshared = part.degrees[links].sum(axis=1) - 2 * common
+    lengths, n = np.sqrt(unshared + common / 2), len(order)
     look = _radii(network.degrees[kept]), np.full(n, PLAIN, object), np.full(n, "o")
-    return Scene(part.sources, part.targets, lengths, *look, _labels(network.names, kept, order))
+    return Scene(links, lengths, *look, _labels(network.names, kept, order))
 
 
 def _hubs(focus: Focus, kept: Flags, shown: Ints, order: Ints) -> Scene:
@@ -329,7 +326,7 @@ def _hubs(focus: Focus, kept: Flags, shown: Ints, order: Ints) -> Scene:
     hub_radii = np.full(len(shown), 6.5 if len(shown) < 40 else 4)
     radii = np.append(_radii(focus.counts[kept]), hub_radii)
     markers = np.repeat(["o", "s"], [n, len(shown)])
-    return Scene(members, n + owners, lengths, radii, colours, markers, labels)
+    return Scene(np.column_stack([members, n + owners]), lengths, radii, colours, markers, labels)
 
 
 def _shade_groups(scene: Scene, focus: Focus, kept: Flags, shown: Ints, in_colour: bool) -> None:

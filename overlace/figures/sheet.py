@@ -47,6 +47,9 @@ class Circles(NamedTuple):
     centres: Floats
     radii: Floats
 
+    def moved(self, scale: float, shift: Floats) -> Self:
+        return type(self)(scale * self.centres + shift, scale * self.radii)
+
     def without(self, at: int) -> Self:
         return type(self)(np.delete(self.centres, at, axis=0), np.delete(self.radii, at))
 
@@ -210,14 +213,10 @@ class Sheet:
         if spot.pointer is not None:
             self.stroke([Path(spot.pointer)], INK, 0.5, z=4)
 
-    def segments(
-        self, starts: Floats, ends: Floats, colour: Any, width: float, z: float = 1
-    ) -> None:
-        """Straight lines. They make one path, which keeps an SVG file small."""
-        points = np.stack([starts, ends], axis=1).reshape(-1, 2)
-        self.stroke(
-            [Path(points, np.tile([Path.MOVETO, Path.LINETO], len(starts)))], colour, width, z
-        )
+    def segments(self, ends: Any, colour: Any, width: float, z: float = 1) -> None:
+        """Straight lines between pairs of points. They make one path, which keeps an SVG small."""
+        codes = np.tile([Path.MOVETO, Path.LINETO], len(ends))
+        self.stroke([Path(np.reshape(ends, (-1, 2)), codes)], colour, width, z)
 
     def write(self, x: float, y: float, text: str, size: float = SIZE, **style: Any) -> None:
         """One line of text, centred on the height y. Dollar signs stay what they are."""

@@ -40,12 +40,8 @@ NOTEBOOK_HEIGHT = 760  # pixels
 class Explorer:
     """An interactive page: a map, a search box, and a view of each entity and group.
 
-    It shows in a notebook by itself. It makes no request, so it works offline.
-
-    Attributes
-    ----------
-    html : str
-        The whole page.
+    It shows in a notebook by itself. It makes no request, so it works offline. `html` is the
+    whole page.
     """
 
     html: str
@@ -124,10 +120,8 @@ def _render(
     with progress("Making the page"):
         content = packed_content(name, network, sections, show)
     script = "\n".join(_read(f"{module}.js") for module in MODULES)
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    page = environment.from_string(_read("report.html")).render(
+    template = jinja2.Template(_read("report.html"), autoescape=True, trim_blocks=True)
+    page = template.render(
         name=name,
         created=created,
         version=__version__,

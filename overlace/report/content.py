@@ -25,7 +25,7 @@ from ..analytics.core.two_mode import AnyNetwork
 from ..figures.colours import DOTS, attribute_looks, top_colours
 from ..figures.disclosure import checked_show, is_category, label_lines
 from ..plotting import draw
-from .families import Listed, drawn_plan, families_of, notes_of
+from .families import Listed, drawn_plan, families_of
 
 MOST_BYTES = 9_700_000  # of packed content; past that, the least connected entities are left out
 MOST_NAMED = 20_000  # groups of one kind; the script names later ones after their members
@@ -88,7 +88,7 @@ def packed_content(
             "name": name,
             **_entities(network, kept, show),
             "links": one_mode and _links(one_mode, kept, show),
-            "families": [_family(families, at, kept) for at in range(len(families))],
+            "families": [_family(families, at, kept, show) for at in range(len(families))],
             "bridges": _bridges(bridged, kept) if bridged else None,
             "sections": [_section(*p, kept, show) for p in zip(sections, pictures, strict=True)],
         }
@@ -102,7 +102,8 @@ def packed_content(
 def _showable(network: AnyNetwork, sections: Sequence[Section]) -> list[str]:
     names = ["id", *network.attributes, *getattr(network, "link_attributes", ())]
     for section in sections:
-        names += notes_of(section.family) if section.family else []
+        if family := section.family:
+            names += [name for name in family.properties if name not in family.terms]
         names += [name for t in section.tables if t.notes is not None for name in t.notes]
     return names
 
@@ -211,7 +212,7 @@ def _links(network: Network, kept: _Selection, show: Sequence[str]) -> dict[str,
     }
 
 
-def _family(families: Sequence[Listed], at: int, kept: _Selection) -> dict[str, Any]:
+def _family(families: list[Listed], at: int, kept: _Selection, show: list[str]) -> dict[str, Any]:
     listed = families[at]
     family, places = listed.family, kept.places[listed.key]
     groups, held = family.groups.positive, places >= 0
@@ -229,7 +230,9 @@ def _family(families: Sequence[Listed], at: int, kept: _Selection) -> dict[str, 
             named |= groups.group_ids.isin(groups.annotations.index)
         names = names.where(named | isinstance(groups, Communities), "")
         ids = groups.group_ids.where(named, "")
-    columns = [*listed.fitting.items(), *family.properties.items()]
+    # A property that no term explains is a user's note.
+    columns = listed.fitting.to_dict("series")
+    columns |= {c: v for c, v in family.properties.items() if c in family.terms or c in show}
     content = {
         "key": listed.key,
         "noun": family.noun,
@@ -245,7 +248,7 @@ def _family(families: Sequence[Listed], at: int, kept: _Selection) -> dict[str, 
         "leads": groups.leads[inside[order]].astype(int).tolist() if family.leader else None,
         "columns": [
             _column(TITLES.get(title, str(title)), values[held], family.terms.get(title))
-            for title, values in columns
+            for title, values in columns.items()
         ],
         "reasons": _reasons(listed, places),
     }

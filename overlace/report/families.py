@@ -15,7 +15,7 @@ from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from ..analytics.ties import reasons
 from ..figures.disclosure import mostly
 from ..figures.layout import MOST_DISCS, Plan, links_between, nested_plans, plan_of
-from ..figures.sheet import Circles, LabelRoom, width_of, wrapped
+from ..figures.sheet import LabelRoom, width_of, wrapped
 
 MEANINGS = {
     "region": "A region is a broad division of the network: communities that are closely linked, "
@@ -48,15 +48,10 @@ def level_key(level: Communities) -> str:
     return "community" if level.role == "community" else f"level-{level.level}"
 
 
-def notes_of(family: Family) -> list[str]:
-    """The columns that came from the user."""
-    return [column for column in family.properties if column not in family.terms]
-
-
 def families_of(
     network: AnyNetwork, sections: Sequence[Section], show: Sequence[str]
 ) -> list[Listed]:
-    """Levels come from the top down. Only the notes that `show` names are kept."""
+    """Levels come from the top down."""
     listed: list[Listed] = []
     for family in (section.family for section in sections if section.family):
         groups = family.groups
@@ -69,15 +64,10 @@ def families_of(
         plans = {0: flat_plan(network, groups)} if mapped else {}
         given = isinstance(network, TwoModeNetwork) and groups.members is network.members
         why = None if given else reasons(groups, network)
-        listed.append(Listed(family.noun, _with_notes(family, show), fitting, plans, why, given))
+        listed.append(Listed(family.noun, family, fitting, plans, why, given))
     if isinstance(network, Network) and network.things is not None:
         listed.append(_things(network.things))
     return listed
-
-
-def _with_notes(family: Family, show: Sequence[str]) -> Family:
-    hidden = [column for column in notes_of(family) if column not in show]
-    return family._replace(properties=family.properties.drop(columns=hidden))
 
 
 def _levels(family: Family, found: Communities, show: Sequence[str]) -> Iterator[Listed]:
@@ -91,7 +81,7 @@ def _levels(family: Family, found: Communities, show: Sequence[str]) -> Iterator
             meaning, terms = MEANINGS.get(level.role, family.meaning), family.terms
             own = Family(level.role, level, meaning, properties_of(level, terms), terms, own.leader)
         key = family.noun if level is found else level_key(level)
-        yield Listed(key, _with_notes(own, show), mostly(level, show), plans, level.reasons())
+        yield Listed(key, own, mostly(level, show), plans, level.reasons())
 
 
 def _things(things: TwoModeNetwork) -> Listed:
@@ -130,7 +120,7 @@ def drawn_plan(plan: Plan, labels: Sequence[list[str]], places: Ints) -> dict[st
     span = 2 * (np.abs(plan.discs.centres) + plan.discs.radii[:, None]).max(axis=0)
     scale = float(((FRAME - 2 * MARGIN) / span).min())
     frame = np.array([FRAME[0], scale * span[1] + 2 * MARGIN])
-    discs = Circles(scale * plan.discs.centres + frame / 2, scale * plan.discs.radii)
+    discs = plan.discs.moved(scale, frame / 2)
     room, written = LabelRoom(frame), []
     for at, group in enumerate(plan.groups[:MOST_LABELS]):
         lines = [line for text in labels[group] for line in _lines(text, discs.radii[at])]

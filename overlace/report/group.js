@@ -111,7 +111,7 @@ function overlapsTable(family, group, other, cut) {
     { title: "shared", cell: (one) => held.get(one).length },
     { title: "members in both", cell: (one) => ({ entities: held.get(one) }) },
   ];
-  const title = other.holdsThings && other !== family ? "What its members share" : `${pluralTitle(other)} that overlap it`;
+  const title = other.holdsThings && other !== family ? "What its members share" : `${capital(other.plural)} that overlap it`;
   const about = other !== family && firstSentence(other.meaning);
   return others.length > 0 && table(family.network, { title, about, rows: others, columns, cut, pageSize: 6 });
 }

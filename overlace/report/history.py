@@ -1,6 +1,7 @@
 """The section on what refreshes and replacements changed. It names only who is there now."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from ..analyses.sections import Link, Section, Table
 from ..analytics.communities import Communities
 from ..analytics.core.result import counted, plural
-from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
+from ..analytics.core.two_mode import AnyNetwork
 from ..change.history import without_departed
 from .families import level_key
 
@@ -25,11 +26,14 @@ def history_section(
     history: pd.DataFrame, network: AnyNetwork, sections: Sequence[Section]
 ) -> Section:
     """A table for each kind of thing that has changed, newest first."""
-    links: dict[str, dict[Any, Link]] = {}
-    for kind, noun, groups in _groups_by_kind(sections):
-        if kind in history["kind"].array:
-            by_id = _links_by_id(noun, groups.group_ids, groups.group_names)
-            links.setdefault(kind, {}).update(by_id)
+    links = defaultdict[str, dict[Any, Link]](dict)  # by the history's word for a kind, and by id
+    for family in (section.family for section in sections if section.family):
+        listed = [(plural(family.noun), family.noun, family.groups)]
+        if isinstance(family.groups, Communities):
+            listed += [("levels", level_key(level), level) for level in family.groups.levels]
+        for kind, noun, groups in listed:
+            if kind in history["kind"].array:
+                links[kind] |= _links_by_id(noun, groups.group_ids, groups.group_names)
     names = {kind: pd.Series({k: to.text for k, to in own.items()}) for kind, own in links.items()}
     history = without_departed(history, network, names)
     history = history[(history["event"] != "renamed") & (history["kind"] != "bridges")]
@@ -44,9 +48,8 @@ def history_section(
     tables, days = [], pd.Series([str(date)[:10] for date in history["date"]], history.index)
     for kind in dict.fromkeys([*FIRST, *history["kind"]]):
         rows = history[history["kind"] == kind]
-        own = links.get(kind, {})
         columns = {"date": days[rows.index], "event": rows["event"]}
-        columns |= {side: [own.get(id_) for id_ in rows[side]] for side in ("before", "after")}
+        columns |= {side: [*map(links[kind].get, rows[side])] for side in ("before", "after")}
         columns |= {way: [*map(moved, rows[way], rows[f"n_{way}"])] for way in ("joined", "left")}
         if len(rows):
             frame = pd.DataFrame(columns, dtype=object)
@@ -54,14 +57,6 @@ def history_section(
             tables.append(Table(f"Changes to {kind}", filled, case="Its history"))
     said = [f"{counted(len(history), 'change')} on {counted(days.nunique(), 'day')}."]
     return Section("History", said, MEANING, tables=tables)
-
-
-def _groups_by_kind(sections: Sequence[Section]) -> Iterator[tuple[str, str, TwoModeNetwork]]:
-    """The history's word for some groups, the noun of a link to them, and the groups."""
-    for family in (section.family for section in sections if section.family):
-        yield plural(family.noun), family.noun, family.groups
-        if isinstance(family.groups, Communities):
-            yield from (("levels", level_key(level), level) for level in family.groups.levels)
 
 
 def _links_by_id(noun: str, ids: pd.Index, names: pd.Index) -> dict[Any, Link]:

@@ -71,4 +71,3 @@ function bridgesTable(network, rows, options) {
 const colourOf = (network, entity) => network.colouring?.keys[network.colouring.kinds[entity]].colour;
 const entityNode = (network, entity, colour, large) =>
   ({ name: network.names[entity], href: network.address(entity), colour: colourOf(network, entity) ?? colour, large });
-const pluralTitle = (family) => capital(family.plural);

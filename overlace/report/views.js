@@ -44,7 +44,7 @@ function sectionView(network, section) {
 }
 
 function familyView(family) {
-  return [trail(family.network, []), heading(pluralTitle(family)), element("p", { class: "meaning" }, family.meaning), allGroups(family)];
+  return [trail(family.network, []), heading(capital(family.plural)), element("p", { class: "meaning" }, family.meaning), allGroups(family)];
 }
 
 function bridging({ bridges }, entity) {
@@ -101,7 +101,7 @@ function entityView(network, entity) {
   const values = network.attributes.map((column) => ({ ...column, value: column.values[entity] })).filter(({ value }) => value !== null);
   const groupTables = network.kinds.map((family) => {
     const rows = Array.from(family.groups().row(entity));
-    return rows.length > 0 && groupsTable(family, rows, { title: pluralTitle(family), about: firstSentence(family.meaning), cut: false, pageSize: 6 });
+    return rows.length > 0 && groupsTable(family, rows, { title: capital(family.plural), about: firstSentence(family.meaning), cut: false, pageSize: 6 });
   });
   const linkColumns = network.links && [
     entityColumn("linked to"),

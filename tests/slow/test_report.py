@@ -231,8 +231,9 @@ def test_a_community_draws_its_members_in_the_colours_of_their_parts(report, ope
 
 
 def test_a_pasted_name_is_found(report, opened):
-    page = opened(report, "#/entity/JEONG%2C%20H")
-    page.locator("h1").click(click_count=3)
+    page = opened(report, "#/bridges")
+    type_into(part(page, "All bridges").get_by_role("searchbox"), '"JEONG, H"')
+    page.keyboard.press("ControlOrMeta+a")
     page.keyboard.press("ControlOrMeta+c")
     page.get_by_role("link", name="Overview").click()
     expect(page.locator("h1")).to_have_text("netscience")
@@ -337,9 +338,10 @@ def test_the_keyboard_alone_reaches_everything(report, opened, stored):
     box, heading, keys = page.get_by_label("Find a name"), page.locator("h1"), page.keyboard
 
     def tab_to(target):
+        handle = target.element_handle()  # a locator would search the page again for each key
         for _ in range(400):
             keys.press("Tab")
-            if has_focus(target):
+            if has_focus(handle):
                 return
         pytest.fail("Tab never gets there")
 
@@ -524,7 +526,7 @@ def test_a_two_mode_network_shows_who_belongs_together_and_why(page_of):
     found = ol.communities(ol.read(shared("data/networks/davis-southern-women.csv"), two_mode=True))
     page, reasons = page_of(found), found.reasons()
     listed = page.locator(".label").filter(has_text=found.names[found.members.row(0)[0]])
-    expect(listed.locator(".member")).to_have_count(found.members.sizes()[0])
+    expect(listed.locator(".member")).to_have_count(len(found.members.row(0)))
     listed.locator(".member").first.click()
     expect(page.locator("h1")).to_have_text(found.group_names[0])
     assert names_in(column(part(page, "Members"), "Member")) == sorted(

@@ -64,6 +64,13 @@ def test_a_measure_is_rounded_once():
     assert _rounded(values) == [0.384, 0.385, 1234, 12.4, None]
 
 
+def test_an_estimate_that_failed_is_no_number():
+    page = ol.affiliations(ol.read([(1, 2), (2, 3)]), select="evidence").explore().html
+    assert found_in(page, ["could not be estimated", "0% of the links"]) == [
+        "could not be estimated"
+    ]
+
+
 def test_an_attribute_that_is_shown_names_the_groups(ward):
     families = content_of(ol.communities(ward).explore(show="diagnosis").html)["families"]
     [names] = [family["names"] for family in families if family["key"] == "community"]
