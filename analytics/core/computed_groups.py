@@ -11,8 +11,6 @@ from .entities import beside
 from .names import added_columns, renamed, set_ids, unique_names
 from .two_mode import TwoModeNetwork
 
-__all__ = ["ComputedGroups"]
-
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ComputedGroups(TwoModeNetwork):

@@ -116,17 +116,7 @@ class Entities(Result):
         return names_in(self.attributes)
 
     def positions(self, entities: Iterable[Id]) -> Ints:
-        """Find entities in `ids`.
-
-        Parameters
-        ----------
-        entities
-            Ids or names. An unknown one is an `InputError`, with suggestions.
-
-        Returns
-        -------
-        numpy.ndarray
-        """
+        """The positions in `ids` of `entities`, by id or name. An unknown one is an error."""
         return locate(entities, self.ids, self.names, "entity")
 
     @property

@@ -14,8 +14,6 @@ from numpy.typing import NDArray
 from .._util.arrays import Ints, inverse
 from .errors import InputError
 
-__all__ = ["Id", "IdList", "as_text", "locate", "sorted_ids", "suggestions", "text_ranks"]
-
 Id = int | str
 IdList: TypeAlias = Sequence[Id] | NDArray[Any] | pd.Index
 

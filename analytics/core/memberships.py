@@ -16,8 +16,6 @@ from .result import counted
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-__all__ = ["Memberships"]
-
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Memberships(Entities):
@@ -68,17 +66,7 @@ class Memberships(Entities):
         return replace(self, members=self.members.where(kept), membership_attributes=attributes)
 
     def group_positions(self, groups: Iterable[Id]) -> Ints:
-        """Find groups in `group_ids`.
-
-        Parameters
-        ----------
-        groups
-            Ids or names. An unknown one is an `InputError`, with suggestions.
-
-        Returns
-        -------
-        numpy.ndarray
-        """
+        """The positions in `group_ids` of `groups`, by id or name. An unknown one is an error."""
         return locate(groups, self.group_ids, self.group_names, "group")
 
     def memberships(self) -> pd.DataFrame:
@@ -94,18 +82,7 @@ class Memberships(Entities):
         return self._describe(np.arange(self.n_groups))
 
     def of(self, entity: Id) -> pd.DataFrame:
-        """List the groups of one entity.
-
-        Parameters
-        ----------
-        entity
-            An id or a name.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The rows of `to_frame()` for those groups.
-        """
+        """List the groups of one `entity`, by id or name, as `to_frame()` lists them."""
         return self._describe(self.groups.row(self.positions([entity])[0]))
 
     def _describe(self, groups: Ints) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of, unpack
 from .entities import Entities, FlatGraph, Side, Time, beside, labelled_rows
 from .errors import InputError
 from .ids import Id, IdList
-from .links import LinkRules, links_between, simple_links
+from .links import LinkRules, LoadReport, links_between, simple_links
 from .links.totals import KIND_PREFIX, kind_columns, kind_weights
 from .result import counted
 
@@ -76,10 +76,6 @@ class Network(Entities):
             A two-mode network over the same ids, whose groups are things that they share.
         rules
             What to do with zeros, mirrored rows and filters. Without them, every row counts.
-
-        Returns
-        -------
-        Network
         """
         table, place = labelled_rows(ids, attributes)
         if link_attributes is None:
@@ -166,45 +162,25 @@ class Network(Entities):
         return self.links()
 
     def subnetwork(self, entities: Iterable[Id]) -> Network:
-        """Take some entities and the links among them.
-
-        Parameters
-        ----------
-        entities
-            Ids or names.
-
-        Returns
-        -------
-        Network
-        """
+        """Take some `entities`, by id or name, and the links among them."""
         return self._masked(marked(self.positions(entities), self.n_entities))
 
     def between(self, start: Time | None = None, end: Time | None = None) -> Network:
-        """Take the links of one period. All entities stay.
+        """Take the links from `start` up to, but not at, `end`. All entities stay.
 
-        A link's weight counts only the period's rows, and its `time` is the first of them. Rows
-        without a time are in no period. Shared things stay, unless they have times of their own.
-
-        Parameters
-        ----------
-        start, end
-            Dates, ISO text or numbers. The start is in, the end is out, and None leaves it open.
-
-        Returns
-        -------
-        Network
+        Give dates, ISO text or numbers; None leaves that side open. A link's weight counts only
+        the period's rows, and its `time` is the first of them. Rows without a time are in no
+        period. Shared things stay, unless they have times of their own.
         """
         kept, data = links_between(self.link_attributes, start, end)
         things = self.things
         if things is not None and "time" in things.membership_attributes:
             things = things.between(start, end)
-        return Network(
-            attributes=self.attributes,
-            sources=self.sources[kept],
-            targets=self.targets[kept],
-            link_attributes=data,
-            things=things,
-        )
+        return replace(self._with_links(kept, data), things=things, report=LoadReport(), name=None)
+
+    def _with_links(self, kept: Flags | Ints, data: pd.DataFrame) -> Network:
+        sources, targets = self.sources[kept], self.targets[kept]
+        return replace(self, sources=sources, targets=targets, link_attributes=data)
 
     def largest_component(self) -> Network:
         """Take the connected component with most entities; of equals, that with the first id."""
@@ -235,12 +211,7 @@ class Network(Entities):
         if kept.all() and not (kinds < 0).any(axis=None):
             return None
         data = self.link_attributes.assign(**kinds.where(kinds > 0).add_prefix(KIND_PREFIX))
-        return replace(
-            self,
-            sources=self.sources[kept],
-            targets=self.targets[kept],
-            link_attributes=data.loc[kept].reset_index(drop=True),
-        )
+        return self._with_links(kept, data.loc[kept].reset_index(drop=True))
 
     def _upper_triangle(self, values: Floats) -> csr_array:
         from scipy.sparse import csr_array

@@ -100,10 +100,6 @@ class Result(ABC):
         alpha
             For Graphlets, as in `accuracy_curve`.
 
-        Returns
-        -------
-        matplotlib.figure.Figure
-
         Examples
         --------
         >>> ol.read([("Ann", "Bo"), ("Bo", "Cy")]).plot("path.svg", title="A path").get_label()
@@ -122,17 +118,9 @@ class Result(ABC):
     ) -> InteractivePage:
         """Make an interactive page, with a map, a search box and each entity and group.
 
-        Parameters
-        ----------
-        path
-            Write the page there too, as HTML.
-        show
-            Attributes and notes to include, or "id" for the entities' ids. No other is included.
-
-        Returns
-        -------
-        Explorer
-            It shows in a notebook by itself, and has `html` and `save(path)`.
+        It shows in a notebook by itself, and has `html` and `save(path)`. With a `path`, it is
+        written there too. It includes only the attributes and notes that `show` names, and the
+        entities' ids only if that names "id".
 
         Examples
         --------

@@ -70,10 +70,6 @@ class TwoModeNetwork(Readings):
             A row for each id, for each group id, and for each of those rows.
         rules
             How rows become memberships. Without them, every row counts as it is.
-
-        Returns
-        -------
-        TwoModeNetwork
         """
         table, place = labelled_rows(ids, attributes)
         group_table, group_place = labelled_rows(group_ids, group_attributes)
@@ -111,10 +107,6 @@ class TwoModeNetwork(Readings):
         max_links
             Pairs are counted first, and a projection that may pass this raises `LimitError`.
 
-        Returns
-        -------
-        Network
-
         Examples
         --------
         >>> ol.read([("Ann", "golf"), ("Bo", "golf")], two_mode=True).project().links()
@@ -148,17 +140,7 @@ class TwoModeNetwork(Readings):
         )
 
     def between(self, start: Time | None = None, end: Time | None = None) -> TwoModeNetwork:
-        """Take the memberships of one period, as `Network.between` takes links.
-
-        Parameters
-        ----------
-        start, end
-            Dates, ISO text or numbers. The start is in, the end is out, and None leaves it open.
-
-        Returns
-        -------
-        TwoModeNetwork
-        """
+        """Take the memberships from `start` up to `end`, as `Network.between` takes links."""
         kept, data = links_between(self.membership_attributes, start, end)
         return TwoModeNetwork(
             attributes=self.attributes,
@@ -191,38 +173,20 @@ class TwoModeNetwork(Readings):
         return compare(self.positive, known, *others)
 
     def enrichment(self, known: Known, *, max_q: float = SIGNIFICANT) -> pd.DataFrame:
-        """Find the pairs of a group and a known set that share more members than chance would give.
+        """List the pairs of a group and a known set that share more members than chance would give.
 
-        Parameters
-        ----------
-        known
-            Known sets, in any form that `compare` takes.
-        max_q
-            Leave out the pairs with a larger q.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns group, set, overlap, expected, p, q, name, size and set_size, least p first.
-            p is from the hypergeometric test among all entities, or among those that have the
-            attribute. q corrects it for every pair of a group and a set (Benjamini and Hochberg).
+        `known` is as for `compare`, and pairs with a q above `max_q` are left out. The columns are
+        group, set, overlap, expected, p, q, name, size and set_size, least p first. p is from the
+        hypergeometric test among all entities, or among those that have the attribute. q corrects
+        it for every pair of a group and a set (Benjamini and Hochberg).
         """
         return enrichment(self.positive, known, max_q=max_q)
 
     def names_by(self, known: Known) -> pd.Series:
-        """Name each group for the most significant known set that fits it.
+        """Distinct names by group id, each after the most significant `known` set that fits.
 
-        The set must hold half of the members of whom anything is known, and a third of all.
-
-        Parameters
-        ----------
-        known
-            Known sets, in any form that `compare` takes.
-
-        Returns
-        -------
-        pandas.Series
-            Distinct names, by group id. A group that no set fits keeps its own.
+        The set must hold half of the members of whom anything is known, and a third of all. A group
+        that no set fits keeps its own name. `known` is as for `compare`.
         """
         return names_by(self.positive, known)
 

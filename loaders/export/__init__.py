@@ -1,11 +1,11 @@
-"""`export`: a network or a result to files that other tools open."""
+"""`export`: what each format is to hold of a network or a result, and in which files."""
 
 import filecmp
 import gzip
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace as with_fields
 from functools import partial
@@ -19,15 +19,15 @@ from ...analytics._util.arrays import marked
 from ...analytics._util.checks import one_of
 from ...analytics._util.progress import log, progress
 from ...analytics.comparison.groups import groups_of
-from ...analytics.core.entities import FlatGraph, beside
+from ...analytics.core.entities import FlatGraph, Side, beside
 from ...analytics.core.errors import InputError, option
 from ...analytics.core.network import Network
 from ...analytics.core.result import Result
 from ...analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from ..files import companion_path, path_of, plain_name
+from ..tables.cells import quote
 from ..tables.edges import could_be_misread
 from ..tables.headings import TIMES, WEIGHTS, find_heading
-from . import results as shapes
 from .writers import (
     check_ids,
     describe_losses,
@@ -45,6 +45,8 @@ _GROUP_WRITERS = {"cxt": write_context, "gmt": write_gmt, "hif": write_hif}
 FORMATS = ("csv", "parquet", "graphml", *_GROUP_WRITERS)
 
 Writer = Callable[[IO[bytes]], None]
+# Links say whether their two ends agree in these columns, so that a drawing can fade the others.
+_PARTITIONS = {"community_id": "same_community", "cluster": "same_cluster"}
 
 
 def export(
@@ -141,9 +143,9 @@ def _content(thing: Any, kind: str, results: Any, *, hierarchy: bool) -> Any:
     """What the format is to hold: a network, a directed graph, or anything that is a table."""
     name = type(thing).__name__
     if isinstance(thing, tuple | list) and thing and all(hasattr(it, "parents") for it in thing):
-        thing = shapes.levels_table(thing)
+        thing = _levels_table(thing)
         if kind == "graphml":
-            return shapes.levels_graph(thing)
+            return _levels_graph(thing)
     if not isinstance(thing, Result | pd.DataFrame):
         raise InputError(f"export needs a network, a result or a frame, not a {name}.")
     if isinstance(thing, AnyNetwork) and (hierarchy or not _is_given(thing)):
@@ -151,14 +153,14 @@ def _content(thing: Any, kind: str, results: Any, *, hierarchy: bool) -> Any:
     if results is not None:
         if not isinstance(thing, AnyNetwork):
             raise InputError(f"results= adds columns to a network, not to a {name}.")
-        thing = shapes.with_results(thing, results)
+        thing = _with_results(thing, results)
     if not hierarchy and kind not in _GROUP_WRITERS:
         if kind != "graphml" or isinstance(thing, AnyNetwork):
             return thing
         if isinstance(thing, Result) and hasattr(thing, "covers"):
-            return shapes.lattice_graph(thing)
+            return _lattice_graph(thing)
         if isinstance(network := getattr(thing, "network", None), AnyNetwork):
-            return shapes.with_results(_names_only(network), thing)
+            return _with_results(_names_only(network), thing)
     if hierarchy and kind in _GROUP_WRITERS:
         raise InputError(f"A hierarchy is written as .graphml, .csv or .parquet, not as .{kind}.")
     groups = thing
@@ -167,7 +169,7 @@ def _content(thing: Any, kind: str, results: Any, *, hierarchy: bool) -> Any:
         groups = _names_only(groups_of(thing, role))
     if not hierarchy:
         return groups
-    return shapes.hierarchy_graph(groups) if kind == "graphml" else groups.hierarchy()
+    return _hierarchy_graph(groups) if kind == "graphml" else groups.hierarchy()
 
 
 def _writers(thing: Any, path: Path, kind: str) -> dict[Path, Writer]:
@@ -252,3 +254,107 @@ def _write_all(writers: dict[Path, Writer], replaceable: Iterable[Path]) -> None
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
+
+
+def _with_results(network: AnyNetwork, results: Any) -> AnyNetwork:
+    """The network with what each result says of its entities and links as attributes."""
+    if isinstance(results, Result) or not isinstance(results, Iterable):
+        results = [results]
+    columns: dict[str, Any] = {}
+    for result in results.values() if isinstance(results, Mapping) else results:
+        if not isinstance(result, Result):
+            raise InputError(f"results= takes results, not a {type(result).__name__}.")
+        table = _COLUMNS[result._kind](result) if result._kind in _COLUMNS else pd.DataFrame()
+        if len(unknown := table.index[network.ids.get_indexer(table.index) < 0]):
+            raise InputError(
+                f"The {result._kind} hold {quote(unknown[0])}, and the network does not. "
+                "Export them with the network that they were found in."
+            )
+        table = table if len(table) == network.n_entities else table.convert_dtypes()
+        for name, column in table.reindex(network.ids).items():
+            if name in columns:
+                raise InputError(f"Two results give the column {name!r}. Export one at a time.")
+            columns[name] = column.array
+    if not columns:
+        return network
+    network = with_fields(
+        network, attributes=beside(columns, network.attributes).set_axis(network.ids)
+    )
+    if not isinstance(network, Network):
+        return network
+    links = network.link_attributes
+    for name in (name for name in _PARTITIONS if name in columns):
+        parts = pd.factorize(columns[name])[0]
+        first, second = parts[network.sources], parts[network.targets]
+        links = beside({_PARTITIONS[name]: (first == second) & (first >= 0)}, links)
+    return with_fields(network, link_attributes=links)
+
+
+def _group_columns(result: Any, one: str, many: str) -> pd.DataFrame:
+    groups = groups_of(result, "A result")
+    led = np.bincount(groups.members.items[groups.leads], minlength=groups.n_entities)
+    names = [" | ".join(row) or None for row in groups.groups.to_lists(groups.group_names)]
+    columns = {many: groups.groups.sizes(), f"{one}_names": names, f"{many}_led": led}
+    return pd.DataFrame({**columns, f"{one}_bridge_score": groups.bridge_scores}, groups.ids)
+
+
+def _community_columns(communities: Any) -> pd.DataFrame:
+    table = _group_columns(communities, "community", "communities")
+    for level in communities.levels:
+        names = pd.Series(level.group_names, level.group_ids)
+        own = level.main.where(level.groups.sizes() > 0)  # `main` is the nearest, for others
+        if level.level == communities.level:
+            table.insert(0, "community", own.map(names))
+            table.insert(1, "community_id", own)
+            table.insert(2, "community_nearby", level.main.map(names))
+        else:
+            table[f"level_{level.level}"] = own.map(names)
+    return table
+
+
+def _cluster_columns(result: Any) -> pd.DataFrame:
+    clusters = getattr(result, "best", result)
+    names = clusters.to_frame().set_index("cluster")["name"]
+    return pd.DataFrame({"cluster": clusters.labels, "cluster_name": clusters.labels.map(names)})
+
+
+_COLUMNS: dict[str | None, Callable[[Any], pd.DataFrame]] = {
+    "affiliations": lambda result: _group_columns(result, "affiliation", "affiliations"),
+    "communities": _community_columns,
+    "clusters": _cluster_columns,
+    "graphlets": lambda result: _group_columns(result, "graphlet", "graphlets"),
+    "profile": lambda result: result.entities().drop(columns="name").set_index("id"),
+}
+
+
+def _hierarchy_graph(groups: TwoModeNetwork) -> FlatGraph:
+    """The entities, with an arrow from each to the nearest ones that it dominates."""
+    steps = groups.hierarchy()
+    measures = {"affiliations": groups.groups.sizes(), "bridge_score": groups.bridge_scores}
+    nodes = Side("entity", beside(measures, groups.attributes).set_axis(groups.ids), groups.names)
+    above, below = (groups.ids.get_indexer(steps[end]) for end in ("above", "below"))
+    return FlatGraph([nodes], above, below, pd.DataFrame(), directed=True)
+
+
+def _lattice_graph(lattice: Any) -> FlatGraph:
+    """The concepts, with an arrow from each to those just below it."""
+    nodes = Side("concept", lattice.to_frame().set_index("id"), lattice.names)
+    lower, upper = lattice.covers
+    return FlatGraph([nodes], upper, lower, pd.DataFrame(), directed=True)
+
+
+def _levels_table(levels: Sequence[Any]) -> pd.DataFrame:
+    """The groups of these levels of communities, each once, with their level and their parents."""
+    groups = pd.concat([level.to_frame() for level in levels]).drop_duplicates("id")
+    tree = levels[0].tree()[["id", "level", "parents"]]
+    return tree.merge(groups.drop(columns=["level", "parents"], errors="ignore"), on="id")
+
+
+def _levels_graph(table: pd.DataFrame) -> FlatGraph:
+    """The groups of a `_levels_table`, with an arrow from each parent to its parts."""
+    groups = table.set_index("id")
+    steps = groups["parents"].explode()
+    steps = steps[steps.isin(groups.index)]
+    nodes = Side("group", groups.drop(columns=["parents", "members"]), pd.Index(groups["name"]))
+    above, below = (groups.index.get_indexer(ids) for ids in (steps, steps.index))
+    return FlatGraph([nodes], above, below, pd.DataFrame(), directed=True)

@@ -49,9 +49,8 @@ def read_json(text: str, options: ReadOptions) -> Draft:
         raise InputError(_SHAPE)
     nodes, links = _records(body.get("nodes")), _records(body.get("links", body.get("edges")))
     settings = content.get("options")
-    directed = content.get("directed") is True or (
-        isinstance(settings, dict) and settings.get("type") == "directed"
-    )
+    stated = isinstance(settings, dict) and settings.get("type") == "directed"  # by Graphology
+    directed = stated or content.get("directed") is True
     return _read_node_link(nodes, links, options, directed=directed)
 
 
@@ -76,11 +75,10 @@ def _is_apoc(record: Record) -> bool:
 
 def _read_rows(rows: list[Record], options: ReadOptions) -> Draft:
     if rows and all(isinstance(row.get("data"), dict) for row in rows):  # Cytoscape.js's elements
-        is_link = [row.get("group") == "edges" or "source" in row["data"] for row in rows]
-        nodes, links = (
-            _records([row for row, flag in zip(rows, is_link, strict=True) if flag == wanted])
-            for wanted in (False, True)
-        )
+        nodes, links = list[Record](), list[Record]()
+        for row in rows:
+            is_link = row.get("group") == "edges" or "source" in row["data"]
+            (links if is_link else nodes).append(_unwrap(row, "data"))
         return _read_node_link(nodes, links, options, directed=False)
     if rows and all(_is_apoc(row) and ("rels" in row or "type" in row) for row in rows):
         return read_elements(graph_elements(rows), options, as_text=True)

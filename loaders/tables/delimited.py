@@ -258,16 +258,13 @@ def parse_delimited(text: str, decimal: str | None = None) -> Grid:
         grid = _with_comment_as_header(lines[above[-1]].as_py(), above[-1] + 1, grid, separator)
     if "'" in text:
         grid = replace(grid, cells=pc.replace_substring_regex(grid.cells, f"^'({FORMULA})", r"\1"))
-    within = np.flatnonzero(comment[grid.lines[0] :]) + grid.lines[0] + 1
-    within = within[within > grid.lines[min(1, len(grid) - 1)]]
-    skipped = [
-        f"{counted(len(within), 'comment')} among the rows skipped, from line {line}: "
-        f"{quote(lines[line - 1].as_py())}."
-        for line in within[:1]
-        if not lines[line - 1].as_py().startswith("```")
-    ]
-    decimal = decimal or ("?" if separator == ";" else None)
-    return replace(grid, decimal=decimal, warnings=tuple(skipped))
+    skipped = np.flatnonzero(comment) + 1
+    skipped = skipped[skipped > grid.lines[min(1, len(grid) - 1)]]
+    if len(skipped) and not (first := lines[skipped[0] - 1].as_py()).startswith("```"):
+        count = counted(len(skipped), "comment")
+        warning = f"{count} among the rows skipped, from line {skipped[0]}: {quote(first)}."
+        grid = replace(grid, warnings=(warning,))
+    return replace(grid, decimal=decimal or ("?" if separator == ";" else None))
 
 
 def _split_with_quotes(lines: pa.Array, kept: Flags, separator: str) -> Grid:

@@ -16,19 +16,9 @@ from ...analytics.core.errors import InputError, option
 from ...analytics.core.links.totals import DATE_LISTS
 from ...analytics.core.result import counted
 from ..draft import Draft, ReadOptions
+from . import cells
 from . import headings as words
-from .cells import (
-    encode_ids,
-    is_blank,
-    is_numeric,
-    literal,
-    narrow_type,
-    parse_numbers,
-    parse_times,
-    quote,
-    quote_all,
-    refuse_cells,
-)
+from .cells import encode_ids, is_blank, is_numeric, literal, narrow_type, quote, refuse_cells
 from .header import InputTable
 from .headings import find_heading, find_role, heading_key
 
@@ -349,7 +339,7 @@ def _with_values(
     used = {role: n for role, n in roles.items() if not _is_absent(table.columns[n]).all()}
     if "time" in used:
         column = table.columns[used["time"]]
-        links.insert(0, "time", parse_times(column, table.decimal, options.day_first).array)
+        links.insert(0, "time", cells.parse_times(column, table.decimal, options.day_first).array)
         for name in set(DATE_LISTS) & set(links):
             links[name] = _decode_lists(links[name].set_axis(column.index)).array
     if "weight" in used:
@@ -359,7 +349,7 @@ def _with_values(
             filled = f"weight 1 for {counted(lacking.sum(), 'row')} without one"
             named = options.weight is not None  # in a graph file, 1 is what no weight means
             draft = draft.with_warnings(f"Taking {filled}.") if named else draft.with_notes(filled)
-        links.insert(0, "weight", parse_numbers(column, table.decimal))
+        links.insert(0, "weight", cells.parse_numbers(column, table.decimal))
     columns = {
         role: str(table.headings[n]) if role in ("weight", "time") else table.attribute_name(n)
         for role, n in used.items()
@@ -423,7 +413,7 @@ def _weighed_by_ties(draft: Draft) -> Draft:
             return draft
         return draft.with_warnings(f"Most rows have 0 in {quote(name)}, and are links. {choice}")
     if len(found) > 1:
-        raise InputError(f"it lists all pairs, with zeros in {quote_all(found)}. {choice}")
+        raise InputError(f"it lists all pairs, with zeros in {cells.quote_all(found)}. {choice}")
     links = draft.links.astype({name: float}).fillna({name: 0}).rename(columns={name: "weight"})
     draft = replace(draft, links=links, columns={"weight": name, **draft.columns})
     return draft.with_warnings(f"It lists all pairs, so {quote(name)} is taken as the weight.")

@@ -237,6 +237,8 @@ def test_the_input_is_not_overwritten(tmp_path, monkeypatch):
         (original, tmp_path / "a.csv", {}),
         (original, "b.csv", {"replace": True}),
         (ol.affiliations(original), "a.csv", {}),
+        (ol.lattice(ol.affiliations(original)), "a.csv", {}),
+        (ol.communities(original).levels, "a.csv", {}),
         (Scores(), "a.csv", {"protect": original.report.files}),
     ):
         with pytest.raises(ol.InputError, match="where the data was read from"):
@@ -391,3 +393,6 @@ def test_levels_with_their_parents(tmp_path):
     assert set(graph.edges) == set(zip(steps["parents"], steps["id"], strict=True))
     coloured = ol.read(ol.export(science, tmp_path / "b.graphml", results=found)[0])
     assert set(coloured.attributes["level_0"]) == set(found.levels[0].group_names)
+    for level in (it for it in found.levels if it is not found):
+        named = coloured.attributes[f"level_{level.level}"].dropna()
+        assert set(named.index) == set(level.memberships()["entity"])

@@ -41,10 +41,10 @@ class LinkRules:
         one_of("mirrored", self.mirrored, (None, True, False))
         one_of("mutual", self.mutual, (True, False))
         for name in ("min_weight", "start", "end"):
-            value = getattr(self, name)
-            if name != "min_weight" and isinstance(value, date | np.datetime64):
+            value, is_time = getattr(self, name), name != "min_weight"
+            if is_time and isinstance(value, date | np.datetime64):
                 object.__setattr__(self, name, pd.Timestamp(value).isoformat())
-            elif value is not None and (name == "min_weight" or not isinstance(value, str)):
+            elif value is not None and not (is_time and isinstance(value, str)):
                 number(name, value)
                 object.__setattr__(self, name, np.asarray(value).item())
 

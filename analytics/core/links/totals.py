@@ -167,13 +167,8 @@ def date_lists(data: pd.DataFrame) -> dict[str, Any]:
             ALL_WEIGHTS: pa.float64(),
             ALL_KINDS: pa.large_string(),
         }
-        lists = {
-            name: pa.chunked_array([pa.array(data[name])])
-            .cast(pa.large_list(item))
-            .combine_chunks()
-            for name, item in types.items()
-            if name in data
-        }
+        given = {name: pa.chunked_array([pa.array(data[name])]) for name in types if name in data}
+        lists = {n: it.cast(pa.large_list(types[n])).combine_chunks() for n, it in given.items()}
         sizes = [pc.list_value_length(column).fill_null(0) for column in lists.values()]
         if all(sizes[0].equals(other) for other in sizes):
             return lists
