@@ -15,29 +15,6 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-__all__ = [
-    "NO_ROWS",
-    "Flags",
-    "Floats",
-    "Ints",
-    "Rows",
-    "Words",
-    "distinct",
-    "grow",
-    "hash_words",
-    "inverse",
-    "link_keys",
-    "marked",
-    "offsets_of",
-    "pair_keys",
-    "paused_collector",
-    "row_sums",
-    "shared_ranks",
-    "stable_order",
-    "take_or_missing",
-    "unpack_pairs",
-]
-
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]

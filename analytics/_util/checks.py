@@ -1,7 +1,5 @@
 """Checks on the parameters of public functions."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
@@ -11,7 +9,7 @@ import numpy as np
 
 from ..core.errors import InputError
 
-__all__ = ["generator", "number", "one_of", "whole_number"]
+__all__ = ["generator", "number", "one_of", "positive", "whole_number"]
 
 Choice = TypeVar("Choice")
 
@@ -37,6 +35,13 @@ def number(name: str, value: Any, *, least: float = -math.inf, most: float = mat
     """The parameter `name` as a finite float, or an InputError that gives the allowed range."""
     if not (isinstance(value, Real) and math.isfinite(value) and least <= float(value) <= most):
         raise InputError(f"{name} must be a number{_span(least, most)}, not {value!r}.")
+    return float(value)
+
+
+def positive(name: str, value: Any) -> float:
+    """The parameter `name` as a float above 0, or an InputError."""
+    if number(name, value) <= 0:
+        raise InputError(f"{name} must be above 0, not {value!r}.")
     return float(value)
 
 

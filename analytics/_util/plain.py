@@ -1,7 +1,5 @@
 """The one conversion of NumPy's, pandas' and the Neo4j driver's values to Python's own."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

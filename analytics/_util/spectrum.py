@@ -1,7 +1,5 @@
 """The leading eigenvalues and eigenvectors of a sparse symmetric matrix, in bounded time."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple

@@ -4,8 +4,6 @@ For every entity that it has touched, the climber keeps that entity's links into
 So a step reads one entity's links and looks once at the candidates, whatever the network's size.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 

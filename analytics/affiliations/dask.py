@@ -1,7 +1,5 @@
 """Running chunks of the search on a Dask cluster. Importing this imports `distributed`."""
 
-from __future__ import annotations
-
 import threading
 import uuid
 from collections.abc import Iterator

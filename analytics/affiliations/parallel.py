@@ -4,8 +4,6 @@ An ego sees what was found in earlier rounds, and nothing of its own round. Roun
 network alone, so budgets run out in the same way on any number of threads or workers.
 """
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -57,7 +55,7 @@ class PlexSearch:
             self._spaces[thread] = workspace(self.graph, self._largest, self._stop)
         # This bounds the size of an ego's plexes and, as targets have more links, their number.
         most = np.minimum(self.degrees[egos] + 2, self._largest)
-        room = [total := most.sum(), total, most @ most, total]
+        room = Found(sizes=most.sum(), inside=most.sum(), members=most @ most, unproven=most.sum())
         found, lengths = Found(*(np.empty(size, np.int32) for size in room)), np.zeros(4, np.int64)
         space = self._spaces[thread]
         solve(self.graph, self._known, space, egos, self.k, self.by_size, budget, found, lengths)

@@ -224,17 +224,11 @@ def group_dependence(
 
     Parameters
     ----------
-    network : Network
-        Steps follow its weights. Links of negative weight are left out.
     groups : str, Series or mapping
         An attribute's name, or a Series or mapping from entity to group. An entity without a group
         stands alone, and one without links is left out.
-    t : int
-        The steps in a walk.
-    baseline : float
-        The dependence above which a pair is worth keeping together.
-    lazy : float
-        The chance that a step stays put.
+    network, t, baseline, lazy
+        As for `dependence_clusters`.
 
     Returns
     -------

@@ -28,12 +28,10 @@ class Sweep(Result):
 
     Attributes
     ----------
-    network : Network
-        The network that was given.
     clusterings : tuple of Clusters
         One for each scale, in rising order.
-    known
-        The groups that each scale is compared with, if any.
+    network, known
+        As they were given.
     """
 
     _kind = "clusters"
@@ -101,23 +99,11 @@ def dependence_sweep(
     min_gain: float = 0.0,
     seed: int = 0,
 ) -> Sweep:
-    """What `dependence_clusters` gives at each of several scales, as a table and a figure.
+    """What `dependence_clusters` gives for a `network` at each scale of `t`: a table and a figure.
 
-    Parameters
-    ----------
-    network : Network
-        Steps follow its weights. Links of negative weight are left out.
-    t : iterable of int
-        The scales.
-    known : str, Series or mapping, optional
-        Groups to compare each scale with. An attribute's name, or a Series or mapping from entity
-        to group.
-    baseline, method, lazy, min_gain, seed
-        As for `dependence_clusters`. The baseline is the same at every scale.
-
-    Returns
-    -------
-    Sweep
+    `baseline`, `method`, `lazy`, `min_gain` and `seed` are as there, and the same at every scale.
+    Each scale is compared with any `known` groups: an attribute's name, or a Series or mapping from
+    entity to group.
 
     Examples
     --------

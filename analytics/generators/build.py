@@ -1,7 +1,5 @@
 """What the generators share: size limits, numbered pairs, and the network at the end."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -13,17 +11,6 @@ from .._util.arrays import Ints, unpack_pairs
 from .._util.checks import whole_number
 from ..core.errors import LimitError
 from ..core.network import Network
-
-__all__ = [
-    "MOST_DRAWN",
-    "check_links",
-    "entity_count",
-    "link_fields",
-    "n_pairs",
-    "numbered_network",
-    "pairs_at",
-    "successes",
-]
 
 MOST_DRAWN = 100_000_000  # entities or links in a generated network
 

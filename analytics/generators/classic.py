@@ -27,18 +27,6 @@ from .build import (
     successes,
 )
 
-__all__ = [
-    "attach_newcomers",
-    "burn_forest",
-    "curveball",
-    "erdos_renyi",
-    "forest_fire",
-    "preferential_attachment",
-    "rewired",
-    "small_world",
-    "watts_strogatz",
-]
-
 REWIRING_ROUNDS = 50
 ARRIVALS_A_CALL = 100_000  # Python sees Ctrl-C only between calls of a kernel
 SWAPS_A_CALL = 1 << 18
@@ -49,27 +37,9 @@ TRADES_A_ROUND = 3  # for each group, and then for each entity
 def erdos_renyi(
     n: int, p: float | None = None, *, m: int | None = None, seed: int | None = None
 ) -> Network:
-    """Link each pair of n entities with probability p, or exactly m pairs chosen uniformly.
+    """Link each pair of `n` entities with probability `p`, or exactly `m` pairs chosen uniformly.
 
-    The time is proportional to the number of links.
-
-    Parameters
-    ----------
-    n : int
-    p : float, optional
-        The probability of each link.
-    m : int, optional
-        The number of links, in place of `p`.
-    seed : int, optional
-
-    Returns
-    -------
-    Network
-
-    Examples
-    --------
-    >>> ol.generate.erdos_renyi(100, m=250, seed=1)
-    <Network: 100 entities, 250 links>
+    The time is proportional to the number of links. The same `seed` gives the same network.
     """
     n, rng = entity_count(n), generator(seed)
     pairs = n_pairs(n)
@@ -94,23 +64,11 @@ def _uniform_subset(count: int, among: int, rng: Generator) -> Ints:
 
 
 def watts_strogatz(n: int, degree: int = 4, p: float = 0.1, *, seed: int | None = None) -> Network:
-    """A ring on which each entity links to its `degree` nearest, with some links rewired.
+    """A ring of `n` entities, each linked to its `degree` nearest, with some links rewired.
 
-    With probability p a link keeps one end, and moves the other to a uniform entity beyond that
+    With probability `p` a link keeps one end, and moves the other to a uniform entity beyond that
     end's neighbours on the ring. No link repeats: one that finds no free place stays where it is.
-
-    Parameters
-    ----------
-    n : int
-    degree : int
-        An even number, half on each side.
-    p : float
-        The probability that a link is rewired.
-    seed : int, optional
-
-    Returns
-    -------
-    Network
+    The degree is even, and the same `seed` gives the same network.
     """
     n = entity_count(n)
     degree = whole_number("degree", degree, most=max(n - 1, 0))
@@ -149,20 +107,10 @@ def small_world(n: int, m: int, p: float, rng: Generator) -> Network:
 
 
 def preferential_attachment(n: int, links: int = 2, *, seed: int | None = None) -> Network:
-    """Each newcomer links to `links` distinct entities, chosen in proportion to their degrees.
+    """Each of `n` entities arrives with `links` links, to others chosen by their degrees.
 
-    The first `links` + 1 entities form a clique. A link's `time` is its newer end's id.
-
-    Parameters
-    ----------
-    n : int
-    links : int
-        The links that each newcomer brings.
-    seed : int, optional
-
-    Returns
-    -------
-    Network
+    The first `links` + 1 form a clique. A link's `time` is its newer end's id, and the same `seed`
+    gives the same network.
     """
     n, links = entity_count(n), whole_number("links", links, least=1)
     whole_number("n", n, least=links + 1)
@@ -192,22 +140,12 @@ def attach_newcomers(n: int, m: int, rng: Generator) -> Network:
 def forest_fire(
     n: int, forward: float = 0.37, backward: float = 0.32, *, seed: int | None = None
 ) -> Network:
-    """Each newcomer links to a uniform entity, and to all that a fire lit there reaches.
+    """Each of `n` newcomers links to a uniform entity, and to all that a fire lit there reaches.
 
     From a burning entity the fire spreads to a geometric number of those that it linked to, with
-    mean forward / (1 - forward), and likewise by `backward` to those that linked to it. Not far
-    above the defaults the network becomes nearly complete. A link's `time` is its newer end's id.
-
-    Parameters
-    ----------
-    n : int
-    forward, backward : float
-        The chances of burning on to an older entity, and to a newer one.
-    seed : int, optional
-
-    Returns
-    -------
-    Network
+    mean `forward` / (1 - `forward`), and likewise by `backward` to those that linked to it. Not far
+    above the defaults the network becomes nearly complete. A link's `time` is its newer end's id,
+    and the same `seed` gives the same network.
     """
     forward = number("forward", forward, least=0, most=1)
     backward = number("backward", backward, least=0, most=1)
@@ -244,22 +182,11 @@ def _with_times(n: int, keys: Ints) -> Network:
 
 
 def rewired(network: Network, *, swaps: int = 10, seed: int | None = None) -> Network:
-    """The same entities with the same degrees, and their links shuffled.
+    """The entities of a `network` with the same degrees, and their links shuffled by `seed`.
 
-    Two random links exchange ends, unless that would make a loop or a repeat. In the long run every
-    simple network with these degrees is equally likely.
-
-    Parameters
-    ----------
-    network : Network
-        Weights and other attributes of its links are dropped.
-    swaps : int
-        The exchanges that are tried for each link.
-    seed : int, optional
-
-    Returns
-    -------
-    Network
+    Two random links exchange ends, unless that would make a loop or a repeat; `swaps` exchanges are
+    tried for each link. In the long run every simple network with these degrees is equally likely.
+    Weights and other attributes of the links are dropped.
     """
     from .loops import swap_ends
 
@@ -286,24 +213,14 @@ def rewired(network: Network, *, swaps: int = 10, seed: int | None = None) -> Ne
 def curveball(
     network: TwoModeNetwork, *, rounds: int = 10, seed: int | None = None
 ) -> TwoModeNetwork:
-    """The same entities and groups, with the memberships shuffled.
+    """The entities and groups of a two-mode `network`, with the memberships shuffled by `seed`.
 
-    Every group keeps its size, and every entity its number of groups. Random pairs of groups, and
-    then of entities, trade the memberships that they do not share (the curveball algorithm of
-    Strona and others, 2014). In the long run every such network is equally likely.
+    Every group keeps its size, and every entity its number of groups. In each of the `rounds`,
+    random pairs of groups, and then of entities, trade three times the memberships that they do not
+    share (Strona and others, 2014). In the long run every such network is equally likely.
 
-    Parameters
-    ----------
-    network : TwoModeNetwork
-        Weights and other attributes of its memberships are dropped.
-    rounds : int
-        In each, every group trades three times, and then every entity does.
-    seed : int, optional
-
-    Returns
-    -------
-    TwoModeNetwork
-        Groups that a method had found are numbered from 0. Others keep their ids.
+    The memberships' weights and other attributes are dropped. Groups that a method had found are
+    numbered from 0, and others keep their ids.
 
     Examples
     --------

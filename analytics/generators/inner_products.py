@@ -13,7 +13,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from .._util.arrays import Flags, Floats, Ints, distinct, link_keys, offsets_of, pair_keys
-from .._util.checks import generator, whole_number
+from .._util.checks import generator, positive, whole_number
 from ..core.entities import beside
 from ..core.errors import InputError, option
 from ..core.network import Network, one_mode
@@ -26,7 +26,6 @@ from .kernels import (
     KernelNetwork,
     LinkChances,
     Scale,
-    check_positive,
     coordinates,
     every_pair,
     first_vectors,
@@ -35,26 +34,16 @@ from .kernels import (
 
 __all__ = ["Embedding", "dirichlet", "fit_vectors", "inner_product"]
 
-HEAVY = 0.5  # a pair whose vectors' lengths multiply to more is heavy, and is drawn by itself
+MOST_LIGHT_PRODUCT = 0.5  # of two vectors' lengths; a heavier pair is drawn by itself
 WAY_OUT = "Take fewer entities, or a lower mean degree."
 
 
 def dirichlet(dimensions: int = 4, alpha: float = 0.2) -> Distribution:
-    """A distribution of vectors whose entries are shares that sum to 1.
+    """A distribution of `vectors` for `kernel` or `inner_product`: shares that sum to 1.
 
-    Parameters
-    ----------
-    dimensions : int
-        The entries in a vector.
-    alpha : float
-        The smaller it is, the more one share dominates.
-
-    Returns
-    -------
-    function
-        To give as `vectors` to `kernel` or `inner_product`.
+    A vector has `dimensions` shares, and the smaller `alpha` is, the more one of them dominates.
     """
-    alphas = [check_positive("alpha", alpha)] * whole_number("dimensions", dimensions, least=1)
+    alphas = [positive("alpha", alpha)] * whole_number("dimensions", dimensions, least=1)
     return partial(_dirichlet, alphas)
 
 
@@ -106,23 +95,15 @@ def inner_product(
     rng = generator(seed)
     drawn, distribution = first_vectors(n, dirichlet() if vectors is None else vectors, rng)
     dimensions = drawn.shape[1]
-    if signs is not None and (
-        np.shape(signs) != (dimensions,) or not np.isin(signs, [-1, 1]).all()
-    ):
+    signs = np.ones(dimensions) if signs is None else signs
+    if np.shape(signs) != (dimensions,) or not np.isin(signs, [-1, 1]).all():
         raise InputError(f"signs must be +1 or -1 for each of {dimensions} coordinates: {signs!r}.")
-    weights = np.ones(dimensions) if signs is None else np.array(signs, np.float64)
+    weights = np.array(signs, np.float64)
     if mean_degree is not None:
-        g = _scale_for(check_positive("mean_degree", mean_degree), drawn, weights)
-    model = _model(distribution, weights, 1.0 if g is None else g, approximate)
+        g = _scale_for(positive("mean_degree", mean_degree), drawn, weights)
+    sampler = partial(_fast_rg, weights) if approximate else _sample_exactly
+    model = KernelModel(partial(_product, weights), distribution, 1.0 if g is None else g, sampler)
     return model.sample(drawn, rng)
-
-
-def _model(
-    distribution: Distribution, signs: Floats, g: Scale, approximate: bool = False
-) -> KernelModel:
-    if approximate:
-        return KernelModel(partial(_product, signs), distribution, g, partial(_fast_rg, signs))
-    return KernelModel(partial(_product, signs), distribution, g, _sample_exactly)
 
 
 def _product(signs: Floats, first: Floats, second: Floats) -> Floats:
@@ -148,7 +129,7 @@ def _sample_exactly(odds: LinkChances, old: int, rng: Generator) -> Iterator[Int
     sizes = abs(odds.vectors) / math.sqrt(odds.g)
     lengths = np.sqrt(np.einsum("ik,ik->i", sizes, sizes))
     # With this boost, 1 - exp(-boost u) >= u for every product u that a light pair can have.
-    most = min(HEAVY, lengths.max(initial=0) ** 2)
+    most = min(MOST_LIGHT_PRODUCT, lengths.max(initial=0) ** 2)
     boost = -math.log1p(-most) / most if most else 1.0
     proposals = boost * (sizes.sum(axis=0) ** 2).sum() / 2
     if proposals > max(n_pairs(len(sizes)), BLOCK):  # trying every pair is less work
@@ -157,7 +138,7 @@ def _sample_exactly(odds: LinkChances, old: int, rng: Generator) -> Iterator[Int
     check_links(proposals, WAY_OUT)
 
     def heavy(first: Ints, second: Ints) -> Flags:
-        return lengths[first] * lengths[second] > HEAVY
+        return lengths[first] * lengths[second] > MOST_LIGHT_PRODUCT
 
     for lower, higher in in_blocks(_propose_pairs(sizes, boost, old, rng)):
         rates = boost * np.einsum("ik,ik->i", sizes.take(lower, 0), sizes.take(higher, 0))
@@ -198,7 +179,7 @@ def _propose_pairs(sizes: Floats, boost: float, old: int, rng: Generator) -> Int
 
 def _heavy_pairs(lengths: Floats) -> Ints:
     """The keys of every heavy pair, and of any that rounding leaves in doubt."""
-    threshold = HEAVY * (1 - 1e-9)
+    threshold = MOST_LIGHT_PRODUCT * (1 - 1e-9)
     long = np.flatnonzero(lengths * lengths.max(initial=0) > threshold)
     order = long[np.argsort(-lengths[long], kind="stable")]
     # Longest first, so each vector's heavy partners before it are a prefix of the order.
@@ -237,38 +218,19 @@ class Embedding(Result):
         return beside({"id": self.network.ids}, coordinates(self.vectors))
 
     def resample(self, *, seed: int | None = None) -> Network:
-        """The same entities, with the vectors as attributes and links drawn anew from them.
+        """The same entities, with the vectors as attributes and links drawn from them by `seed`.
 
         Fitted products stray outside [0, 1] as a rule, so they are clipped without a warning.
-
-        Parameters
-        ----------
-        seed : int, optional
-
-        Returns
-        -------
-        Network
         """
         rng = generator(seed)
         vectors, distribution = first_vectors(None, self.vectors, rng)
-        model = _model(distribution, self.signs, 1.0)
+        model = KernelModel(partial(_product, self.signs), distribution, 1.0, _sample_exactly)
         keys = model.links(model.odds(vectors), rng)
         table = beside(dict(coordinates(vectors).items()), self.network.attributes)
         return Network(attributes=table.set_axis(self.network.ids), **link_fields(keys))
 
     def compare(self, *, seed: int | None = 0) -> pd.DataFrame:
-        """What the fit keeps and loses: measures of the network beside those of a resample.
-
-        Parameters
-        ----------
-        seed : int, optional
-            That of the resample.
-
-        Returns
-        -------
-        DataFrame
-            measure, original and resampled.
-        """
+        """What the fit keeps and loses: each measure, original and resampled by `seed`."""
         from ..core.triangles import local_measures
 
         networks = {"original": self.network, "resampled": self.resample(seed=seed)}
@@ -286,23 +248,10 @@ def fit_vectors(
 ) -> Embedding:
     """The adjacency spectral embedding: leading eigenvectors, scaled by `sqrt(abs(eigenvalue))`.
 
-    The matrix has degree / (n - 1) on its diagonal. The vectors are defined only up to rotation.
-
-    Parameters
-    ----------
-    network : Network
-        Its weights are ignored.
-    dimensions : int
-        The coordinates in each vector.
-    negative : bool, optional
-        Whether to take the eigenvalues of largest magnitude, and not the largest. By default that
-        is done for a disassortative network.
-    seed : int
-        Seeds the solver's start.
-
-    Returns
-    -------
-    Embedding
+    The matrix is that of the `network`, without weights and with degree / (n - 1) on its diagonal.
+    The vectors have `dimensions` coordinates, and are defined only up to rotation. `negative` takes
+    the eigenvalues of largest magnitude, and not the largest; by default that is done for a
+    disassortative network. `seed` gives the solver's start.
 
     Examples
     --------

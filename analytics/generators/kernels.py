@@ -19,27 +19,11 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from .._util.arrays import Floats, Ints, pair_keys, unpack_pairs
-from .._util.checks import generator, number
+from .._util.checks import generator, positive
 from .._util.progress import log, progress
 from ..core.errors import InputError, LimitError
 from ..core.network import Network
 from .build import MOST_DRAWN, check_links, entity_count, link_fields, n_pairs, pairs_at, successes
-
-__all__ = [
-    "BLOCK",
-    "Distribution",
-    "KernelModel",
-    "KernelNetwork",
-    "LinkChances",
-    "Scale",
-    "check_positive",
-    "coordinates",
-    "every_pair",
-    "first_vectors",
-    "grow",
-    "in_blocks",
-    "kernel",
-]
 
 BLOCK = 1 << 16  # pairs evaluated at once, few enough to stay in the processor's cache
 CONTRACT = "It gets arrays of vectors and must reduce the last axis, as (x * y).sum(axis=-1) does."
@@ -158,7 +142,7 @@ class KernelModel:
 
     def odds(self, vectors: Floats) -> LinkChances:
         g = self.g(len(vectors)) if callable(self.g) else self.g
-        return LinkChances(self.kappa, vectors, check_positive("g", g))
+        return LinkChances(self.kappa, vectors, positive("g", g))
 
     def links(self, odds: LinkChances, rng: Generator, old: int = 0) -> Ints:
         """The keys of the links, but for those among the first `old` vectors."""
@@ -174,9 +158,8 @@ class KernelModel:
         if odds.clipped:
             log.warning("Some link probabilities lay outside 0 to 1, and were clipped.")
         table = coordinates(odds.vectors).rename_axis("id")
-        return KernelNetwork(
-            attributes=table, vectors=odds.vectors, model=self, **link_fields(keys)
-        )
+        links = link_fields(keys)
+        return KernelNetwork(attributes=table, vectors=odds.vectors, model=self, **links)
 
     def sample(self, vectors: Floats, rng: Generator) -> KernelNetwork:
         odds = self.odds(vectors)
@@ -199,12 +182,6 @@ class KernelNetwork(Network):
 
 def coordinates(vectors: Floats) -> pd.DataFrame:
     return pd.DataFrame(vectors, columns=[f"x{axis + 1}" for axis in range(vectors.shape[1])])
-
-
-def check_positive(name: str, value: Any) -> float:
-    if number(name, value) <= 0:
-        raise InputError(f"{name} must be above 0, not {value!r}.")
-    return float(value)
 
 
 def _check_vectors(values: Any, n: int | None) -> Floats:
@@ -288,9 +265,9 @@ def kernel(
         raise InputError("Give the kernel a bound or a radius, not both.")
     sampler: Sampler = every_pair
     if bound is not None:
-        sampler = partial(below_bound, check_positive("bound", bound))
+        sampler = partial(below_bound, positive("bound", bound))
     elif radius is not None:
-        sampler = partial(within_radius, check_positive("radius", radius))
+        sampler = partial(within_radius, positive("radius", radius))
     rng = generator(seed)
     drawn, distribution = first_vectors(n, vectors, rng)
     model = KernelModel(kappa, distribution, g, sampler)
@@ -301,22 +278,11 @@ def kernel(
 
 
 def grow(network: KernelNetwork, n: int, *, seed: int | None = None) -> KernelNetwork:
-    """Grow a kernel network to n entities, with exactly the law of one drawn at that size.
+    """Grow a kernel `network` to `n` entities, with exactly the law of one drawn at that size.
 
-    The old entities keep their positions and vectors. Where g grows with n, as it does at a
-    fixed mean degree, each old link survives with the ratio of its new probability to its old.
-
-    Parameters
-    ----------
-    network : KernelNetwork
-        Straight from `kernel`, `inner_product` or `grow`.
-    n : int
-        The new number of entities.
-    seed : int, optional
-
-    Returns
-    -------
-    KernelNetwork
+    It must come straight from `kernel`, `inner_product` or `grow`. The old entities keep their
+    positions and vectors. Where g grows with n, as it does at a fixed mean degree, each old link
+    survives with the ratio of its new probability to its old. The same `seed` gives the same.
     """
     if not isinstance(network, KernelNetwork):
         raise InputError("Only a network straight from kernel() or inner_product() can grow.")

@@ -19,10 +19,10 @@ from .build import check_links, entity_count, numbered_network
 __all__ = ["greedy_route", "greedy_routes", "kleinberg_grid", "router_hierarchy"]
 
 TIERS = ("small", "medium", "large")
-SHARES = (0.90, 0.08, 0.02)
+TIER_SHARES = (0.90, 0.08, 0.02)
 SMALL, MEDIUM, LARGE = range(3)
 # A router of the first tier reaches this many of the second, on average.
-REACH = {(SMALL, MEDIUM): 3, (MEDIUM, LARGE): 3, (LARGE, LARGE): 6}
+ROUTERS_REACHED = {(SMALL, MEDIUM): 3, (MEDIUM, LARGE): 3, (LARGE, LARGE): 6}
 CITY_RADIUS = 0.25
 FEWEST_ROUTERS = 382  # with fewer routers, the longest reach would wrap around the torus
 
@@ -30,31 +30,15 @@ FEWEST_ROUTERS = 382  # with fewer routers, the longest reach would wrap around 
 def kleinberg_grid(
     side: int, r: float = 2.0, *, long_links: int = 1, seed: int | None = None
 ) -> Network:
-    """A square grid in which each entity also draws `long_links` contacts.
+    """A square grid, `side` entities wide, in which each also draws `long_links` contacts.
 
-    A contact d grid steps away is drawn in proportion to d ** -r. Links have no direction, and
-    one that is drawn again counts once. Entities have the attributes `row` and `column`.
-
-    Parameters
-    ----------
-    side : int
-        The entities along each side.
-    r : float
-        How fast the chance of a contact falls with distance.
-    long_links : int
-        The contacts that each entity draws.
-    seed : int, optional
-
-    Returns
-    -------
-    Network
+    A contact d grid steps away is drawn in proportion to d ** -`r`. Links have no direction, and
+    one that is drawn again counts once. Entities have the attributes `row` and `column`, and the
+    same `seed` gives the same network.
     """
     side, r = whole_number("side", side, least=2), number("r", r, least=0)
-    n = side * side
-    check_links(
-        n * (2 + whole_number("long_links", long_links)),
-        "Take a shorter side, or fewer long links.",
-    )
+    n, long_links = side * side, whole_number("long_links", long_links)
+    check_links(n * (2 + long_links), "Take a shorter side, or fewer long links.")
     cells = np.arange(n)
     rows, columns = np.divmod(cells, side)
     left, upper = cells[columns < side - 1], cells[:-side]
@@ -79,21 +63,11 @@ def _contacts(cells: Ints, side: int, r: float, rng: Generator) -> Iterator[Ints
 
 
 def greedy_route(grid: Network, source: Id, target: Id) -> list[Id]:
-    """The entities that a message passes, if each hands it to its neighbour nearest the target.
+    """The ids that a message passes from `source` to `target`, both included.
 
-    Nearness is counted in grid steps, and of equally near neighbours the first id is taken.
-
-    Parameters
-    ----------
-    grid : Network
-        From `kleinberg_grid`, or any whose entities have a `row` and a `column`.
-    source, target : int or str
-        Where the message starts and ends.
-
-    Returns
-    -------
-    list
-        Their ids, both ends included.
+    Each entity hands it to its neighbour fewest grid steps from the target, or of equals to the
+    first id. The `grid` is from `kleinberg_grid`, or any whose entities have a `row` and a
+    `column`.
 
     Examples
     --------
@@ -105,20 +79,9 @@ def greedy_route(grid: Network, source: Id, target: Id) -> list[Id]:
 
 
 def greedy_routes(grid: Network, routes: int = 1000, *, seed: int | None = None) -> pd.DataFrame:
-    """The lengths of greedy routes between entities that are drawn uniformly.
+    """The source, target and steps of greedy `routes` on a `grid`, as `greedy_route` takes them.
 
-    Parameters
-    ----------
-    grid : Network
-        From `kleinberg_grid`, or any whose entities have a `row` and a `column`.
-    routes : int
-        How many to draw.
-    seed : int, optional
-
-    Returns
-    -------
-    DataFrame
-        source, target and steps.
+    Their ends are drawn uniformly, by `seed`.
     """
     size = (2, whole_number("routes", routes))
     starts, goals = generator(seed).integers(_check_grid(grid).n_entities, size=size)
@@ -165,25 +128,12 @@ def _hops(grid: Network, at: Ints, goals: Ints) -> Iterator[tuple[Ints, Ints]]:
 def router_hierarchy(
     n: int, *, beta: float = 1.5, cities: int = 20, seed: int | None = None
 ) -> Network:
-    """Small, medium and large routers on the unit torus, linked by tier and by distance.
+    """`n` small, medium and large routers on the unit torus, linked by tier and by distance.
 
-    Medium and large routers lie uniformly. Small ones crowd around cities, with a density that
-    falls as distance ** -beta, so the medium routers there become hubs. The mean degree is 6.
-    Entities have the attributes `x`, `y` and `tier`.
-
-    Parameters
-    ----------
-    n : int
-        The number of routers, at least 382.
-    beta : float
-        Between 0 and 2.
-    cities : int
-        The number of cities.
-    seed : int, optional
-
-    Returns
-    -------
-    Network
+    Medium and large routers lie uniformly. Small ones crowd around `cities`, with a density that
+    falls as distance ** -`beta`, between 0 and 2, so the medium routers there become hubs. There
+    must be at least 382 routers, and the mean degree is 6. Entities have the attributes `x`, `y`
+    and `tier`, and the same `seed` gives the same network.
     """
     from scipy.spatial import KDTree
 
@@ -192,7 +142,7 @@ def router_hierarchy(
         raise InputError(f"beta must lie between 0 and 2, not {beta!r}.")
     check_links(3 * n, "Lower n.")
     centres = rng.random((whole_number("cities", cities, least=1, most=n), 2))
-    tiers = rng.choice(len(TIERS), n, p=SHARES)
+    tiers = rng.choice(len(TIERS), n, p=TIER_SHARES)
     routers = [np.flatnonzero(tiers == tier) for tier in range(len(TIERS))]
     places, count = rng.random((n, 2)), len(routers[SMALL])
     angles, spread = 2 * math.pi * places[routers[SMALL]].T[0], rng.random(count)
@@ -202,8 +152,8 @@ def router_hierarchy(
 
     trees = [KDTree(places[tier], boxsize=1, balanced_tree=False) for tier in routers]
     keys = []
-    for (lower, upper), reach in REACH.items():
-        radius = math.sqrt(reach / (math.pi * n * SHARES[upper]))
+    for (lower, upper), reach in ROUTERS_REACHED.items():
+        radius = math.sqrt(reach / (math.pi * n * TIER_SHARES[upper]))
         near = trees[lower].sparse_distance_matrix(trees[upper], radius, output_type="ndarray")
         near = near[near["i"] < near["j"]] if lower == upper else near
         keys.append(link_keys(routers[lower][near["i"]], routers[upper][near["j"]]))

@@ -5,8 +5,6 @@ Each link looks among its ends' common neighbours for the cliques that it is the
 and that nobody can join at that level. So no clique is found twice, and links are independent.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

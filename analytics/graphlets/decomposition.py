@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, pair_keys, unpack_pairs
 from .._util.checks import number, one_of, whole_number
 from .._util.jit import thread_count
 from .._util.progress import log
@@ -111,7 +110,7 @@ def graphlets(
     sizes = members.sizes()
     masses = found.weights * sizes
     kept = np.flatnonzero(masses) if basis is None else np.arange(len(masses))
-    kept = kept[_descending(masses[kept])]
+    kept = kept[np.argsort(-masses[kept], kind="stable")]
     return Graphlets(
         attributes=network.attributes,
         members=members.take(kept),
@@ -133,10 +132,3 @@ def graphlets(
         residual=found.residual,
         iterations=found.iterations,
     )
-
-
-def _descending(values: Floats) -> Ints:
-    """The positions of the values, greatest first. Two quick sorts beat one stable sort."""
-    order = np.argsort(-values)
-    ranks = np.cumsum(np.diff(values[order], prepend=np.inf) != 0)
-    return unpack_pairs(np.sort(pair_keys(ranks, order)))[1]

@@ -4,8 +4,6 @@ A link's rate is the sum of its groups' weights. A group's ratio is the mean, ov
 observed weight / rate. At the optimum no ratio passes 1, and it is 1 wherever there is weight.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """What a decomposition is fitted to: links with positive weights, and those inside each group."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

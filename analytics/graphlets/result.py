@@ -63,25 +63,11 @@ def gamma_shape(masses: Floats) -> float:
 
 
 def expected_accuracy(kept: int | Sequence[int] | Ints, total: int, alpha: float) -> float | Floats:
-    """The mean accuracy of the strongest `kept` of `total` groups whose masses are Gamma(alpha).
+    """The mean accuracy of the strongest `kept` of `total` groups whose masses are Gamma(`alpha`).
 
-    This is Theorem 4 of Azari and Airoldi: the sum of the `kept` largest expected order
-    statistics, over `alpha * total`. Their alternating sum is wrong as printed, so it is computed
-    as an integral, which holds for any positive `alpha`.
-
-    Parameters
-    ----------
-    kept : int, or sequence of int
-        How many groups are kept.
-    total : int
-        How many there are.
-    alpha : float
-        The shape of the Gamma law of their masses.
-
-    Returns
-    -------
-    float, or ndarray for a sequence
-        The expected share of all the mass that is kept.
+    This is Theorem 4 of Azari and Airoldi: the sum of the `kept` largest expected order statistics,
+    over `alpha * total`. Their alternating sum is wrong as printed, so it is computed as an
+    integral, which holds for any positive `alpha`. A sequence of counts gives an array.
 
     Examples
     --------
@@ -117,9 +103,7 @@ class Graphlets(ComputedGroups):
 
     Attributes
     ----------
-    network : Network
-        The network that was given.
-    weights, min_weight, solver, tolerance, max_iterations, max_pairs
+    network, weights, min_weight, solver, tolerance, max_iterations, max_pairs
         As they were given to `graphlets`.
     projected : bool
         Whether the groups were given as a `basis`.

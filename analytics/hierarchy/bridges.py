@@ -9,8 +9,6 @@ next, only the groups in which the lists differ are taken out of c and w and put
 group is read a few times and not once for each member. Importing this imports numba.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

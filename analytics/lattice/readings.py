@@ -1,7 +1,5 @@
 """Two costly readings of a lattice: stability, and the canonical implications."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 import numpy as np

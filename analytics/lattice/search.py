@@ -13,8 +13,6 @@ and the count of the objects, and all other bits are random: 88 of them for a mi
 the chance that two of ten million extents are taken for one is below 1e-12.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The network community profile: the least conductance found for a set of each size."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -85,16 +83,12 @@ def _seed_batches(neighbours: Rows, rng: Generator) -> Iterator[_SeedBatch]:
         scale //= SCALE_RATIO
 
 
-def _whisker_cuts(neighbours: Rows) -> _Cuts:
-    order, starts, stops = _whiskers(neighbours)
-    return _best_cuts(neighbours, order, starts, stops, np.ones_like(starts))
-
-
 def _ball_cuts(neighbours: Rows) -> _Cuts:
     """Balls around the last entity. They cut rings and grids, where PageRank spreads slowly."""
     n = neighbours.n_rows
     order, stops = distances_from(neighbours, n - 1, n)[1], np.arange(n + 1)
-    return _best_cuts(neighbours, order, 0 * stops, stops, _prefix_cuts(neighbours, order))
+    cuts = _prefix_cuts(neighbours, order)
+    return _best_cuts(neighbours, order, np.zeros_like(stops), stops, cuts)
 
 
 def _sweep(neighbours: Rows, batch: _SeedBatch) -> _Cuts:
@@ -195,8 +189,8 @@ def _count_cuts(
         cuts[place] = cut
 
 
-def _whiskers(neighbours: Rows) -> tuple[Ints, Ints, Ints]:
-    """A depth-first order, and the starts and stops of its runs that one link cuts off."""
+def _whisker_cuts(neighbours: Rows) -> _Cuts:
+    """The parts that one link cuts off. They are runs of a depth-first order."""
     n = neighbours.n_rows
     order, stack = np.zeros((2, n), np.int32)
     starts, stops = np.full((2, n), -1, np.int32)
@@ -205,7 +199,7 @@ def _whiskers(neighbours: Rows) -> tuple[Ints, Ints, Ints]:
     # lead back: the cut after it is that much less than the cut before it.
     cuts = _prefix_cuts(neighbours, order)
     single = cuts[starts] - cuts[stops] == 1
-    return order, starts[single], stops[single]
+    return _best_cuts(neighbours, order, starts[single], stops[single], np.ones(single.sum(), int))
 
 
 def _prefix_cuts(neighbours: Rows, order: Ints) -> Ints:

@@ -1,7 +1,5 @@
 """A network beside random ones of its size: which of its features are more than chance."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -14,7 +12,9 @@ import pandas as pd
 from .._util.arrays import Floats, Ints, Rows
 from .._util.checks import generator, one_of
 from .._util.progress import progress
+from ..affiliations import affiliations
 from ..core.network import Network
+from ..core.triangles import local_measures
 from ..core.two_mode import AnyNetwork, TwoModeNetwork
 from ..generators.classic import (
     attach_newcomers,
@@ -25,17 +25,7 @@ from ..generators.classic import (
     small_world,
 )
 from ..generators.inner_products import fit_vectors
-
-__all__ = [
-    "LEVEL",
-    "MODELS",
-    "ChanceTest",
-    "compare_entities",
-    "compare_measures",
-    "entity_measures",
-    "group_measures",
-    "model_names",
-]
+from .distances import quick_distances
 
 LINK_MEASURES = (
     *("links", "max_degree", "triangles", "transitivity", "mean_clustering", "assortativity"),
@@ -47,31 +37,33 @@ GROUP_MEASURES = (
 )
 MEASURES = (*LINK_MEASURES, "large_affiliations", "largest_affiliation", *GROUP_MEASURES)
 ENTITY_MEASURES = ("bridge_score", "below")
-LEVEL = 0.05  # of significance
+SIGNIFICANCE = 0.05
 SMALL_WORLD_P = 0.1  # Watts and Strogatz's p
 BACKWARD_SHARE = 0.32 / 0.37  # a forest fire's backward burning, as a share of its forward burning
 DIMENSIONS = 8
-
-DrawSample = Callable[[int], Network]  # draws one network from a seed
 OVERLAP_WORK = 10_000_000  # past this many multiplications, overlaps come from a sample of rows
+MODELS = (
+    *("rewired", "erdos_renyi", "preferential_attachment", "watts_strogatz"),
+    *("forest_fire", "inner_product"),
+)
 
 
-def _erdos_renyi(network: Network) -> DrawSample:
-    return lambda seed: erdos_renyi(network.n_entities, m=network.n_links, seed=seed)
-
-
-def _preferential_attachment(network: Network) -> DrawSample:
-    return lambda seed: attach_newcomers(network.n_entities, network.n_links, generator(seed))
-
-
-def _watts_strogatz(network: Network) -> DrawSample:
-    return lambda seed: small_world(
-        network.n_entities, network.n_links, SMALL_WORLD_P, generator(seed)
-    )
-
-
-def _forest_fire(network: Network) -> DrawSample:
-    return partial(_nearest_fire, network.n_entities, network.n_links)
+def sampler(model: str, network: Network) -> Callable[[int], Network]:
+    """A function that draws, from a seed, a network of one of the `MODELS` to match this one."""
+    n, m = network.n_entities, network.n_links
+    match model:
+        case "rewired":
+            return lambda seed: rewired(network, seed=seed)
+        case "preferential_attachment":
+            return lambda seed: attach_newcomers(n, m, generator(seed))
+        case "watts_strogatz":
+            return lambda seed: small_world(n, m, SMALL_WORLD_P, generator(seed))
+        case "forest_fire":
+            return partial(_nearest_fire, n, m)
+        case "inner_product" if m:  # without links there is nothing to fit
+            fit = fit_vectors(network, min(DIMENSIONS, n))
+            return lambda seed: fit.resample(seed=seed)
+    return lambda seed: erdos_renyi(n, m=m, seed=seed)
 
 
 def _nearest_fire(n: int, m: int, seed: int) -> Network:
@@ -82,33 +74,13 @@ def _nearest_fire(n: int, m: int, seed: int) -> Network:
     for _ in range(40):
         if abs(nearest.n_links - m) <= 0.02 * m:
             break
-        forward = min(max(forward + (-step if fire is None or fire.n_links > m else step), 0), 1)
+        too_many = fire is None or fire.n_links > m
+        forward = max(forward - step, 0) if too_many else min(forward + step, 1)
         step = max(0.75 * step, 0.002)
         fire = burn_forest(n, forward, BACKWARD_SHARE * forward, 2 * m, rng)
         if fire is not None and abs(fire.n_links - m) < abs(nearest.n_links - m):
             nearest = fire
     return nearest
-
-
-def _inner_product(network: Network) -> DrawSample:
-    if not network.n_links:
-        return _erdos_renyi(network)
-    fit = fit_vectors(network, min(DIMENSIONS, network.n_entities))
-    return lambda seed: fit.resample(seed=seed)
-
-
-def _rewired(network: Network) -> DrawSample:
-    return lambda seed: rewired(network, seed=seed)
-
-
-MODELS = {
-    "rewired": _rewired,
-    "erdos_renyi": _erdos_renyi,
-    "preferential_attachment": _preferential_attachment,
-    "watts_strogatz": _watts_strogatz,
-    "forest_fire": _forest_fire,
-    "inner_product": _inner_product,
-}
 
 
 def model_names(network: AnyNetwork, against: str | Iterable[str]) -> tuple[str, ...]:
@@ -134,10 +106,9 @@ class ChanceTest:
         self, network: AnyNetwork, models: Iterable[str]
     ) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
         """The summary of the network's groups, and the curves `samples` and `entity_tests`."""
-        summary, groups = self._measure_groups(network.positive)
-        degrees = (
-            network.positive.degrees if isinstance(network, Network) else groups.groups.sizes()
-        )
+        positive = network.positive
+        summary, groups = self._measure_groups(positive)
+        degrees = positive.degrees if isinstance(positive, Network) else groups.groups.sizes()
         tally = _EntityTally(degrees, entity_measures(groups, self.min_groups))
         rows = []
         for model in models:
@@ -154,17 +125,14 @@ class ChanceTest:
 
     def _draw(self, network: AnyNetwork, model: str) -> Iterator[tuple[dict[str, Any], AnyNetwork]]:
         """For each sample, the measures of its links, and the network to find its groups in."""
-        from ..core.triangles import local_measures
-        from .distances import quick_distances
-
         rng = generator(self.seed, *model.encode())
         if isinstance(network, TwoModeNetwork):
             for seed in rng.integers(2**62, size=self.samples).tolist():
                 yield {}, curveball(network.positive, seed=seed)
             return
-        draw = MODELS[model](network)
+        draw = sampler(model, network)
         # Groups lie among the positive links, so they are compared with samples of those alone.
-        draw_positive = None if network.positive is network else MODELS[model](network.positive)
+        draw_positive = None if network.positive is network else sampler(model, network.positive)
         for _ in range(self.samples):
             sample = draw(seed := int(rng.integers(2**62)))
             row = local_measures(sample) | quick_distances(sample, rng, self.threads)
@@ -173,8 +141,6 @@ class ChanceTest:
     def _measure_groups(self, network: AnyNetwork) -> tuple[dict[str, Any], TwoModeNetwork]:
         if isinstance(network, TwoModeNetwork):
             return group_measures(network, self.min_groups), network
-        from ..affiliations import affiliations
-
         groups = affiliations(network, trim=self.trim, threads=self.threads)
         sizes = groups.members.sizes()
         counts = {
@@ -238,7 +204,7 @@ def compare_measures(observed: Mapping[str, Any], samples: pd.DataFrame) -> pd.D
             if len(drawn) and not np.isnan(value):
                 p, side = _two_sided((drawn <= value).sum(), (drawn >= value).sum(), len(drawn))
                 verdict = "higher" if side > 0 else "lower"
-                if p > LEVEL and low <= value <= high:
+                if p > SIGNIFICANCE and low <= value <= high:
                     verdict = "within"
             rows.append((measure, model, value, drawn.mean(), drawn.std(), low, high, p, verdict))
     columns = ["measure", "model", "observed", "mean", "sd", "low", "high", "p", "verdict"]
@@ -255,7 +221,7 @@ def compare_entities(network: AnyNetwork, tests: pd.DataFrame) -> pd.DataFrame:
         q = false_discovery_control(abs(tails))
         columns = {"id": network.ids[entities], "name": network.names[entities], "measure": name}
         columns |= {"observed": tests[name], "mean": tests[f"{name}_mean"], "p": abs(tails), "q": q}
-        verdicts = np.select([q > LEVEL, tails > 0], ["within", "higher"], "lower")
+        verdicts = np.select([q > SIGNIFICANCE, tails > 0], ["within", "higher"], "lower")
         tables.append(pd.DataFrame({**columns, "verdict": verdicts}))
     return pd.concat(tables).sort_values("p", kind="stable", ignore_index=True)
 

@@ -1,4 +1,4 @@
-"""Distances in the largest component, by breadth-first search. Importing this imports numba."""
+"""Distances in the largest component, by breadth-first search."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from scipy.special import stdtrit
 
 from .._util.arrays import Floats, Ints, Rows, Words, pair_keys
 from .._util.jit import count_bits, in_threads, inner, kernel
@@ -36,9 +35,8 @@ def giant(network: Network) -> tuple[Rows, Ints]:
     They are numbered outwards from the entity of highest degree, which keeps neighbours close
     together in memory.
     """
-    members = np.flatnonzero(
-        network.components == np.bincount(network.components, minlength=1).argmax()
-    )
+    largest = np.bincount(network.components, minlength=1).argmax()
+    members = np.flatnonzero(network.components == largest)
     if not len(members):
         return network.neighbours, members
     hub = members[network.degrees[members].argmax()]
@@ -65,9 +63,8 @@ class HopPlot(NamedTuple):
         """For each distance, the pairs that far apart, and the share no farther apart."""
         pairs = self.pairs[1:] * self.entities / max(2 * self.sources, 1)
         within = np.cumsum(self.pairs[1:]) / max(self.pairs.sum(), 1)
-        return pd.DataFrame(
-            {"distance": np.arange(1, len(self.pairs)), "pairs": pairs, "share_within": within}
-        )
+        distances = np.arange(1, len(self.pairs))
+        return pd.DataFrame({"distance": distances, "pairs": pairs, "share_within": within})
 
     def summary(self) -> dict[str, Any]:
         within = np.cumsum(self.pairs)
@@ -75,6 +72,8 @@ class HopPlot(NamedTuple):
         mean = float(self.pairs @ np.arange(len(within), dtype=float)) / max(total, 1)
         margin = 0.0
         if not self.exact:
+            from scipy.special import stdtrit
+
             batches, unsampled = len(self.batch_means), 1 - self.sources / self.entities
             variance = self.batch_means.var(ddof=1) / batches * unsampled
             margin = float(stdtrit(batches - 1, 0.975)) * math.sqrt(variance)
@@ -239,9 +238,8 @@ def _one_by_one(neighbours: Rows, sources: Ints) -> SearchCounts:
         counts = np.bincount(distances_from(neighbours, source, n)[0])
         pairs[number >> 6, 1 : len(counts)] += counts[1:]
         levels = max(levels, len(counts))
-    return SearchCounts(
-        pairs.T[:levels], len(sources) * (len(neighbours.items) + STEPS_AN_ENTITY * n)
-    )
+    steps_each = len(neighbours.items) + STEPS_AN_ENTITY * n
+    return SearchCounts(pairs.T[:levels], len(sources) * steps_each)
 
 
 def _all_at_once(neighbours: Rows, sources: Ints) -> SearchCounts:

@@ -9,15 +9,18 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from .._util.arrays import Ints, Rows, pair_keys
+from .._util.arrays import NO_ROWS, Ints, Rows, pair_keys
 from .._util.checks import generator, one_of, whole_number
 from .._util.progress import progress
 from ..core.computed_groups import ComputedGroups
 from ..core.errors import InputError
 from ..core.network import Network, one_mode
+from ..core.triangles import entity_triangles, local_measures
 from ..core.two_mode import LARGE, AnyNetwork, TwoModeNetwork
 from ..generators.build import numbered_network
+from .communities import community_profile
 from .comparison import ChanceTest, group_measures, model_names
+from .distances import diameter_bounds, giant, hop_plot, quick_distances
 from .result import Profile
 
 __all__ = ["profile"]
@@ -101,8 +104,7 @@ def profile(
         threads=threads,
     )
     if isinstance(network, TwoModeNetwork):
-        parts = [_memberships(network.positive, test.min_groups)]
-        members = Rows(np.zeros(1, np.int64), np.zeros(0, np.int32))
+        parts, members = [_memberships(network.positive, test.min_groups)], NO_ROWS
     else:
         parts, members = _measure_links(network, sources, test.seed, threads)
     if models:
@@ -126,8 +128,6 @@ def _measure_links(
     network: Network, sources: int | None, seed: int, threads: int | None
 ) -> tuple[list[Measured], Rows]:
     """The parts of a one-mode network's profile, and the members of its best-separated sets."""
-    from .distances import giant
-
     tail_rng, spectrum_rng, distance_rng, community_rng, growth_rng = generator(seed).spawn(5)
     largest = giant(network)
     positive = largest if network.positive is network else giant(network.positive)
@@ -168,8 +168,6 @@ def _histogram(values: Ints, name: str, counted: str) -> pd.DataFrame:
 
 
 def _local(network: Network) -> Measured:
-    from ..core.triangles import entity_triangles, local_measures
-
     with progress("Counting triangles"):
         at_entity = entity_triangles(network)
     return local_measures(network, at_entity), {
@@ -179,7 +177,7 @@ def _local(network: Network) -> Measured:
 
 
 def _degrees(network: Network, rng: Generator) -> Measured:
-    from .power_law import power_law
+    from .power_law import power_law  # here, as SciPy's optimisers are slow to import
 
     with progress("Fitting a power law"):
         summary, fitted = power_law(network.degrees, rng)
@@ -217,8 +215,6 @@ def _eigenvalues(network: Network, rng: Generator) -> Measured:
 def _distances(
     neighbours: Rows, sources: int | None, rng: Generator, threads: int | None
 ) -> Measured:
-    from .distances import diameter_bounds, hop_plot
-
     hops = hop_plot(neighbours, sources, rng, threads)
     diameter = at_most = len(hops.pairs) - 1
     if not hops.exact:
@@ -230,15 +226,12 @@ def _distances(
 def _communities(
     neighbours: Rows, positions: Ints, rng: Generator, threads: int | None
 ) -> tuple[Measured, Rows]:
-    from .communities import community_profile
-
     curve, sets, members = community_profile(neighbours, rng, threads)
     summary: dict[str, Any] = {"least_conductance": None, "best_community_size": None}
     if len(sets):
         best = sets.loc[sets["conductance"].idxmin()]
-        summary.update(
-            least_conductance=float(best["conductance"]), best_community_size=int(best["size"])
-        )
+        summary["least_conductance"] = float(best["conductance"])
+        summary["best_community_size"] = int(best["size"])
     inside = positions[np.concatenate([np.empty(0, np.int64), *members])]
     owners = np.repeat(np.arange(len(sets)), sets["size"])
     curves = {"conductance": curve, "communities": sets}
@@ -247,8 +240,6 @@ def _communities(
 
 def _growth(network: Network, rng: Generator, threads: int | None) -> Measured:
     """The network as each tenth of its dated links had arrived. An entity comes with its first."""
-    from .distances import quick_distances
-
     if "time" not in network.link_attributes or network.link_attributes["time"].isna().all():
         return {"densification": None}, {}
     times = network.link_attributes["time"]

@@ -1,7 +1,5 @@
 """Whether degrees follow a power law, by the method of Clauset, Shalizi and Newman."""
 
-from __future__ import annotations
-
 import math
 from contextlib import suppress
 from typing import Any
@@ -79,11 +77,8 @@ class _PowerLaw:
     def at_least(self, values: Floats) -> Floats:
         places = np.minimum(values - self.least, TABULATED).astype(int)
         tabulated = np.cumsum(self.chances[::-1])[::-1][places]
-        return np.where(
-            places < TABULATED,
-            tabulated,
-            self._beyond(np.maximum(values - 0.5, self.edge)) / self.total,
-        )
+        continuous = self._beyond(np.maximum(values - 0.5, self.edge)) / self.total
+        return np.where(places < TABULATED, tabulated, continuous)
 
     def draw_histogram(self, body: Floats, counts: Floats, rng: Generator) -> tuple[Floats, Floats]:
         """A histogram of as many entities, drawn from the observed body and the fitted tail."""

@@ -12,8 +12,9 @@ import pandas as pd
 from .._util.arrays import Rows
 from ..core.errors import InputError, option
 from ..core.result import Result, counted
+from ..core.triangles import clustering, entity_triangles
 from ..core.two_mode import AnyNetwork, TwoModeNetwork
-from .comparison import LEVEL, compare_entities, compare_measures, entity_measures
+from .comparison import SIGNIFICANCE, compare_entities, compare_measures, entity_measures
 
 __all__ = ["Profile"]
 
@@ -34,15 +35,13 @@ class Profile(Result):
 
     Attributes
     ----------
-    network : Network or TwoModeNetwork
-        The network that was given.
     summary : mapping
         Each measure's value.
     curves : mapping of DataFrame
         The tables behind the figure. A one-mode network has degrees, eigenvalues, triangles,
         components, hops and conductance, and growth if its links have times. A two-mode one has
         groups and sizes. A comparison adds samples.
-    against, samples, min_size, min_groups, trim, sources, seed
+    network, against, samples, min_size, min_groups, trim, sources, seed
         As they were given to `profile`.
     """
 
@@ -68,13 +67,9 @@ class Profile(Result):
     def to_frame(self) -> pd.DataFrame:
         """A row for each measure: measure, value, and a note on an estimate or a bound."""
         notes = self.notes()
-        return pd.DataFrame(
-            {
-                "measure": list(self.summary),
-                "value": pd.Series(list(self.summary.values()), dtype=object),
-                "note": [notes.get(measure, "") for measure in self.summary],
-            }
-        )
+        values = pd.Series(list(self.summary.values()), dtype=object)
+        remarks = [notes.get(measure, "") for measure in self.summary]
+        return pd.DataFrame({"measure": list(self.summary), "value": values, "note": remarks})
 
     def notes(self) -> dict[str, str]:
         """A few words on each measure that is not an exact fact about the whole network."""
@@ -84,12 +79,9 @@ class Profile(Result):
         if isinstance(self.network, TwoModeNetwork):
             return notes
         scope = ["largest component"] if found["components"] > 1 else []
-        sampled = (
-            []
-            if found["distances_exact"]
-            else [f"estimate from {found['distance_sources']:,} sources"]
-        )
-        bound = []
+        sampled, bound = [], []
+        if not found["distances_exact"]:
+            sampled = [f"estimate from {found['distance_sources']:,} sources"]
         if found["diameter_at_most"] > found["diameter"]:
             bound = [f"lower bound; at most {found['diameter_at_most']:,}"]
         remarks = {
@@ -102,11 +94,10 @@ class Profile(Result):
             "best_community_size": [*scope, "best found"],
             "densification": ["fitted"],
         }
-        return notes | {
-            key: "; ".join(words)
-            for key, words in remarks.items()
-            if words and found[key] is not None
-        }
+        for key, words in remarks.items():
+            if words and found[key] is not None:
+                notes[key] = "; ".join(words)
+        return notes
 
     def entities(self) -> pd.DataFrame:
         """A row for each entity: id, name, degree, triangles and clustering.
@@ -114,8 +105,6 @@ class Profile(Result):
         For a two-mode network: id, name, groups, bridge_score, and below, which counts the ranked
         entities that it dominates.
         """
-        from ..core.triangles import clustering, entity_triangles
-
         network = self.network
         table = pd.DataFrame({"id": network.ids, "name": network.names})
         if isinstance(network, TwoModeNetwork):
@@ -171,9 +160,8 @@ class Profile(Result):
     def _sampled(self, curve: str) -> pd.DataFrame:
         if curve not in self.curves:
             model = "curveball" if isinstance(self.network, TwoModeNetwork) else "rewired"
-            raise InputError(
-                f"This profile has no models. Make one with {option('against', model)}."
-            )
+            advice = option("against", model)
+            raise InputError(f"This profile has no models. Make one with {advice}.")
         return self.curves[curve]
 
     def _repr_html_(self) -> str:
@@ -191,7 +179,7 @@ class Profile(Result):
 
 
 def _conclusion(verdict: str, p: float) -> str:
-    if verdict != "within" and p > LEVEL:
+    if verdict != "within" and p > SIGNIFICANCE:
         return f"That is {verdict} than every sample, but they are too few to tell"
     return f"That is {VERDICTS[verdict]} chance"
 

@@ -5,8 +5,6 @@ arrays they take seven words each and check every index for its sign; as pointer
 A bit set is a pointer to `width` 64-bit words.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The best that could come of a node, and which targets would gain from it."""
 
-from __future__ import annotations
-
 from ..._util.arrays import Words
 from ..._util.jit import inlined, lowest_bit
 from .bits import EMPTY, ONE, at, below, count_common, drop, find, first, flip, keep, short_range
@@ -218,25 +216,25 @@ def keep_hopeful_targets(
         while bits:
             target, bit = 64 * word + lowest_bit(bits), bits & ~(bits - ONE)
             bits ^= bit
-            place, useless = (
-                ego.places[target],
-                at(ego.useless, (target - ego.first_target) * width),
-            )
+            place = ego.places[target]
+            useless = at(ego.useless, (target - ego.first_target) * width)
             to_beat = space.scores[place]
             gains = value >= to_beat
             if value == to_beat:
-                hope, narrow = widened(space, whole, ego, hope) if narrow else hope, False
+                if narrow:
+                    hope, narrow = widened(space, whole, ego, hope), False
                 gains = wins_tie(graph, whole, hope, best_of(space, whole, place))
-            gains &= (space.steps_left[place] >= 0) & (
-                count_common(useless, node.members, width) == 0
-            )
+            gains &= space.steps_left[place] >= 0
+            gains &= count_common(useless, node.members, width) == 0
             kept |= bit if gains else EMPTY
             bar = min(bar, to_beat if gains else bar)
             for each in short_range(width):
                 unwanted[each] &= useless[each] if gains else ~EMPTY
         node.targets[word] = kept
-        if kept & node.members[word] or (kept and payer < 0):
-            payer = ego.places[64 * word + lowest_bit(kept & node.members[word] or kept)]
+        if kept & node.members[word]:  # a target that has joined pays before any other
+            payer = ego.places[64 * word + lowest_bit(kept & node.members[word])]
+        elif kept and payer < 0:
+            payer = ego.places[64 * word + lowest_bit(kept)]
     node.tally[PAYER], node.tally[BAR] = payer, bar
     for word in short_range(width):
         node.candidates[word] &= ~unwanted[word]

@@ -1,7 +1,5 @@
 """The data of the search: the network numbered by degree, and the memory of one thread."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

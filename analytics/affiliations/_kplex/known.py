@@ -4,8 +4,6 @@ Two facts carry over. A plex that was found gives each of its links a score to b
 that holds a proven link scores more than that link's best.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ..._util.arrays import Ints, Rows

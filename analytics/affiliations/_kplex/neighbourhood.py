@@ -4,8 +4,6 @@ A 2-plex that holds the ego is made of its neighbours and at most one *outsider*
 linked to all of those neighbours.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..._util.arrays import Words

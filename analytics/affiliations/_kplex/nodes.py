@@ -1,7 +1,5 @@
 """A node of the search, which is a plex so far and who may yet join it; and each link's best."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ..._util.arrays import Ints, Words
@@ -247,10 +245,8 @@ def _lowest_to_join(graph: Graph, space: Workspace, ego: Ego, plex: Plex) -> int
         while piece >= FIRST_PIECE:
             count += count_bits(space.piece_bits[piece] & plex.members[space.piece_words[piece]])
             piece = space.piece_next[piece]
-        lowest = min(
-            lowest,
-            outsider if (count == plex.size - 1) & (outsider != ego.entity) else NOBODY,
-        )
+        can_join = (count == plex.size - 1) & (outsider != ego.entity)
+        lowest = min(lowest, outsider if can_join else NOBODY)
     return -1 if lowest == NOBODY else lowest
 
 

@@ -6,8 +6,6 @@ each link's best; `bound.py` says what could still come of a node; and `known.py
 earlier egos found. That is fixed while egos are solved, so they can run in any order, anywhere.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +22,7 @@ from .nodes import PAYER, TRIED, Node, best_of, join, narrowed, node_at, offer, 
 __all__ = ["Found", "solve"]
 
 STEPS_PER_NODE = 4  # and one for each word of a set, and for each free candidate
-DENSE = 8  # a node is nearly a clique if its pivot misses at most one candidate in this many
+CANDIDATES_PER_MISS = 8  # a node is dense if its pivot misses at most one in this many
 NO_OUTSIDER: Any = np.int64(-1)  # numba would compile each callee again for a plain -1
 
 
@@ -49,7 +47,7 @@ def _most_constraining(space: Workspace, ego: Ego, node: Node) -> int:
             bits &= bits - ONE
             linked = row(space, ego, place)
             n_missed = n_candidates - count_common(node.candidates, linked, ego.width)
-            weight = n_missed * (3 - has(node.free, place))
+            weight = n_missed * (2 if has(node.free, place) else 3)
             chosen, most = (place, weight) if weight >= most else (chosen, most)
     return chosen
 
@@ -64,10 +62,9 @@ def _choose_branches(space: Workspace, ego: Ego, node: Node) -> bool:
     chosen, n_missed = pivot(space, ego, node)
     n_targets = count_common(node.targets, node.targets, width)
     by_target = count_common(node.targets, node.members, width) == 0 and n_targets <= n_missed
+    among = node.targets if by_target else node.candidates
     for word in short_range(width):
-        node.branches[word] = (
-            node.candidates[word] & (node.targets if by_target else node.candidates)[word]
-        )
+        node.branches[word] = node.candidates[word] & among[word]
     if chosen >= 0 and not by_target:
         drop(node.branches, row(space, ego, chosen), width)
     n_branches = count_common(node.branches, node.branches, width)
@@ -77,7 +74,7 @@ def _choose_branches(space: Workspace, ego: Ego, node: Node) -> bool:
             node.branches[word] = node.candidates[word] & node.free[word]
         return False
     n_candidates = count_common(node.candidates, node.candidates, width)
-    return n_branches > 1 and DENSE * n_missed <= n_candidates
+    return n_branches > 1 and CANDIDATES_PER_MISS * n_missed <= n_candidates
 
 
 @inlined
@@ -105,7 +102,7 @@ def _search(graph: Graph, space: Workspace, whole: Ego, ego: Ego, outsider: int)
             flip(node.excluded, place)
             node.tally[TRIED] += not dense
             steps = STEPS_PER_NODE + width + count_common(child.candidates, child.free, width)
-            space.steps_left[node.tally[PAYER]] -= steps << dense
+            space.steps_left[node.tally[PAYER]] -= 2 * steps if dense else steps
         level += 1 if place >= 0 else -1
 
 
