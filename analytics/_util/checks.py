@@ -22,11 +22,8 @@ def _span(least: float, most: float) -> str:
 
 def whole_number(name: str, value: Any, *, least: int = 0, most: float = math.inf) -> int:
     """The parameter `name` as an int, or an InputError that gives the allowed range."""
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not (is_whole and least <= int(value) <= most):
         raise InputError(f"{name} must be a whole number{_span(least, most)}, not {value!r}.")
     return int(value)
 

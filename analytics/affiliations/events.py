@@ -14,8 +14,7 @@ from .._util.arrays import NO_ROWS, Flags, Floats, Ints, Rows, inverse, offsets_
 from .._util.progress import log, progress
 from ..core.network import Network
 from ..core.triangles import link_triangles
-from .climb import END, ENTITY, LISTS, SET, Climber
-from .moves import ADJUST, MERGE, SEED, SPLIT, Pool, run
+from .moves import ADJUST, END, ENTITY, LISTS, MERGE, SEED, SET, SPLIT, Climber, Pool, run
 
 __all__ = ["explain_links"]
 

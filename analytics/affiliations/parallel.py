@@ -15,8 +15,8 @@ import numpy as np
 
 from .._util.arrays import Ints, Rows, hash_words, offsets_of, row_sums
 from .._util.progress import progress
+from ._kplex.bound import EASY_DEGREE, Known, raise_scores
 from ._kplex.graph import Graph, Workspace, workspace
-from ._kplex.known import EASY_DEGREE, Known, raise_scores
 from ._kplex.search import Found, solve
 
 __all__ = ["PlexSearch", "Runner", "on_threads", "search"]

@@ -5,10 +5,9 @@ dependence", Knowledge-Based Systems 60 (2014), 58-72. docs/methods/dependence.m
 parts are theirs and which are Overlace's own.
 """
 
-from .clustering import dependence_clusters
+from .clustering import Sweep, dependence_clusters, dependence_sweep
 from .clusters import Clusters
 from .scores import Dependence, dependence, group_dependence
-from .sweep import Sweep, dependence_sweep
 
 __all__ = [
     "Clusters",

@@ -1,8 +1,9 @@
-"""Dependence clustering: check the call, run the searches, and keep the best partition."""
+"""Dependence clustering: check the call, run the searches, and keep the best partition, or all."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,19 +11,21 @@ import pandas as pd
 from .._util.arrays import Flags, Ints, Rows, marked, pair_keys
 from .._util.checks import number, one_of, whole_number
 from .._util.progress import log, progress
+from ..comparison.known import Known, known_sets
 from ..comparison.links import relinked
 from ..comparison.successors import match_groups, same_entities
 from ..core.errors import InputError
 from ..core.network import Network, one_mode
+from ..core.result import Result, counted
 from ..partitions.leiden import divide_each
-from ..partitions.matrix import n_groups, renumbered
+from ..partitions.matrix import agreement, n_groups, renumbered
 from .clusters import Clusters, Options
 from .scores import check_top
 from .search import SCALES, Candidate, PartitionSearch, rejoin
 from .tree import MOST_DENSE, Tree
 from .walk import Walk, check_lazy, check_scale
 
-__all__ = ["check_options", "cluster", "dependence_clusters", "search_on"]
+__all__ = ["Sweep", "dependence_clusters", "dependence_sweep"]
 
 CANDIDATE_COLUMNS = ["stage", "t", "baseline", "clusters", "q", "description_length"]
 LEAST_SEARCHED = 30  # entities in a component, for the default to try its scales there
@@ -82,9 +85,9 @@ def dependence_clusters(
     [0, 0, 0, 1, 1, 1]
     """
     network = one_mode(network, "dependence_clusters")
-    options = check_options(Options(t, baseline, method, lazy, min_gain, seed, top))
+    options = _check_options(Options(t, baseline, method, lazy, min_gain, seed, top))
     if start is None:
-        result = cluster(network, search_on(network, options), options)
+        result = _cluster(network, _search_on(network, options), options)
     elif isinstance(start, Clusters):
         result = _cluster_from(start, network, options)
     else:
@@ -94,7 +97,7 @@ def dependence_clusters(
     return result
 
 
-def check_options(options: Options) -> Options:
+def _check_options(options: Options) -> Options:
     t, baseline, method, lazy, min_gain, seed, top = options
     if min_gain and method == "leiden":
         raise InputError("min_gain belongs to the divisive method. Choose that, or leave it out.")
@@ -109,28 +112,28 @@ def check_options(options: Options) -> Options:
     )
 
 
-def search_on(network: Network, options: Options) -> PartitionSearch:
+def _search_on(network: Network, options: Options) -> PartitionSearch:
     return PartitionSearch(Walk.on(network, options.lazy or 0.0), options.seed)
 
 
 def _cluster_from(start: Clusters, network: Network, options: Options) -> Clusters:
-    places, search = same_entities(start, network)[1], search_on(network, options)
+    places, search = same_entities(start, network)[1], _search_on(network, options)
     touched, turnover = relinked(start.network.positive, network.positive, places)
     alike = start.options._replace(top=options.top) == options
     if alike and np.array_equal(places, np.arange(network.n_entities)) and not touched.any():
         return replace(start, network=network, options=options, annotations=None).continuing(start)
     if not (alike and search.walk.n and start.stage in ("seed", "walk", "rejoined")):
-        return cluster(network, search, options).continuing(start)
+        return _cluster(network, search, options).continuing(start)
     tried = [search.measured(found) for found in _continued(start, places, touched, search)]
     result = _result(network, search, options, tried, 1)
     if turnover > 1 / 2:  # the earlier scale may no longer suit the network
-        afresh = cluster(network, search, options)
+        afresh = _cluster(network, search, options)
         if search.description_length(afresh.nesting.leaves[search.walk.entities]) < tried[1].length:
             result = afresh
     return result.continuing(start)
 
 
-def cluster(network: Network, search: PartitionSearch, options: Options) -> Clusters:
+def _cluster(network: Network, search: PartitionSearch, options: Options) -> Clusters:
     """The clusters that checked options ask for."""
     if not search.walk.n:
         return _without_links(network, search, options)
@@ -287,3 +290,107 @@ def _undo_idle_moves(earlier: Ints, proposed: Ints, touched: Flags) -> Ints:
     idle = (homes < 0) & ~marked(earlier[touched], len(homes))
     homes[idle] = n_groups(proposed) + np.flatnonzero(idle)
     return renumbered(np.where(touched | (homes[earlier] < 0), proposed, homes[earlier]))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Sweep(Result):
+    """A network's clusters at each of several scales, as `dependence_sweep` finds them.
+
+    Attributes
+    ----------
+    clusterings : tuple of Clusters
+        One for each scale, in rising order.
+    network, known
+        As they were given.
+    """
+
+    _kind = "clusters"
+
+    network: Network
+    clusterings: tuple[Clusters, ...]
+    known: Known | None = None
+
+    @property
+    def best(self) -> Clusters:
+        """The clustering of least description length; of equals, the one with the smallest t."""
+        return min(self.clusterings, key=lambda clusters: clusters.description_length)
+
+    @property
+    def labels(self) -> pd.DataFrame:
+        """Each entity's cluster, by id, with a column for each t."""
+        return pd.DataFrame({clusters.t: clusters.labels for clusters in self.clusterings})
+
+    def at(self, t: int) -> Clusters:
+        """The clustering at `t`, one of the scales that were tried."""
+        scales = {clusters.t: clusters for clusters in self.clusterings}
+        if t not in scales:
+            raise InputError(f"This sweep has no t = {t!r}. It has {', '.join(map(str, scales))}.")
+        return scales[t]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each scale: t, clusters, largest, q, description_length and ari_previous.
+
+        The last compares with the row before. With known groups there are also groups, nmi and ari.
+        """
+        rows, previous = [], None
+        for clusters in self.clusterings:
+            labels = clusters.nesting.leaves
+            row = {
+                "t": clusters.t,
+                "clusters": clusters.n_clusters,
+                "largest": np.bincount(labels).max(initial=0),
+                "q": clusters.q,
+                "description_length": clusters.description_length,
+                "ari_previous": np.nan if previous is None else agreement(previous, labels)[1],
+            }
+            if self.known is not None:
+                row |= clusters.compare(self.known)[["groups", "nmi", "ari"]].to_dict("records")[0]
+            rows.append(row)
+            previous = labels
+        return pd.DataFrame(rows)
+
+    def __repr__(self) -> str:
+        first, last = (
+            f"{counted(clusters.n_clusters, 'cluster')} at t = {clusters.t}"
+            for clusters in (self.clusterings[0], self.clusterings[-1])
+        )
+        span = first if first == last else f"from {first} to {last}"
+        return f"<Sweep: {span}; least description length at t = {self.best.t}>"
+
+
+def dependence_sweep(
+    network: Network,
+    *,
+    t: Iterable[int] = SCALES,
+    known: Known | None = None,
+    baseline: float = 1.0,
+    method: str = "leiden",
+    lazy: float | None = None,
+    min_gain: float = 0.0,
+    seed: int = 0,
+) -> Sweep:
+    """What `dependence_clusters` gives for a `network` at each scale of `t`: a table and a figure.
+
+    `baseline`, `method`, `lazy`, `min_gain` and `seed` are as there, and the same at every scale.
+    Each scale is compared with any `known` groups: an attribute's name, or a Series or mapping from
+    entity to group.
+
+    Examples
+    --------
+    >>> ring = ol.read([(entity, (entity + 1) % 24) for entity in range(24)])
+    >>> dependence_sweep(ring, t=[1, 15]).to_frame()["clusters"].tolist()
+    [5, 3]
+    """
+    network = one_mode(network, "dependence_sweep")
+    scales = sorted({check_scale(steps) for steps in t}) if isinstance(t, Iterable) else []
+    if not scales:
+        raise InputError(f"t must list the scales to try, such as [1, 2, 4], not {t!r}.")
+    options = _check_options(Options(None, baseline, method, lazy, min_gain, seed))
+    if known is not None:
+        known_sets(network, known)  # so that a misspelt attribute is refused before the work
+    search, clusterings = _search_on(network, options), []
+    with progress("Sweeping over scales", len(scales)) as advance:
+        for steps in scales:
+            clusterings.append(_cluster(network, search, options._replace(t=steps)))
+            advance(1)
+    return Sweep(network=network, clusterings=tuple(clusterings), known=known)

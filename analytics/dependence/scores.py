@@ -177,27 +177,14 @@ def _two_columns(pairs: Any) -> tuple[list[Id], list[Id]]:
 
 
 def dependence(network: Network, *, t: int = 1, top: int = 5, lazy: float = 0.0) -> Dependence:
-    """How much likelier a walk of t steps is to end at one entity, given that it began at another.
+    """How much likelier a walk of `t` steps is to end at one entity, given where it began.
 
     Dep[i, j] = Pr(X_t = j | X_0 = i) / Pr(X_t = j), where X_0 is uniform over the entities that
-    have links (Park and Lee 2014, definition 2.1). It is not symmetric. One entity's scores cost at
-    most t passes over the links.
+    have links (Park and Lee 2014, definition 2.1). It is not symmetric. Steps follow the positive
+    weights of the `network`, and stay put with the chance `lazy`.
 
-    Parameters
-    ----------
-    network : Network
-        Steps follow its weights. Links of negative weight are left out.
-    t : int
-        The steps in a walk.
-    top : int
-        How many partners of each entity the result lists.
-    lazy : float
-        The chance that a step stays put.
-
-    Returns
-    -------
-    Dependence
-        It works each score out when asked.
+    The result lists each entity's `top` partners, and works out each score when it is asked for.
+    One entity's scores cost at most t passes over the links.
 
     Examples
     --------

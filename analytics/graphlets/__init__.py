@@ -1,6 +1,5 @@
 """Azari and Airoldi's Graphlets: a weighted network as a sum of overlapping weighted groups."""
 
-from .decomposition import graphlets
-from .result import Graphlets, expected_accuracy
+from .result import Graphlets, expected_accuracy, graphlets
 
 __all__ = ["Graphlets", "expected_accuracy", "graphlets"]

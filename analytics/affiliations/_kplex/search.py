@@ -2,7 +2,7 @@
 
 A link belongs to its end of lower degree. `graph.py` numbers the entities and holds the memory;
 `neighbourhood.py` turns an ego's surroundings into bit sets; `nodes.py` grows plexes and keeps
-each link's best; `bound.py` says what could still come of a node; and `known.py` brings in what
+each link's best; and `bound.py` says what could still come of a node, given what
 earlier egos found. That is fixed while egos are solved, so they can run in any order, anywhere.
 """
 
@@ -13,9 +13,15 @@ import numpy as np
 from ..._util.arrays import Ints
 from ..._util.jit import inlined, inner, kernel, lowest_bit
 from .bits import ONE, at, count_common, drop, first, flip, has, pointers, short_range
-from .bound import drop_hopeless_targets, keep_hopeful_targets, needs_free
+from .bound import (
+    Known,
+    drop_hopeless_targets,
+    keep_hopeful_targets,
+    mark_useless,
+    needs_free,
+    recall_scores,
+)
 from .graph import ROW_WORDS, Ego, Graph, Workspace
-from .known import Known, mark_useless, recall_scores
 from .neighbourhood import forget, row, spread, survey
 from .nodes import PAYER, TRIED, Node, best_of, join, narrowed, node_at, offer, pivot, start
 
