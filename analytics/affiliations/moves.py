@@ -9,12 +9,11 @@ So a step reads one entity's links and looks once at the candidates, whatever th
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, Rows
+from .._util.arrays import Floats, Ints, Rows, as_int
 from .._util.jit import inlined, inner, kernel
 
 WORK_A_CALL = 5_000_000  # Ctrl-C is heard between calls
@@ -31,10 +30,6 @@ SEED = 0  # grow a group from the link, if it is uncovered
 ADJUST = 1  # grow a group from each lifted one
 MERGE = 2  # grow one from their union
 SPLIT = 3  # grow groups from the links inside them
-
-# numba compiles a function again for each constant or narrower type that it is given. This cast
-# keeps that to once.
-as_int = cast(Callable[[Any], int], np.int64)
 
 # A link, as one of its two entities lists it.
 END = np.dtype(
@@ -344,7 +339,7 @@ def _grow_inside(climber: Climber, pool: Pool, group: int) -> float:
             if not end.covers and end.promise > most and pool.notes[end.to].last_split == group + 1:
                 chosen, most = end.to, end.promise
         if chosen >= 0:
-            found = _grow_from_link(climber, pool, as_int(member), chosen)
+            found = _grow_from_link(climber, pool, as_int(member), as_int(chosen))
             gain, failures = gain + found, failures + (found == 0)
     return gain
 

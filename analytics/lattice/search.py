@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._util.arrays import NO_ROWS, Ints, Rows, Words, grow, hash_words, marked
+from .._util.arrays import NO_ROWS, Ints, Rows, Words, as_int, grow, hash_words, marked
 from .._util.jit import inner, kernel
 from .._util.progress import STEPS_PER_CALL, progress
 from ..core.errors import LimitError, option
@@ -199,8 +199,8 @@ def _expand(table: Objects, arena: Arena, least: int, stop: int) -> None:
 def _expand_one(table: Objects, arena: Arena, concept: int, least: int) -> int:
     """Record a concept's intent, and a step to each A_m. Returns a measure of the work done."""
     first, last = arena.extent_offsets[concept], arena.extent_offsets[concept + 1]
-    hub = arena.extents[first]  # the longest row
-    second = arena.extents[min(first + 1, last - 1)]
+    hub = as_int(arena.extents[first])  # the longest row
+    second = as_int(arena.extents[min(first + 1, last - 1)])
     others = _length(table, second) * (last - first - 1)  # at least the cells of the other rows
     if 0 < HUB_RATIO * others < _length(table, hub):
         first += 1
@@ -215,7 +215,7 @@ def _expand_one(table: Objects, arena: Arena, concept: int, least: int) -> int:
     first_step, lowest = arena.counts[STEPS], len(table.touched)
     end = arena.intent_offsets[concept]
     for place in range(count):
-        attribute = table.touched[place]
+        attribute = as_int(table.touched[place])
         measures = table.tallies[attribute, 1]
         if measures == arena.prints[concept, 1]:
             arena.intents[end] = attribute  # ascending, as all were met in the first row read

@@ -4,9 +4,11 @@ A 2-plex that holds the ego is made of its neighbours and at most one *outsider*
 linked to all of those neighbours.
 """
 
+from typing import Any
+
 import numpy as np
 
-from ..._util.arrays import Words
+from ..._util.arrays import Words, as_int
 from ..._util.jit import inlined, inner, lowest_bit
 from .bits import EMPTY, ONE, at, below, short_range
 from .graph import HUB_DEGREE, Ego, Graph, Workspace
@@ -14,6 +16,7 @@ from .graph import HUB_DEGREE, Ego, Graph, Workspace
 # Chains end in one of two empty pieces. The second tells the ego and its neighbours from outsiders.
 UNSEEN, INSIDER, FIRST_PIECE = range(3)
 NOBODY = 1 << 31
+NO_HUBS: Any = np.False_  # for a plain False, numba would compile `_gather` again
 
 
 @inlined
@@ -79,7 +82,7 @@ def _keep(space: Workspace, entity: int, piece: int, bits: np.uint64) -> None:
 @inlined
 def _survey_small(graph: Graph, space: Workspace, ego: Ego) -> int:
     """`survey` for one word and no hubs, the usual case. Only those who matter get a chain."""
-    n_touched, n_outsiders = _gather(graph, space, ego, 0, ego.degree, False), 0
+    n_touched, n_outsiders = _gather(graph, space, ego, as_int(0), ego.degree, NO_HUBS), 0
     for place in range(ego.degree + 1):
         other = ego.neighbours[place] if place < ego.degree else ego.entity
         _keep(space, other, FIRST_PIECE + place, space.gathered[other])
@@ -99,8 +102,8 @@ def _survey_small(graph: Graph, space: Workspace, ego: Ego) -> int:
         space.outsiders[n_outsiders], shared[n_outsiders] = other, bits
         n_outsiders += (bits & (bits - ONE) != EMPTY) & (bits & targets != EMPTY)
     for index in range(n_outsiders):
-        space.seen[index] = space.outsiders[index]
-        _keep(space, space.outsiders[index], FIRST_PIECE + ego.degree + 1 + index, shared[index])
+        outsider = space.seen[index] = as_int(space.outsiders[index])
+        _keep(space, outsider, FIRST_PIECE + ego.degree + 1 + index, shared[index])
     return n_outsiders
 
 
@@ -177,5 +180,5 @@ def row(space: Workspace, ego: Ego, place: int) -> Words:
     bits = at(ego.rows, slot * ego.width)
     if space.row_places[slot] != place:
         space.row_places[slot] = place
-        spread(space, ego.neighbours[place], bits, ego.width)
+        spread(space, as_int(ego.neighbours[place]), bits, ego.width)
     return bits

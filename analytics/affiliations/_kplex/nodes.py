@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..._util.arrays import Ints, Words
+from ..._util.arrays import Ints, Words, as_int
 from ..._util.jit import count_bits, inlined, inner, lowest_bit
 from .bits import (
     EMPTY,
@@ -80,7 +80,7 @@ def node_at(space: Workspace, ego: Ego, level: int) -> Node:
 @inlined
 def start(graph: Graph, space: Workspace, ego: Ego, outsider: int) -> Node:
     """The root for the plexes that hold the ego and this outsider, or none if that is -1."""
-    root = node_at(space, ego, 0)
+    root = node_at(space, ego, as_int(0))
     spread(space, ego.entity if outsider < 0 else outsider, root.candidates, ego.width)
     for word in short_range(ego.width):
         root.members[word] = root.excluded[word] = EMPTY
@@ -119,7 +119,7 @@ def narrowed(space: Workspace, ego: Ego, root: Node) -> Ego:
             count += 1
     targets = extract(root.targets, kept, width)
     view = Ego(1, 0, first_target, space.narrow_places, rows, useless, *ego[6:])
-    root = node_at(space, view, 0)
+    root = node_at(space, view, as_int(0))
     root.members[0], root.excluded[0], root.targets[0] = EMPTY, EMPTY, targets
     root.candidates[0] = root.free[0] = below(count, 0)
     return view

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._util.arrays import Ints
+from ..._util.arrays import Ints, as_int
 from ..._util.jit import inlined, inner, kernel, lowest_bit
 from .bits import ONE, at, count_common, drop, first, flip, has, pointers, short_range
 from .bound import (
@@ -122,7 +122,7 @@ def _one_word(ego: Ego) -> Ego:
 def _start_greedily(graph: Graph, space: Workspace, ego: Ego) -> None:
     """Fill in the ego's rows, and give every link a plex for the bound to beat."""
     for place in short_range(0 if ego.n_slots else ego.degree):
-        spread(space, ego.neighbours[place], row(space, ego, place), ego.width)
+        spread(space, as_int(ego.neighbours[place]), row(space, ego, place), ego.width)
     for target in range(ego.first_target, ego.degree):
         if space.scores[target] == 0 and not space.stop[0]:
             node, place = start(graph, space, ego, NO_OUTSIDER), target
