@@ -38,10 +38,8 @@ class Affiliations(ComputedGroups):
 
     Attributes
     ----------
-    network : Network
-        The whole network, with any links that were left out for their weight.
-    k, select, minimal, budget, trim
-        The options that they were found with.
+    network, k, select, minimal, budget, trim
+        As they were given. The network keeps any links that were left out for their weight.
     loss : float or None
         With `select="evidence"`, the share of links that seem to be missing, or None if that could
         not be estimated.

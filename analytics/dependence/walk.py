@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import block_array, csr_array, diags_array, eye_array, vstack
 from scipy.sparse.csgraph import connected_components
 
@@ -50,7 +51,7 @@ class _StepCost(NamedTuple):
 class Walk:
     """A walk along links, in proportion to their weights."""
 
-    weights: csr_array  # symmetric and positive
+    given: csr_array  # the weights, symmetric and positive
     entities: Ints  # each node's position in the network
     lazy: Floats | float = 0.0  # the chance of staying put, at every node or at each
     _arrivals: dict[int, Floats] = field(default_factory=dict, init=False)
@@ -59,23 +60,30 @@ class Walk:
     def on(network: Network, lazy: float = 0.0) -> Walk:
         """The walk on a network's links of positive weight."""
         given, weights = network.positive.weights, network.positive.to_scipy()
-        if len(given):
-            if given.min() < given.max() * 1e-150:
-                raise InputError(
-                    f"Weights from {given.min():g} to {given.max():g} are too far apart to "
-                    "compute with. Drop the faintest links, or rescale the weights."
-                )
-            weights.data /= given.max()
+        if len(given) and given.min() < given.max() * 1e-150:
+            raise InputError(
+                f"Weights from {given.min():g} to {given.max():g} are too far apart to "
+                "compute with. Drop the faintest links, or rescale the weights."
+            )
         entities = np.flatnonzero(np.diff(weights.indptr))
         if len(entities) < network.n_entities:
             weights = weights[entities][:, entities]
         return Walk(weights, entities, lazy)
 
     def among(self, nodes: Ints) -> Walk:
-        """The walk on the nodes of some components."""
-        if len(nodes) == self.n:
+        """The walk on some components, each scaled as it is alone, so that it rounds alike."""
+        if not self.components.any():  # there is only one
             return self
-        return Walk(self.weights[nodes][:, nodes], self.entities[nodes], self.lazy)
+        part = self.given[nodes][:, nodes]
+        components = np.repeat(self.components[nodes], np.diff(part.indptr))
+        part.data = part.data / pd.Series(part.data).groupby(components).transform("max").to_numpy()
+        return Walk(part, self.entities[nodes], self.lazy)
+
+    @cached_property
+    def weights(self) -> csr_array:
+        """As shares of the heaviest, so that no sum overflows."""
+        shares = self.given.data / self.given.data.max(initial=0)
+        return csr_array((shares, self.given.indices, self.given.indptr), self.given.shape)
 
     @property
     def n(self) -> int:

@@ -196,12 +196,8 @@ class Embedding(Result):
 
     Attributes
     ----------
-    network : Network
-        The network that `fit_vectors` was given.
-    vectors : ndarray
-        A row for each entity.
-    eigenvalues : ndarray
-        One for each coordinate.
+    network, vectors, eigenvalues
+        What `fit_vectors` was given, a row for each of its entities, and one for each coordinate.
     """
 
     network: Network

@@ -245,6 +245,19 @@ def test_unrelated_components_change_no_default_cluster(karate, seed):
     assert found.q == pytest.approx(dense_q(found.network, found.labels, found.t, found.baseline))
 
 
+@pytest.mark.parametrize("heavy", [3, 7, 1000])
+def test_heavy_links_elsewhere_change_no_default_cluster(heavy):
+    """Rings and dense networks are full of ties, which a change in rounding would break anew."""
+    for seed in range(8):
+        rng, n = np.random.default_rng(seed), 20 + 10 * seed
+        dense = [pair for pair in itertools.combinations(range(n), 2) if rng.random() < 0.7]
+        for pairs in dense, [(entity, (entity + 1) % n) for entity in range(n)]:
+            weights = (0.1 * rng.integers(1, 2 + seed % 3, len(pairs))).tolist()
+            alone = ol.dependence_clusters(network(pairs, weights), seed=seed).labels
+            both = network([*pairs, (500, 501)], [*weights, heavy])
+            assert same(ol.dependence_clusters(both, seed=seed).labels[alone.index], alone)
+
+
 def test_a_bipartite_component_does_not_change_the_others(karate):
     pairs = [*zip(karate.sources, karate.targets, strict=True), (40, 41), (41, 42)]
     guarded, plain = (ol.dependence_clusters(network(pairs), t=2, lazy=lazy) for lazy in (None, 0))
