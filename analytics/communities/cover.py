@@ -1,25 +1,27 @@
 """Groups in place on a network, and the steps that improve them. Importing this imports numba."""
 
-from __future__ import annotations
-
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of, pair_keys
+from .._util.jit import in_threads
 from ..core.network import Network
 from ..partitions.kernels import move_nodes, sum_between
-from ..partitions.matrix import Matrix
+from ..partitions.matrix import Matrix, n_groups, renumbered
 from . import objective
-from .objective import CHAINED, ENTITY, FULL_MEMBER, GROUP, HORIZON, MEMBERSHIP, State
+from .objective import ENTITY, FULL_MEMBER, GROUP, HORIZON, MEMBERSHIP, State
 
 __all__ = ["SURROUNDINGS", "Cover", "with_links"]
 
 SURROUNDINGS = 250.0  # volume: a component is priced as if it had this much more
 HUB_VOLUME = 3.0  # times that of a typical member, beyond which a member's links are no leaks
 SWEEPS = 2  # of all who are awake; with more, groups drift from what their seeds stood for
+BLOCKS = 4  # of a large component, that choose side by side; fixed, so that threads change nothing
+MIN_BLOCKED_LINKS = 100_000  # in a component
 
 
 class Cover:
@@ -29,13 +31,14 @@ class Cover:
     `held` its group and its links there. `covered` marks the entries of `links` inside a group.
     """
 
-    def __init__(self, network: Network, resolution: float) -> None:
+    def __init__(self, network: Network, resolution: float, threads: int | None = None) -> None:
         self.network, self.links = network, Matrix.of(network.to_scipy())
         self.volumes, self.strictness = self.links.row_sums(), resolution**0.5
         wholes = np.bincount(network.components, self.volumes) + SURROUNDINGS
         self.shares = 1 / wholes[network.components]
         self.entities, self.held = np.zeros(0, np.int32), np.zeros(0, MEMBERSHIP)
         self.covered = np.zeros(len(self.links.columns), bool)
+        self.blocks, self.threads = Rows.single(np.arange(network.n_entities)), threads
 
     @property
     def numbers(self) -> Ints:
@@ -86,17 +89,16 @@ class Cover:
         baseline = totals / (self.volumes + nearby / 2 / self.strictness**2)
         labels = np.arange(len(totals), dtype=np.int32)
         move_nodes(matrix, np.sqrt(baseline), 1.0, labels, labels.copy())
+        if not len(self.held):
+            self._form_blocks(labels)
         self.add(np.arange(len(labels)), labels)
         return np.bincount(labels)[labels] >= 3
 
     def settle(self, moved: Flags, margin: float = 0.0) -> None:
         """Let these entities and their neighbours choose groups, and then those they affect."""
-        state = self._state(self._groups("inside"), moved | (self.links.to_scipy() @ moved > 0))
-        for _ in range(SWEEPS):
-            objective.choose_groups(state, self.strictness, margin)
-        self._count_links(state)
-        numbers = np.cumsum(np.bincount(self.numbers) > 0) - 1  # without the groups that all left
-        self.held["group"] = numbers[self.numbers]
+        awake = moved | (self.links.to_scipy() @ moved > 0)
+        self._choose(self._groups("inside"), awake, [margin] * SWEEPS)
+        self._close_gaps()
 
     def merge(self) -> Flags:
         """Merge groups for as long as that gains. Marks the members of those that did."""
@@ -142,43 +144,74 @@ class Cover:
         return groups
 
     def _place(self, entities: Ints, held: Any, changed: Flags) -> Flags:
-        """Take these memberships, but for repeats and group -1. Marks those who `changed`."""
-        moved, keys = (
-            marked(entities[changed], len(self.volumes)),
-            pair_keys(entities, held["group"]),
-        )
+        """Take these memberships, without repeats or group -1. Marks the entities of `changed`."""
+        moved = marked(entities[changed], len(self.volumes))
+        keys = pair_keys(entities, held["group"])
         order = np.argsort(keys, kind="stable")
         order = order[np.diff(keys[order], prepend=-1) > 0]  # the key of group -1 is -1
         self.entities, self.held = entities[order], held.take(order)
-        self.held["group"] = (np.cumsum(np.bincount(self.numbers) > 0) - 1)[self.numbers]
+        self._close_gaps()
         groups = np.zeros(self.n_groups, GROUP)
         groups["last"] = -1
-        self._count_links(self._state(groups, moved.copy()))
+        self._choose(groups, moved, [])
         return moved
 
-    def _state(self, groups: Any, awake: Flags) -> State:
-        entities = np.empty(len(awake), ENTITY)
-        counts = np.bincount(self.entities, minlength=len(awake))
-        # An entity joins a group only for a link that no other explains, so it has room for all.
-        firsts = offsets_of(counts)
-        starts, room = (self.links.offsets + firsts)[:-1], len(self.covered) + len(self.held) + 1
-        entities["start"], entities["count"], entities["volume"] = starts, counts, self.volumes
-        entities["group"] = np.append(self.held["group"], 0)[firsts[:-1]]
-        memberships, chain = np.empty(room, MEMBERSHIP), np.empty(room, CHAINED)
-        memberships.put(self.links.offsets[self.entities] + np.arange(len(self.held)), self.held)
-        chain[0] = 0  # ends every chain
-        met, keys = np.empty(len(groups) + 1, np.int32), np.zeros(len(groups) + 1, np.int64)
-        return State(
-            self.links, self.covered, entities, groups, memberships, awake, chain, met, keys
-        )
+    def _form_blocks(self, seeds: Ints) -> None:
+        """Divide each large component into runs of whole seeds, with about equally many links."""
+        degrees, components = self.network.degrees, self.network.components
+        blocks = np.zeros(len(seeds), np.int32)
+        for large in np.flatnonzero(np.bincount(components, degrees) >= 2 * MIN_BLOCKED_LINKS):
+            inside = components == large
+            own = renumbered(seeds[inside])
+            ends = offsets_of(np.bincount(own, degrees[inside]).astype(np.int64))
+            blocks[inside] = BLOCKS * ends[own] // ends[-1]
+        self.blocks = Rows.from_owners(blocks, n_groups(blocks))
 
-    def _count_links(self, state: State) -> None:
-        """Bring the totals of those who are awake up to date, and take the memberships."""
-        objective.choose_groups(state, self.strictness, np.inf)
-        counts = state.entities["count"]
-        self.entities = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
-        shifts = state.entities["start"] - offsets_of(counts)[:-1]
-        self.held = state.memberships.take(shifts[self.entities] + np.arange(len(self.entities)))
+    def _choose(self, groups: Any, awake: Flags, margins: list[float]) -> None:
+        """Make a sweep at each margin, and a last one that brings the counts of links up to date.
+
+        In a sweep, each block works on its own copies, and sees the others as they were before it.
+        """
+        n, blocks = len(awake), [self.blocks.row(at) for at in range(self.blocks.n_rows)]
+        counts = np.bincount(self.entities, minlength=n)
+        entities, starts = np.empty(n, ENTITY), offsets_of(counts)[:-1]
+        entities["start"], entities["count"], entities["volume"] = starts, counts, self.volumes
+        entities["group"] = np.append(self.held["group"], 0)[starts]
+        # An entity joins a group only for a link that no other explains, so this is room for all.
+        # Most of it is never touched, and takes no memory.
+        rooms = offsets_of(np.array([(counts + self.network.degrees)[b].sum() for b in blocks]))
+        memberships = np.empty(len(self.held) + (len(margins) + 1) * rooms[-1], MEMBERSHIP)
+        memberships[: len(self.held)] = self.held
+
+        def sweep(margin: float, free: int, at: int) -> State:
+            own = _copy(entities), _copy(groups), memberships, np.zeros(n, bool)
+            state = State(
+                self.links, self.covered, *own, *objective.scratch(rooms[-1], len(groups))
+            )
+            state.awake[blocks[at]] = awake[blocks[at]]
+            objective.choose_groups(state, blocks[at], free + rooms[at], self.strictness, margin)
+            return state
+
+        for turn, margin in enumerate([*margins, np.inf]):
+            work = partial(sweep, margin, len(self.held) + turn * rooms[-1])
+            states = list(in_threads(work, range(len(blocks)), self.threads))
+            awake = np.any([state.awake for state in states], axis=0)
+            for block, state in zip(blocks, states, strict=True):
+                entities.put(block, state.entities.take(block))
+            if margin < np.inf:
+                for total in ("size", "inside", "volume"):
+                    groups[total] += sum(state.groups[total] - groups[total] for state in states)
+                objective.price_groups(groups, self.strictness)
+
+        counts = entities["count"]
+        self.entities = np.repeat(np.arange(n, dtype=np.int32), counts)
+        shifts = entities["start"] - offsets_of(counts)[:-1]
+        self.held = memberships.take(shifts[self.entities] + np.arange(len(self.entities)))
+
+    def _close_gaps(self) -> None:
+        """Number the groups from 0, in the same order, without those that have no member."""
+        used = np.bincount(self.numbers) > 0
+        self.held["group"] = (np.cumsum(used) - 1)[self.numbers]
 
     def _neighbours(self) -> tuple[Ints, Ints, Any]:
         """Pairs of groups, with their unexplained strength and shared members as a complex number.
@@ -201,6 +234,11 @@ class Cover:
         between = np.r_[links.values, np.full(2 * len(one), 1j)]
         real = (first < none) & (second < none)
         return first[real], second[real], between[real]
+
+
+def _copy(records: Any) -> Any:
+    """A copy of records as bytes, which is ten times as quick as numpy's, field by field."""
+    return records.view(np.uint8).copy().view(records.dtype)
 
 
 def with_links(network: Network, sources: Ints, targets: Ints, weights: Floats) -> Network:

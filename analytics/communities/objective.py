@@ -4,8 +4,6 @@ An entity chooses its groups, and a group merges with another. Both look only at
 each group, so a move takes time in proportion to the links of what moves.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 
@@ -55,7 +53,14 @@ class State(NamedTuple):
     awake: Flags  # the entities whose neighbours have moved since they last chose
     chain: Any  # scratch: one entity's links, once for each group at their other end
     met: Ints  # scratch: those groups
-    keys: Ints  # scratch, for sorting
+    keys: Ints  # scratch, for sorting: two numbers to a word, as in `pair_keys`
+
+
+def scratch(n_links: int, n_groups: int) -> tuple[Any, Ints, Ints]:
+    """The last three fields of a `State`."""
+    chain = np.empty(n_links + 1, CHAINED)
+    chain[0] = 0  # ends every chain
+    return chain, np.empty(n_groups + 1, np.int32), np.zeros(n_groups + 1, np.int64)
 
 
 @inner
@@ -145,8 +150,10 @@ def _meet_groups(state: State, position: int) -> int:
         groups[met[place]].own, groups[met[place]].last = True, 0
     for entry in entries(links, position):
         other = entities[np.uint32(links.columns[entry])]
-        n_hubs += other.count > MANY_GROUPS
-        for place in range(other.count if other.count <= MANY_GROUPS else 0):
+        if other.count > MANY_GROUPS:
+            n_hubs += 1
+            continue
+        for place in range(other.count):
             number = np.uint32(memberships[other.start + place].group) if place else other.group
             met[np.uint64(n_met)] = number  # overwritten unless it is new
             n_met += groups[number].last < 0
@@ -155,14 +162,16 @@ def _meet_groups(state: State, position: int) -> int:
         return int(n_met)
     for entry in entries(links, position):
         hub = entities[links.columns[entry]]
-        for place in range(min(hub.count, n_met) if hub.count > MANY_GROUPS else 0):
-            # Go through the shorter list, and look each group up in the other.
-            number = met[place] if n_met < hub.count else memberships[hub.start + place].group
-            if (
-                _is_member(memberships, hub, number)
-                if n_met < hub.count
-                else groups[number].last >= 0
-            ):
+        if hub.count <= MANY_GROUPS:
+            continue
+        for place in range(min(hub.count, n_met)):  # the shorter list, looked up in the other
+            if n_met < hub.count:
+                number = met[place]
+                in_both = _is_member(memberships, hub, number)
+            else:
+                number = memberships[hub.start + place].group
+                in_both = groups[number].last >= 0
+            if in_both:
                 n_chained = _chain(groups[number], chain, n_chained, entry, links.values[entry])
     return int(n_met)
 
@@ -171,9 +180,10 @@ def _meet_groups(state: State, position: int) -> int:
 def _belongs(group: Any, volume: float, fresh: float, strictness: float, margin: float) -> bool:
     """Whether an entity should be in a group, if only `fresh` of its pull is still unexplained.
 
-    The group's totals follow the answer.
+    The group's totals follow the answer. A hub's other links are excused only where most of its
+    pull is fresh, or the hubs of a dense core would join every group and draw them all together.
     """
-    if group.pull * group.size >= FULL_MEMBER * 2 * group.inside:
+    if 2 * fresh > group.pull and group.pull * group.size >= FULL_MEMBER * 2 * group.inside:
         volume = min(volume, group.most_volume)
     sign = -1.0 if group.own else 1.0
     size, inside = group.size + sign, group.inside + sign * group.pull
@@ -190,17 +200,21 @@ def _belongs(group: Any, volume: float, fresh: float, strictness: float, margin:
 
 
 @inlined
-def _choose(state: State, position: int, n_met: int, strictness: float, margin: float) -> bool:
+def _choose(
+    state: State, position: int, n_met: int, free: int, strictness: float, margin: float
+) -> bool:
     """Let an entity choose among the groups that it has met, and say whether it moved.
 
     It goes through them, most linked first, and is in each where that gains, given the links that
     earlier ones explain. Coming or going must gain `margin`; if that is infinite, it only counts.
+    Its memberships are written anew at `free`, since other threads may be reading the old ones.
     """
     links, covered, entities, groups, memberships, _, chain, met, keys = state
     entity, n_options, n_chosen, moved = entities[position], np.int64(0), np.int64(0), False
     for place in range(n_met):
         group = groups[met[place]]
-        if group.own or (chain[group.last].before and margin < np.inf):  # two links to join
+        has_two_links = chain[group.last].before > 0
+        if group.own or (has_two_links and margin < np.inf):
             keys[n_options] = met[place] - (np.int64(group.pull * GRAIN) << 32)
             n_options += 1
     _sort(keys, n_options)
@@ -215,7 +229,7 @@ def _choose(state: State, position: int, n_met: int, strictness: float, margin: 
             link = chain[link].before
         member = group.own
         if margin < np.inf:
-            if not margin and not chain[group.last].before:  # and two to stay, in a fresh search
+            if not margin and not chain[group.last].before:  # with no inertia, one link is too few
                 fresh = 0.0
             member = _belongs(group, entity.volume, fresh, strictness, margin)
             moved |= member != group.own
@@ -226,7 +240,7 @@ def _choose(state: State, position: int, n_met: int, strictness: float, margin: 
                 covered[chain[link].entry] = True
                 link = chain[link].before
     _sort(keys, n_chosen)
-    entity.count, entity.group = n_chosen, keys[0] >> 32
+    entity.start, entity.count, entity.group = free, n_chosen, keys[0] >> 32
     for place in range(n_chosen):
         held = memberships[entity.start + place]
         held.group, held.explained = keys[place] >> 32, (keys[place] & LOW_HALF) / GRAIN
@@ -235,20 +249,21 @@ def _choose(state: State, position: int, n_met: int, strictness: float, margin: 
 
 
 @kernel
-def choose_groups(state: State, strictness: float, margin: float) -> None:
-    """Let each entity that is awake choose its groups. One that moves wakes its neighbours."""
-    _choose_all(state, strictness, margin)
+def choose_groups(state: State, block: Ints, free: int, strictness: float, margin: float) -> None:
+    """Let each entity of `block` that is awake choose. One that moves wakes its neighbours."""
+    _choose_all(state, block, free, strictness, margin)  # `inner` code counts no references
 
 
 @inner
-def _choose_all(state: State, strictness: float, margin: float) -> None:
+def _choose_all(state: State, block: Ints, free: int, strictness: float, margin: float) -> None:
     links, groups, awake, met = state.links, state.groups, state.awake, state.met
-    for position in range(len(awake)):
+    for position in block:
         if awake[position]:
             awake[position], n_met = False, _meet_groups(state, position)
-            if _choose(state, position, n_met, strictness, margin):
+            if _choose(state, position, n_met, free, strictness, margin):
                 for entry in entries(links, position):
                     awake[links.columns[entry]] = True
+            free += state.entities[position].count
             for place in range(n_met):
                 group = groups[np.uint32(met[place])]
                 group.pull, group.last, group.own = 0, -1, False

@@ -56,7 +56,7 @@ def find_communities(
 
     with progress("Finding communities", 2) as advance:
         links = with_strengths(network)
-        jobs = [partial(Cover, links, resolution), partial(link_triangles, links)]
+        jobs = [partial(Cover, links, resolution, threads), partial(link_triangles, links)]
         cover, triangles = in_threads(call, jobs, threads)
         for turn in range(2):
             rest = cover.uncovered() if turn else links

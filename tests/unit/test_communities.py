@@ -1,4 +1,4 @@
-"""Communities, and affiliations chosen by evidence."""
+"""The search for communities."""
 
 from itertools import combinations
 
@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import overlace as ol
-from overlace.analytics.communities.cover import Cover
+from benchmarks import known_groups as known
+from overlace.analytics.communities.cover import MIN_BLOCKED_LINKS, Cover
 from overlace.analytics.communities.search import arbitrary_cuts
 from overlace.analytics.communities.sifting import with_strengths
 from overlace.analytics.core.triangles import link_triangles
@@ -16,8 +17,10 @@ from tests.community_properties import (
     CHECKS,
     cliques,
     match,
+    searched,
     sets,
     share_of_random_graphs_with_a_community,
+    teams,
 )
 from tests.support import BUNDLED, groups_in_a_crowd, network, random_network, shared
 
@@ -220,27 +223,27 @@ def test_caltech_houses_are_recognisable():
     assert best["set"].nunique() >= 7
 
 
-@pytest.mark.parametrize("loss", [0, 0.1])
-def test_evidence_recovers_events_and_their_loss(loss):
-    rng = np.random.default_rng(0)
-    groups = [rng.choice(600, rng.integers(4, 10), replace=False).tolist() for _ in range(100)]
-    pairs = sorted({tuple(sorted(pair)) for pair in cliques(*groups)})
-    lost = {pair for pair in pairs if rng.random() < loss}
-    found = ol.affiliations(network([two for two in pairs if two not in lost]), select="evidence")
-    missing = set(zip(*(found.missing_links()[end] for end in ("source", "target")), strict=True))
-    assert found.loss == pytest.approx(loss, abs=0.02)
-    assert found.compare(groups)["exact"][0] >= (0.85 if loss else 1)
-    assert len(missing ^ lost) <= 0.1 * len(lost)
-    assert set(pairs) - lost <= {tuple(sorted(two)) for two in cliques(*sets(found))}
+@pytest.fixture(scope="module")
+def large():
+    """A component that is searched in blocks, and its groups."""
+    net, groups = known.planted(11_000, 730, 6, 30, 0.6)
+    assert net.n_links > MIN_BLOCKED_LINKS
+    return net, groups
 
 
-def test_pairs_and_triples_are_not_taken_for_groups_that_lost_links(caplog):
-    rng = np.random.default_rng(1)
-    groups = [rng.choice(2000, size, replace=False).tolist() for size in rng.integers(2, 4, 1200)]
-    found = ol.affiliations(network(cliques(*groups)), select="evidence")
-    assert found.loss == 0
-    assert "cannot be estimated" in caplog.text
-    assert found.compare(groups)["exact"][0] > 0.98
+def test_any_number_of_threads_gives_the_same_levels(large):
+    net, groups = large
+    first, *others = (ol.communities(net, threads=threads) for threads in (1, 2, 5))
+    assert first.compare(groups)["match"][0] > 0.9
+    for other in others:
+        for one, another in zip(first.levels, other.levels, strict=True):
+            assert one.to_frame().equals(another.to_frame())
+
+
+def test_unrelated_data_does_not_shift_the_blocks_of_a_large_component(large):
+    pairs = np.column_stack([large[0].sources, large[0].targets]).tolist()
+    others, _ = teams(np.random.default_rng(0), 30, 20, 0.7, 0.01, first=-600)
+    assert {group for group in searched(others + pairs) if min(group) >= 0} == searched(pairs)
 
 
 @pytest.mark.parametrize("background", [0.15, 0.2])
