@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Floats, Ints, Rows, pair_keys, shared_ranks, take_or_missing
+from .._util.arrays import Floats, Ints, Rows, pair_keys, shared_ranks
 from .._util.jit import kernel
 from ..partitions.matrix import Matrix
 
@@ -50,13 +50,10 @@ def brokerage(weights: Matrix, members: Rows, main: Ints, above: Floats) -> Brok
     sizes = np.bincount(main[main >= 0]).astype(np.float64)
     by_group = Rows.from_owners(groups.items, len(sizes))
     scores, largest, share = np.zeros((3, len(main)))
-    first, second = np.full((2, len(main)), -1)
-    tally = _Tally(np.zeros(len(sizes)), scores, largest, first, second, share)
-    _add_terms(groups, groups.owners(), counts, by_group, sizes, tally)
-    ends = take_or_missing(groups.items, first), take_or_missing(groups.items, second)
-    links = take_or_missing(counts, first).clip(min=0), take_or_missing(counts, second).clip(min=0)
-    scores = np.where(scores > 0, scores + above, 0)
-    return Brokerage(scores.round(DIGITS), *ends, *links, share)
+    ends, links = np.full((2, len(main)), -1), np.zeros((2, len(main)), np.int64)
+    found = Brokerage(scores, ends[0], ends[1], links[0], links[1], share)
+    _add_terms(groups, groups.owners(), counts, by_group, sizes, largest, found)
+    return found._replace(scores=np.where(scores > 0, scores + above, 0).round(DIGITS))
 
 
 def _neighbouring_groups(weights: Matrix, members: Rows, main: Ints) -> tuple[Rows, Ints]:
@@ -84,36 +81,33 @@ def _neighbouring_groups(weights: Matrix, members: Rows, main: Ints) -> tuple[Ro
     return most_linked_first.where(is_kept), table.data[order][is_kept]
 
 
-class _Tally(NamedTuple):
-    paths: Floats  # by group: from the group in hand to that one, and 0 between groups
-    scores: Floats  # the rest are by entity
-    largest: Floats  # its largest term so far
-    first: Ints  # where that term's groups are in the entity's row
-    second: Ints
-    share: Floats
-
-
 @kernel
 def _add_terms(
-    groups: Rows, owners: Ints, counts: Ints, by_group: Rows, sizes: Floats, tally: _Tally
-) -> None:
-    """Take one group c at a time: count everyone's paths from c, and then share them out."""
+    groups: Rows, owners: Ints, counts: Ints, by_group: Rows, sizes: Floats, largest: Floats,
+    found: Brokerage,
+) -> None:  # fmt: skip
+    """Take one group c at a time: count everyone's paths from c, and then share them out.
+
+    `near` and `far` are places in an entity's row of `groups`. `largest` has its best term so far.
+    """
+    paths = np.zeros(len(sizes))  # from c to each group; all zeros between one c and the next
     for c in range(len(sizes)):
         beside = by_group.items[by_group.offsets[c] : by_group.offsets[c + 1]]
         for near in beside:
             for far in range(groups.offsets[owners[near]], groups.offsets[owners[near] + 1]):
-                tally.paths[groups.items[far]] += counts[near] * counts[far]
+                paths[groups.items[far]] += counts[near] * counts[far]
         for near in beside:
             entity = owners[near]
             for far in range(near + 1, groups.offsets[entity + 1]):
                 d = groups.items[far]
-                share = counts[near] * counts[far] / tally.paths[d]
+                share = counts[near] * counts[far] / paths[d]
                 harmonic = 2 / (1 / (counts[near] - 0.5) + 1 / (counts[far] - 0.5))
                 term = np.sqrt(np.sqrt(sizes[c] * sizes[d])) * harmonic * share
-                tally.scores[entity] += term
-                if term > tally.largest[entity]:
-                    tally.largest[entity], tally.share[entity] = term, share
-                    tally.first[entity], tally.second[entity] = near, far
+                found.scores[entity] += term
+                if term > largest[entity]:
+                    largest[entity], found.share[entity] = term, share
+                    found.first[entity], found.first_links[entity] = c, counts[near]
+                    found.second[entity], found.second_links[entity] = d, counts[far]
         for near in beside:
             for far in range(groups.offsets[owners[near]], groups.offsets[owners[near] + 1]):
-                tally.paths[groups.items[far]] = 0
+                paths[groups.items[far]] = 0

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._util.arrays import Flags, Floats, Ints, Rows
-from .._util.jit import inner, kernel
+from .._util.arrays import Floats, Ints, Rows, stable_order
+from .._util.jit import kernel
 from ..partitions.kernels import entries, first_at_least
 from ..partitions.matrix import Matrix
 
@@ -62,42 +62,32 @@ def main_groups(weights: Matrix, members: Rows, strengths: Floats) -> Ints:
     strongest = strengths >= most[members.items]
     np.minimum.at(main, members.items[strongest], members.owners()[strongest])
     main[main == members.n_rows] = -1
-    queue = np.argsort(main < 0, kind="stable").astype(np.int32)
-    _spread(weights, main, queue, main >= 0, np.zeros(members.n_rows))
+    queue, steps = stable_order(main < 0), main.clip(max=0)
+    _spread(weights, main, queue, int(np.count_nonzero(main >= 0)), steps, np.zeros(members.n_rows))
     return main
 
 
 @kernel
-def _spread(weights: Matrix, main: Ints, queue: Ints, reached: Flags, sums: Floats) -> None:
-    """Breadth first from the placed entities, which lead `queue`. `sums` is 0 between entities."""
-    first = stop = 0
-    while stop < len(queue) and reached[queue[stop]]:
-        stop += 1
-    while first < stop:
-        end = stop
-        for place in range(first, stop):
-            for entry in entries(weights, queue[place]):
-                other = weights.columns[entry]
-                if not reached[other]:
-                    queue[end], reached[other] = other, True
-                    end += 1
-        # A choice waits as -2 - group until the step is over, so that order plays no part.
-        for place in range(stop, end):
-            main[queue[place]] = -2 - _heaviest_group(weights, queue[place], main, sums)
-        for place in range(stop, end):
-            main[queue[place]] = -2 - main[queue[place]]
-        first, stop = stop, end
+def _spread(weights: Matrix, main: Ints, queue: Ints, end: int, steps: Ints, sums: Floats) -> None:
+    """Breadth first from the members, in `queue[:end]`. `steps` is the distance from them, or -1.
 
-
-@inner
-def _heaviest_group(weights: Matrix, entity: int, main: Ints, sums: Floats) -> int:
-    best = -1
-    for entry in entries(weights, entity):
-        group = main[weights.columns[entry]]
-        if group >= 0:
-            sums[group] += weights.values[entry]
-            if best < 0 or sums[group] > sums[best] or (sums[group] == sums[best] and group < best):
-                best = group
-    for entry in entries(weights, entity):
-        sums[max(main[weights.columns[entry]], 0)] = 0
-    return best
+    Only neighbours that are fewer steps away count, so order plays no part. `sums` is all zeros
+    between one entity and the next.
+    """
+    place = 0
+    while place < end:
+        entity = queue[place]
+        place += 1
+        for entry in entries(weights, entity):
+            other = weights.columns[entry]
+            if steps[other] < 0:
+                queue[end], steps[other] = other, steps[entity] + 1
+                end += 1
+            elif steps[other] < steps[entity]:
+                group, best = main[other], main[entity]
+                sums[group] += weights.values[entry]
+                if best < 0 or (sums[group], -group) > (sums[best], -best):
+                    main[entity] = group
+        if steps[entity]:
+            for entry in entries(weights, entity):
+                sums[max(main[weights.columns[entry]], 0)] = 0

@@ -6,9 +6,8 @@ generator that the whole process shares.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Affinity", "description_lengths", "divide_each", "division_lengths"]
 
+Numbers: TypeAlias = Floats | float
 RUNS = 4_096  # nodes are shuffled in at most this many runs, since consecutive rows are read faster
 LARGE = 500_000  # with more entries than this, each round of tuning starts from the one before
 LEAST_VARIANCE = 0.01  # of weights, as a share of their mean square, so that rounding is no finding
@@ -100,7 +100,7 @@ class Affinity(NamedTuple):
         if not expected + 1e-12 < inside < 1 - 1e-12:
             return None
         within, across = inside / expected, (1 - inside) / (1 - expected)
-        return (within - across) / math.log(within / across)
+        return (within - across) / float(np.log(within / across))
 
     def settle(self, labels: Ints) -> Ints:
         """Move single nodes among these groups, at the baseline that fits them. Some may empty."""
@@ -137,11 +137,7 @@ class Affinity(NamedTuple):
 
 
 def description_lengths(
-    inside: Floats | float,
-    expected: Floats | float,
-    n_links: Floats | float,
-    sizes: Ints,
-    owners: Ints,
+    inside: Numbers, expected: Numbers, n_links: Numbers, sizes: Ints, owners: Ints
 ) -> Floats:
     """For several partitions, the nats that it takes to name each, less those that it saves.
 
