@@ -1,7 +1,7 @@
-"""Draw the figures and the report that the docs show: python -m scripts.draw_images [ENRON_FILE]
+"""Draw the pictures that the docs show: python -m scripts.draw_images [ENRON_FILE]
 
-It analyses netscience in your own Overlace server, and needs Chromium for the report. The
-timeline is drawn only if the Enron mail is given.
+It analyses netscience in your own Overlace server, and needs Chromium for the screenshots.
+The timeline is drawn only if the Enron mail is given.
 """
 
 import contextlib
@@ -14,6 +14,7 @@ from PIL import Image
 
 import overlace as ol
 from tests.browsers import new_page
+from tests.slow.test_browser import Browser
 from tests.support import BUNDLED
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -26,12 +27,27 @@ def draw_page(name):
         exec(block, names)
 
 
-def draw_report():
-    with ol.connect() as db, new_page(width=1200, height=760) as page:
-        db.analyze(ol.read("netscience.gml").largest_component(), "netscience")
+def draw_report(db):
+    with new_page(width=1200, height=760) as page:
         page.goto(db.report("netscience", "report.html").resolve().as_uri())
         page.wait_for_selector("#search:enabled")
         page.screenshot(path="report.png")
+
+
+def draw_browser():
+    """The guide, beside the answer to the README's query."""
+    readme = (DOCS.parent / "README.md").read_text(encoding="utf-8")
+    query = re.search(r"^```cypher\n(.*?)^```", readme, flags=re.MULTILINE | re.DOTALL)[1]
+    with new_page(width=1400, height=680) as page:
+        browser = Browser(page)
+        browser.log_in(ol.LocalServer().address())
+        page.get_by_text("More boxes").wait_for()
+        browser.frame_after(lambda: browser.run(query), "Overview")
+        page.get_by_title("Collapse the node properties display").click()
+        page.wait_for_timeout(4_000)  # for the nodes to settle
+        page.get_by_label("zoom-to-fit").click()
+        page.mouse.move(0, 0)
+        page.screenshot(path="browser.png")
 
 
 def save_small(source, target):
@@ -50,7 +66,11 @@ def main():
         Path("netscience.gml").write_bytes((BUNDLED / "netscience.gml").read_bytes())
         draw_page("pictures.md")
         draw_page("case-paper.md")
-        draw_report()
+        with ol.connect() as db:
+            db.analyze(ol.read("netscience.gml").largest_component(), "netscience", replace=True)
+            db.endpoint.publish_guide()
+            draw_report(db)
+        draw_browser()
         for network in mail:
             ol.timeline(network).plot("timeline.png")
         for path in Path().glob("*.png"):

@@ -87,6 +87,9 @@ class Browser:
 def local(server, tmp_path_factory):
     """The tests' own server, or a local one if that is in a container."""
     found = server.local or local_server(tmp_path_factory.mktemp("browsed"))
+    with ol.connect(found) as db:
+        wipe(db)
+        db.endpoint.publish_guide()
     yield found
     if not server.local:
         found.stop()
@@ -94,25 +97,25 @@ def local(server, tmp_path_factory):
 
 @pytest.fixture(scope="module", params=PROGRAMS)
 def browser(request, local, karate, netscience):
-    """Logged in on an empty database, and reloaded once that holds some networks."""
+    """Logged in. The first browser finds an empty database, and reloads once that is filled."""
     with ol.connect(local) as db, new_page(request.param, 1400, 1000) as page:
-        wipe(db)
-        db.endpoint.publish_guide()
         page.set_default_timeout(PATIENCE)
         seen = Browser(page)
         page.on("request", lambda request: seen.requests.append(request))
         page.on("websocket", lambda socket: seen.sockets.append(socket.url))
         seen.log_in(local.address())
-        page.get_by_text("Nothing is stored yet").wait_for()
-        assert "ERROR" not in page.locator("body").inner_text()
-        db.analyze(karate, "karate", k=1)
-        db.analyze(netscience, "science")
-        db.save(two_mode({"chess": [ODD, "Bo"]}), "clubs")
-        db.analyze(karate, "secret-club")
-        db.analyze("secret-club", kind="clusters")
-        db.endpoint.publish_guide()
-        cypher(db, "CREATE (:Mine), (:Yours), (:Theirs), (:Ours)")
-        seen.reload()
+        if "karate" not in db:
+            page.get_by_text("Nothing is stored yet").wait_for()
+            assert "ERROR" not in page.locator("body").inner_text()
+            db.analyze(karate, "karate", k=1)
+            db.analyze(netscience, "science")
+            db.save(two_mode({"chess": [ODD, "Bo"]}), "clubs")
+            db.analyze(karate, "secret-club")
+            db.analyze("secret-club", kind="clusters")
+            db.endpoint.publish_guide()
+            cypher(db, "CREATE (:Mine), (:Yours), (:Theirs), (:Ours)")
+            page.reload()
+        page.get_by_text("More boxes").wait_for()
         yield seen
 
 
@@ -143,10 +146,8 @@ def test_the_guide_leads_with_a_few_questions_and_a_legend(browser):
 
 
 def test_what_is_typed_is_answered_for_or_corrected(browser):
+    """test_guide.py has the other mistakes, which reach the server in the same way."""
     for network, entity, about in [
-        ("Karate", "16", "In karate, entity “16”"),
-        ("karrate", "16", "There is no network “karrate”. Nearest: “karate”"),
-        ("", "333", "secret-club has no entity “333”. Nearest: “33”"),
         ("", '"JEONG, H"', "In science, entity “JEONG, H”"),
         ("karate", "JEONG, H", "karate has no entity “JEONG, H”. There is one in science."),
         ("", ODD, "In clubs, entity “Ann "),

@@ -502,6 +502,18 @@ def test_a_timeline_shows_its_lines_and_who_joined(page_of):
 
 
 @chromium_only
+def test_a_line_that_splits_says_so_on_its_page(page_of):
+    others = ["mnopqr", "stuvwx"]
+    teams = {2020: ["ABCDEFGHIJKL", *others], 2021: ["ABCDEFG", "HIJKL", *others]}
+    rows = [(*two, year) for year in teams for team in teams[year] for two in combinations(team, 2)]
+    page = page_of(ol.timeline(ol.read(rows, time=3), every="year"))
+    find(page, "A", "A")
+    part(page, "Lines").locator("a.group").click()
+    expect(column(part(page, "Its periods"), "Size")).to_have_text(["12", "7"])
+    expect(column(part(page, "Its history"), "Event")).to_have_text(["split", "split"])
+
+
+@chromium_only
 def test_caltech_reads_as_houses_and_can_be_coloured_by_them(page_of):
     folder = shared("data/networks")
     net = ol.read(folder / "Caltech36.edges.txt", nodes=folder / "Caltech36.nodes.csv")
