@@ -138,7 +138,8 @@ def event_runs(cases, run):
                     bare = (held @ held.T)[network.sources, network.targets] == 0
                     pairs = np.column_stack([network.sources, network.targets])[bare]
                     results[peer] = as_groups(network, [*outcome[1], *pairs])
-            error = abs(results["evidence"].loss - loss)
+            estimate = results["evidence"].loss
+            error = np.nan if estimate is None else abs(estimate - loss)
             for method, found in results.items():
                 exact = found.compare(truth)["exact"][0]
                 row = {"network": case, "loss": loss, "method": method}
