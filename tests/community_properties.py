@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 
 import overlace as ol
-from overlace.analytics.communities.search import find_communities
+from overlace.analytics.communities.search import Start, find_communities
 from tests.support import network, random_network
 
 
@@ -100,6 +100,24 @@ def groups_in_a_dense_network_are_found(seed):
     assert match(searched(sorted({*map(tuple, crowd + pairs)})), true) >= 0.85
 
 
+def history_fades(seed):
+    """A network grows from a fifth of its links, and then two of its teams trade members."""
+    rng = np.random.default_rng(seed)
+    count, size = rng.integers(4, 25), rng.integers(8, 25)
+    pairs, _ = teams(rng, count, size, rng.uniform(0.4, 0.8), 3 / (count * size))
+    pairs, ids = rng.permutation(pairs), np.array([f"e{at:03}" for at in range(count * size)])
+    traded = np.r_[rng.permutation(2 * size), 2 * size : count * size][pairs]
+    steps = [pairs[: len(pairs) * fifths // 5] for fifths in range(1, 6)]
+    steps += [np.r_[traded[:cut], pairs[cut:]] for cut in (len(pairs) // 2, len(pairs))]
+    start = None
+    for links in steps:
+        net = ol.Network.from_positions(ids, *links.T)
+        start = Start(net, find_communities(net, start=start)[0])
+        found, fresh = (rows.to_lists(ids) for rows in (start.members, find_communities(net)[0]))
+        assert all(len(group) >= 3 for group in found)
+        assert found == fresh or match([set(group) for group in found], fresh) >= 0.9
+
+
 CHECKS = [
     unrelated_data_changes_nothing,
     a_small_dense_component_is_a_community,
@@ -108,6 +126,7 @@ CHECKS = [
     heavy_links_make_a_group,
     the_blocks_of_a_full_table_are_found,
     groups_in_a_dense_network_are_found,
+    history_fades,
 ]
 
 

@@ -78,7 +78,8 @@ class Cover:
     def add_seeds(self, links: Network, triangles: Ints) -> Flags:
         """Add rough groups of these links, by one level of the Louvain method; mark their members.
 
-        A link pulls by the neighbours that its ends have in common, for their degrees.
+        A link pulls by the neighbours that its ends have in common, for their degrees. The pull
+        to beat is that of chance among the entities `nearby`, and not in the whole network.
         """
         degrees = links.degrees
         pulls = links.weights * (triangles + 1)
@@ -106,7 +107,7 @@ class Cover:
 
         groups, (first, second, between) = self._groups("explained"), self._neighbours()
         count, merged = len(groups), np.arange(len(groups))
-        restless = np.ones(count, bool)
+        restless = np.ones(count, bool)  # those that have not chosen since a neighbour grew
         while restless.any():
             apart = first != second
             pairs = csr_array((between[apart], (first[apart], second[apart])), shape=(count, count))
@@ -131,7 +132,8 @@ class Cover:
         sizes = np.bincount(numbers)
         most = HUB_VOLUME * sizes / np.bincount(numbers, 1 / own.clip(min=1e-3))  # harmonic mean
         full = inside >= FULL_MEMBER * (np.bincount(numbers, inside) / sizes)[numbers]
-        return np.bincount(numbers, np.where(full, np.minimum(own, most[numbers]), own)), most
+        excused = np.where(full, np.minimum(own, most[numbers]), own)
+        return np.asarray(np.bincount(numbers, excused), float), most
 
     def _groups(self, inside: str) -> Any:
         """The groups' records, which count all links "inside" or only those "explained"."""
@@ -179,15 +181,15 @@ class Cover:
         entities["group"] = np.append(self.held["group"], 0)[starts]
         # An entity joins a group only for a link that no other explains, so this is room for all.
         # Most of it is never touched, and takes no memory.
-        rooms = offsets_of(np.array([(counts + self.network.degrees)[b].sum() for b in blocks]))
+        most = counts + self.network.degrees
+        rooms = offsets_of(np.array([most[block].sum() for block in blocks]))
         memberships = np.empty(len(self.held) + (len(margins) + 1) * rooms[-1], MEMBERSHIP)
         memberships[: len(self.held)] = self.held
 
         def sweep(margin: float, free: int, at: int) -> State:
             own = _copy(entities), _copy(groups), memberships, np.zeros(n, bool)
-            state = State(
-                self.links, self.covered, *own, *objective.scratch(rooms[-1], len(groups))
-            )
+            scratch = objective.scratch(rooms[-1], len(groups))
+            state = State(self.links, self.covered, *own, *scratch)
             state.awake[blocks[at]] = awake[blocks[at]]
             objective.choose_groups(state, blocks[at], free + rooms[at], self.strictness, margin)
             return state
@@ -216,7 +218,8 @@ class Cover:
     def _neighbours(self) -> tuple[Ints, Ints, Any]:
         """Pairs of groups, with their unexplained strength and shared members as a complex number.
 
-        An entity counts for the group that explains most of its links, so hubs make few pairs.
+        That lets one sparse matrix add up both. An entity counts only for its home, the group
+        that explains most of its links, so hubs make few pairs.
         """
         none, numbers, explained = self.n_groups, self.numbers, self.held["explained"]
         most, homes = np.zeros(len(self.volumes), np.float32), np.full(len(self.volumes), none)
@@ -224,9 +227,8 @@ class Cover:
         best = explained == most[self.entities]
         np.minimum.at(homes, self.entities[best], numbers[best])
         loose = Rows(self.links.offsets, self.links.columns).where(~self.covered)
-        links = sum_between(
-            Matrix(*loose, self.links.values[~self.covered]), homes.astype(np.int32)
-        )
+        loose_links = Matrix(*loose, self.links.values[~self.covered])
+        links = sum_between(loose_links, homes.astype(np.int32))
         shared = homes[self.entities] != numbers
         one, other = homes[self.entities[shared]], numbers[shared]
         first = np.r_[Rows(links.offsets, links.columns).owners(), one, other]
@@ -237,7 +239,7 @@ class Cover:
 
 
 def _copy(records: Any) -> Any:
-    """A copy of records as bytes, which is ten times as quick as numpy's, field by field."""
+    """A copy of records as bytes, which is much quicker than numpy's, field by field."""
     return records.view(np.uint8).copy().view(records.dtype)
 
 

@@ -101,7 +101,7 @@ def price_groups(groups: Any, strictness: float) -> None:
 
 
 @inner
-def _sort(keys: Ints, count: int) -> None:
+def _sort(keys: Ints, count: Any) -> None:
     """Shell's sort of `keys[:count]`. numba's own sort takes seconds to compile."""
     gap = count
     while gap > 1:
@@ -128,7 +128,7 @@ def _is_member(memberships: Any, entity: Any, group: int) -> bool:
 
 
 @inlined
-def _chain(group: Any, chain: Any, n_chained: int, entry: int, strength: float) -> int:
+def _chain(group: Any, chain: Any, n_chained: Any, entry: int, strength: float) -> Any:
     """Add a link to those that lead to a group. Returns the new length of `chain`."""
     link = chain[np.uint64(n_chained)]
     link.entry, link.before = entry, max(group.last, 0)
@@ -144,6 +144,7 @@ def _meet_groups(state: State, position: int) -> int:
     A hub can be in thousands of groups, so it comes last, and counts only for those met by then.
     """
     links, _, entities, groups, memberships, _, chain, met, _ = state
+    # A counter starts as np.int64: for a bare number, numba would compile what it calls twice.
     n_met, n_chained, n_hubs = entities[position].count, np.int64(1), 0
     for place in range(n_met):
         met[place] = memberships[entities[position].start + place].group

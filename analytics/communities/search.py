@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from functools import partial
-from operator import call
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._util.arrays import Flags, Floats, Ints, Rows, hash_words, marked, pair_keys, row_sums
+from .._util.arrays import Flags, Floats, Ints, Rows, hash_words, pair_keys, row_sums
 from .._util.progress import progress
-from ..comparison.groups import Overlaps, overlaps
+from ..comparison.groups import Overlaps, fingerprints, overlaps
 from ..comparison.links import relinked
 from ..comparison.successors import same_entities
 from ..core.network import Network
@@ -27,6 +25,7 @@ __all__ = ["Start", "arbitrary_cuts", "find_communities"]
 INERTIA = 16.0
 SEARCH_NOISE = 0.1  # the share of their evidence by which two searches' groups differ by luck
 MIN_FRESH_MATCH = 0.9  # of each component's communities with those of a fresh search
+MIN_ALIKE_SHARE = 0.8  # of the entities, for cuts to be arbitrary
 
 
 class Start(NamedTuple):
@@ -56,8 +55,9 @@ def find_communities(
 
     with progress("Finding communities", 2) as advance:
         links = with_strengths(network)
-        jobs = [partial(Cover, links, resolution, threads), partial(link_triangles, links)]
-        cover, triangles = in_threads(call, jobs, threads)
+        jobs = [lambda: Cover(links, resolution, threads), lambda: link_triangles(links)]
+        prepared: list[Any] = list(in_threads(lambda job: job(), jobs, threads))
+        cover, triangles = prepared
         for turn in range(2):
             rest = cover.uncovered() if turn else links
             cover.settle(cover.add_seeds(rest, link_triangles(rest) if turn else triangles))
@@ -79,6 +79,9 @@ def _go_on_from(start: Start, network: Network, cover: Cover, triangles: Ints) -
     touched, turnover = relinked(start.network.positive, network.positive, places)
     earlier = Rows(start.members.offsets, places[start.members.items])
     earlier = earlier.where(earlier.items < network.n_entities)
+    earlier = earlier.take(
+        np.argsort(fingerprints(earlier))
+    )  # order breaks ties, so ranks must not
     pieces = pair_keys(earlier.owners(), cover.network.components[earlier.items])
     cover.keep(np.zeros(fresh.n_rows, bool))
     cover.add(earlier.items, renumbered(pieces))  # a group lies within one component
@@ -115,7 +118,8 @@ def _earlier_groups_stay(groups: pd.DataFrame, disputes: Ints, margin: float) ->
     claims = claims.sort_values("mean_unlike", ascending=False, kind="stable")
     spent = claims.groupby("component")["unlike"].cumsum()
     allowed = spare * np.bincount(groups["component"])[claims["component"]]
-    return marked(claims.index[spent <= allowed], len(table)) | (table["touched"] == 0).to_numpy()
+    stays = (table["touched"] == 0) | table.index.isin(claims.index[spent <= allowed])
+    return (stays & (table["unlike"] > 0)).to_numpy()  # equal groups count as the fresh ones
 
 
 def _holds(members: Rows, entities: Flags) -> Flags:
@@ -151,7 +155,7 @@ def arbitrary_cuts(network: Network, main: Ints) -> bool:
 
     network = network.positive
     cut, degrees = main[network.sources] != main[network.targets], network.degrees
-    most = 0.8 * np.count_nonzero(degrees)
+    most = MIN_ALIKE_SHARE * np.count_nonzero(degrees)
     if not cut.any() or np.bincount(degrees)[1:].max() < most:
         return False
     types = pd.factorize(pair_keys(pd.factorize(network.weights)[0], link_triangles(network)))[0]

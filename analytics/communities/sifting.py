@@ -1,19 +1,18 @@
 """How much each link counts in the search, and which of its groups are more than chance."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .._util.arrays import Flags, Floats, Ints, offsets_of
 from ..core.network import Network
+from ..ties.chance import log_choose
 from .cover import SURROUNDINGS, Cover, with_links
 from .level_links import inside_links
 from .objective import GRAIN
 
 __all__ = ["beats_chance", "with_strengths"]
 
-FEW_LINKS = 8  # an entity's heaviest, which are never background
-PROOF = 1.0  # nats: with this much, one group shows that its component is not random
+FOREGROUND_LINKS = 8  # this many of an entity's heaviest links are never background
+PROOF_NATS = 1.0  # with this much to spare, one group shows that its component is not random
 
 
 def with_strengths(network: Network) -> Network:
@@ -29,12 +28,12 @@ def with_strengths(network: Network) -> Network:
     matrix, degrees = network.to_scipy().sqrt(), network.degrees
     starts, linked = matrix.indptr[:-1][degrees > 0], degrees > 0
     tops, floors = np.zeros((2, network.n_entities))
-    tops[linked] = np.maximum.reduceat(matrix.data, starts)
-    is_top = matrix.data == np.repeat(tops, degrees)
+    heaviest = np.maximum.reduceat(matrix.data, starts)
+    is_top = matrix.data == np.repeat(heaviest, degrees[linked])
     alone = np.add.reduceat(is_top, starts) == 1
     seconds = np.maximum.reduceat(matrix.data * ~is_top, starts)
-    tops[linked] = np.where(alone, seconds, tops[linked])
-    halves = np.maximum(np.bincount(network.components) // 2, FEW_LINKS)[network.components]
+    tops[linked] = np.where(alone, seconds, heaviest)
+    halves = np.maximum(np.bincount(network.components) // 2, FOREGROUND_LINKS)[network.components]
     for entity in np.flatnonzero(degrees > halves):
         row = matrix.data[matrix.indptr[entity] : matrix.indptr[entity + 1]]
         floors[entity] = np.sort(row)[-1 - halves[entity]]
@@ -42,7 +41,7 @@ def with_strengths(network: Network) -> Network:
     for end in ends:
         own = np.where(weights >= tops[end], 1, (weights - floors[end]) / spans[end])
         strengths = np.maximum(strengths, own.clip(0, 1))
-    strengths = strengths**2 * (3 - 2 * strengths)
+    strengths = strengths**2 * (3 - 2 * strengths)  # an S-curve: near an end counts as there
     strengths = np.round(strengths * GRAIN) / GRAIN
     kept = strengths > 0
     return with_links(network, network.sources[kept], network.targets[kept], strengths[kept])
@@ -57,19 +56,19 @@ def beats_chance(cover: Cover, triangles: Ints) -> Flags:
     objective prices them, with their hubs excused and within their surroundings.
     """
     network, members = cover.network, cover.members
-    parts = network.components[members.items[members.offsets[:-1]]]
-    choices = _log_choose(np.bincount(network.components)[parts], members.sizes())
-    proven, plausible = _is_clustered(network, triangles), np.zeros(len(parts), bool)
+    components = network.components[members.items[members.offsets[:-1]]]
+    choices = log_choose(np.bincount(network.components)[components], members.sizes())
+    proven, plausible = _is_clustered(network, triangles), np.zeros(len(components), bool)
     links = inside_links(cover.links, members)
     for cut in (0, 0.5) if network.weighted else (0,):
         inside = np.diff(offsets_of(links.values > cut)[links.offsets[members.offsets]]) / 2
         degrees = np.diff(offsets_of(cover.links.values > cut)[cover.links.offsets]).astype(float)
-        total = np.bincount(network.components, degrees)[parts] / 2
+        total = np.bincount(network.components, degrees)[components] / 2
         volume = np.bincount(cover.numbers, degrees[cover.entities])
-        proven[parts[_surprise(inside, volume, total) > choices + PROOF]] = True
+        proven[components[_surprise(inside, volume, total) > choices + PROOF_NATS]] = True
         volume = np.maximum(cover.counted(degrees)[0], 2 * inside)
         plausible |= _surprise(inside, volume, total + SURROUNDINGS / 2) > choices
-    return proven[parts] & plausible
+    return proven[components] & plausible
 
 
 def _is_clustered(network: Network, triangles: Ints) -> Flags:
@@ -87,14 +86,9 @@ def _is_clustered(network: Network, triangles: Ints) -> Flags:
     return closed > judged / 2 + sparse
 
 
-def _surprise(inside: Floats, volume: Floats, total: Floats) -> Floats:
+def _surprise(inside: Floats, volume: Floats | Ints, total: Floats) -> Floats:
     """-log P(a set of this volume has this many of all links inside), if ends pair at random."""
     leaving = volume - 2 * inside
-    ways = _log_choose(total, inside) + _log_choose(total - inside, leaving) + leaving * np.log(2)
-    return (_log_choose(2 * total, volume) - ways) * (4 * total * inside >= volume**2)
-
-
-def _log_choose(count: Floats | Ints, chosen: Floats | Ints) -> Floats:
-    from scipy.special import gammaln
-
-    return np.asarray(gammaln(count + 1) - gammaln(chosen + 1) - gammaln(count - chosen + 1))
+    ways = log_choose(total, inside) + log_choose(total - inside, leaving) + leaving * np.log(2)
+    expected = volume**2 / (4 * total)
+    return np.where(inside >= expected, log_choose(2 * total, volume) - ways, 0)

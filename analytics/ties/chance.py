@@ -19,7 +19,7 @@ FITTING_ROUNDS = 30
 PARTITION_MARGIN = 1.2
 
 
-def log_choose(n: Ints | int, k: Ints) -> Floats:
+def log_choose(n: Ints | Floats | int, k: Ints | Floats) -> Floats:
     """The logarithm of the number of ways to choose k of n."""
     from scipy.special import gammaln
 

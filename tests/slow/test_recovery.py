@@ -8,6 +8,7 @@ import pytest
 
 import overlace as ol
 from benchmarks import known_groups as known
+from benchmarks.change import kept_ids
 from tests.support import shared
 
 
@@ -19,6 +20,21 @@ def data():
 def test_communities_match_the_groups_of_observed_networks():
     cases = (load() for load in known.OBSERVED.values())
     assert np.mean([ol.communities(net).compare(true)["match"][0] for net, true in cases]) >= 0.53
+
+
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [("football", 0.83), ("LFR, mixing 0.4", 0.83), ("planted, 8 to 30", 0.89), ("school", 0.75)],
+)
+def test_communities_match_other_known_groups(name, least):
+    net, true = known.ALSO_TUNED[name]()
+    assert ol.communities(net).compare(true)["match"][0] >= least
+
+
+@pytest.mark.parametrize("name", ["Caltech36 houses", "school", "football"])
+def test_communities_keep_their_ids_through_small_changes(name):
+    net = known.ALSO_TUNED[name]()[0]
+    assert np.mean([kept_ids(net, rounds=8, warm=True, seed=seed) for seed in range(2)]) >= 0.95
 
 
 @pytest.mark.parametrize(("losses", "least"), [(known.LOSSES[:1], 0.71), (known.LOSSES[1:], 0.47)])

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import overlace as ol
-from benchmarks import known_groups as known
 from overlace.analytics.communities.cover import MIN_BLOCKED_LINKS, Cover
 from overlace.analytics.communities.search import arbitrary_cuts
 from overlace.analytics.communities.sifting import with_strengths
@@ -197,6 +196,12 @@ def test_from_a_start_only_communities_at_changed_links_change(netscience):
     assert {group for group in sets(netscience) if not group & relinked} <= sets(after)
 
 
+def test_a_start_on_the_same_network_changes_no_evidence():
+    net = ol.read(shared("data/networks/ca-GrQc.txt"))
+    found = ol.communities(net)
+    assert ol.communities(net, start=found).to_frame().equals(found.to_frame())
+
+
 def test_from_a_start_communities_merge_split_and_gain_members():
     others = [range(first, first + 6) for first in range(100, 160, 6)]
     apart = network(cliques(range(7), range(7, 14), "abcde", *others))
@@ -226,7 +231,8 @@ def test_caltech_houses_are_recognisable():
 @pytest.fixture(scope="module")
 def large():
     """A component that is searched in blocks, and its groups."""
-    net, groups = known.planted(11_000, 730, 6, 30, 0.6)
+    pairs, groups = planted(0, n=20_000, count=1600)
+    net = network(pairs)
     assert net.n_links > MIN_BLOCKED_LINKS
     return net, groups
 
