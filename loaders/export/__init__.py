@@ -21,6 +21,7 @@ from ...analytics._util.progress import log, progress
 from ...analytics.comparison.groups import groups_of
 from ...analytics.core.entities import FlatGraph, Side, beside
 from ...analytics.core.errors import InputError, option
+from ...analytics.core.links.totals import DATE_LISTS, kind_columns
 from ...analytics.core.network import Network
 from ...analytics.core.result import Result
 from ...analytics.core.two_mode import AnyNetwork, TwoModeNetwork
@@ -134,8 +135,9 @@ def _names_only(network: Any) -> Any:
     """The network behind a result, without the attributes and notes that nobody asked for."""
     network = with_fields(network, attributes=network.attributes.filter(["name"]))
     if isinstance(network, Network):
-        weights = network.link_attributes.filter(["weight"])
-        return with_fields(network, link_attributes=weights, things=None)
+        links = network.link_attributes
+        links = links.filter(["weight", "time", *DATE_LISTS, *kind_columns(links)])
+        return with_fields(network, link_attributes=links, things=None)
     return network
 
 
@@ -165,7 +167,7 @@ def _content(thing: Any, kind: str, results: Any, *, hierarchy: bool) -> Any:
         raise InputError(f"A hierarchy is written as .graphml, .csv or .parquet, not as .{kind}.")
     groups = thing
     if not isinstance(thing, TwoModeNetwork):
-        role = "What gives a hierarchy" if hierarchy else f"For a .{kind} file, it"
+        role = "What gives a hierarchy" if hierarchy else f"What a .{kind} file holds"
         groups = _names_only(groups_of(thing, role))
     if not hierarchy:
         return groups

@@ -369,7 +369,9 @@ def _decode_lists(column: pd.Series) -> pd.Series:
 
 def _describe(end: End, attributes: pd.DataFrame) -> pd.DataFrame:
     """The rows' attributes as those of an end that has a name of its own in each row."""
-    attributes = attributes.set_axis(end.ids[end.codes]).reindex(end.ids)
+    rows = np.repeat(np.arange(len(end.sizes)), end.sizes)  # a name may be `missing`, or be split
+    first_mentions = np.unique(end.codes, return_index=True)[1]
+    attributes = attributes.reindex(rows[first_mentions]).set_axis(end.ids)
     if (name := find_heading(list(attributes.columns), words.NAMES)) is None:
         return attributes
     return attributes.rename(columns={attributes.columns[name]: "name"})

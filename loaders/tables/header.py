@@ -138,7 +138,9 @@ def without_titles(grid: Grid, is_header: Callable[[list[str]], Any]) -> Grid:
         return grid
     note = f"{counted(start, 'title row')} skipped"
     if not is_header(head[start]):  # they could have been names without links
-        warning = f"Skipped as a title: {quote_all([row[0] for row in head[:start]])}."
+        warning = (
+            f"Skipped as a title: {quote_all([' '.join(row).strip() for row in head[:start]])}."
+        )
         grid = replace(grid, warnings=(*grid.warnings, warning))
     return replace(grid.rows(start), notes=(*grid.notes, note))
 

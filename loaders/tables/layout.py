@@ -145,7 +145,9 @@ def read_table(table: InputTable, options: ReadOptions) -> Draft:
         )
     if not (sources and targets):
         given = {*sources, *targets}
-        rest = [n for n in (pair if pair and given <= {*pair} else free) if n not in given]
+        rest = [
+            n for n in (pair if pair and (not given or given & {*pair}) else free) if n not in given
+        ]
         if len(rest) != (1 if given else 2):
             raise _unclear_ends(table)
         sources, targets = sources or rest[:1], targets or rest[-1:]

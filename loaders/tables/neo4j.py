@@ -148,7 +148,7 @@ def _parse_json(record: dict[str, Any]) -> Iterator[Element]:
     if keyed and "start" in record and "end" in record and record.get("type"):
         key, _, properties = _json_node(record)
         start, end = _json_node(record["start"]), _json_node(record["end"])
-        yield _Relationship(key, start, end, str(record.get("label", record["type"])), properties)
+        yield _Relationship(key, start, end, str(record.get("label") or record["type"]), properties)
     elif keyed and (record.get("type") == "node" or {"labels", "properties"} <= {*record}):
         yield _json_node(record)
     elif any(name in record for name in ("id", "name", "title")):

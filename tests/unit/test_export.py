@@ -396,3 +396,11 @@ def test_levels_with_their_parents(tmp_path):
     for level in (it for it in found.levels if it is not found):
         named = coloured.attributes[f"level_{level.level}"].dropna()
         assert set(named.index) == set(level.memberships()["entity"])
+
+
+def test_a_results_links_keep_their_dates_and_kinds(tmp_path):
+    rows = [("a", "b", 2001, "call"), ("a", "b", 2002, "pay"), ("b", "c", 2001, "call")]
+    dated = ol.read(rows, time=3, type=4)
+    again = ol.read(ol.export(ol.dependence_clusters(dated), tmp_path / "a.graphml")[0])
+    assert again.kinds.equals(dated.kinds)
+    assert again.between(2002).n_links == 1

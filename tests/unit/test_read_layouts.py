@@ -318,3 +318,13 @@ def test_several_node_tables_and_a_header_in_a_comment(read, tmp_path):
         "2": {"name": "Acme"},
         "3": {"name": "Isle"},
     }
+
+
+@pytest.mark.parametrize(("first", "options"), [("-", {}), ("gone", {"missing": "gone"})])
+def test_a_group_whose_id_is_nobody_describes_no_other(read, first, options):
+    rows = f"id,members,founded\n{first},a;b,2001\n2,b;c,2002\n3,c;d,2003\n4,d;a,2004"
+    assert read(rows, **options).group_attributes["founded"].to_dict() == {
+        "2": 2002,
+        "3": 2003,
+        "4": 2004,
+    }
