@@ -107,18 +107,19 @@ def _go_on_from(start: Start, network: Network, cover: Cover, triangles: Ints) -
 def _earlier_groups_stay(groups: pd.DataFrame, disputes: Ints, margin: float) -> Flags:
     """For each dispute, whether its earlier groups stay in place of its fresh ones.
 
-    They have a claim if they are nearly the fresh ones, or if those gain no more than `margin`.
-    But history must fade, so claims are met only while each component keeps its match with the
-    fresh search. The least alike come first, since theirs are the ids that would be lost.
+    They do if no link of theirs has changed. Others have a claim if they are nearly the fresh ones,
+    or those gain no more than `margin`. But history must fade, so claims are met only while each
+    component keeps its match with the fresh search: the least alike first, whose ids are at stake.
     """
     by_dispute, spare = groups.groupby(disputes), 1 - MIN_FRESH_MATCH
     table = by_dispute.sum().assign(component=by_dispute["component"].first())
     table["mean_unlike"] = by_dispute["unlike"].mean()
-    claims = table[(table["mean_unlike"] <= 2 * spare) | (table["gain"] <= margin)]
-    claims = claims.sort_values("mean_unlike", ascending=False, kind="stable")
+    table["idle"] = table["touched"] == 0
+    claims = table[table["idle"] | (table["mean_unlike"] <= 2 * spare) | (table["gain"] <= margin)]
+    claims = claims.sort_values(["idle", "mean_unlike"], ascending=False)
     spent = claims.groupby("component")["unlike"].cumsum()
     allowed = spare * np.bincount(groups["component"])[claims["component"]]
-    stays = (table["touched"] == 0) | table.index.isin(claims.index[spent <= allowed])
+    stays = table["idle"] | table.index.isin(claims.index[spent <= allowed])
     return (stays & (table["unlike"] > 0)).to_numpy()  # equal groups count as the fresh ones
 
 
