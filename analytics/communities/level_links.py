@@ -62,7 +62,8 @@ def main_groups(weights: Matrix, members: Rows, strengths: Floats) -> Ints:
     strongest = strengths >= most[members.items]
     np.minimum.at(main, members.items[strongest], members.owners()[strongest])
     main[main == members.n_rows] = -1
-    queue, steps = stable_order(main < 0), main.clip(max=0)
+    steps = main.clip(max=0)
+    queue = stable_order(-steps)
     _spread(weights, main, queue, int(np.count_nonzero(main >= 0)), steps, np.zeros(members.n_rows))
     return main
 

@@ -70,19 +70,19 @@ def _spread_out(falls: Floats, counts: Ints, finest: float) -> list[int]:
     """The places of up to four steep falls whose counts lead evenly from one group to `finest`.
 
     Each level has an ideal count, and a fall loses by its distance from that. So a marked fall is
-    taken wherever it lies, and where there is none, every step down divides about equally.
+    taken wherever it lies, and where there is none, every step down divides about equally. The
+    top chooses first, since it is what a reader sees first.
     """
     n_levels = int(np.clip(np.log(finest) / np.log(LEAST_RATIO) - 1, 1, MOST_LEVELS))
-    ideals = np.geomspace(1, finest, n_levels + 2)[1:-1]
-    scores = falls - PULL * np.abs(np.log(counts / ideals[:, None]))  # by level and place
-    scores[:, (counts < 2) | (counts * LEAST_RATIO > finest)] = -np.inf
-    scores[0, counts > MOST_ON_TOP] = -np.inf
-    chosen = []
-    while scores.max() > -np.inf:
-        level, place = np.unravel_index(scores.argmax(), scores.shape)
-        chosen.append(int(place))
-        scores[level] = -np.inf
-        scores[:, are_close(counts, counts[place])] = -np.inf
+    free = (counts >= 2) & (counts * LEAST_RATIO <= finest)
+    chosen: list[int] = []
+    for ideal in np.geomspace(1, finest, n_levels + 2)[1:-1]:
+        allowed = np.flatnonzero(free if chosen else free & (counts <= MOST_ON_TOP))
+        if not len(allowed):
+            break
+        scores = falls[allowed] - PULL * np.abs(np.log(counts[allowed] / ideal))
+        chosen.append(int(allowed[scores.argmax()]))
+        free &= ~are_close(counts, counts[chosen[-1]])
     return chosen
 
 
