@@ -116,7 +116,8 @@ def nested_partitions(groups: Affinity, n_members: Floats | Ints, finest: float)
         counts[number] = np.count_nonzero(~_is_slight(members))
         members = np.bincount(step, members)
     n_joins = [len(step) - n_groups(step) for step in steps]
-    falls = -np.diff(heights, prepend=np.inf) / n_joins
+    # A join can make the next one closer, and the fall back from there marks no cut.
+    falls = -np.diff(np.minimum.accumulate(heights), prepend=np.inf) / n_joins
     chosen = _spread_out(falls, counts, finest)
     cuts = (_partition_after(groups, steps[:number]) for number in sorted(chosen, reverse=True))
     return [absorbing_slight(groups, n_members, labels) for labels in cuts]
