@@ -56,7 +56,7 @@ class TestQueries:
         members = module_db.query("cluster_of", network="net", entity=entity)
         assert rows(members.drop(columns="cluster_name")) == rows(found.of(entity))
         neighbours = found.network.neighbours.row(found.network.positions([entity])[0])
-        expected = found.dependence.of(entity)
+        expected = found.dependence.of(entity).drop(columns="tied")
         expected["linked"] = expected["id"].isin(found.network.ids[neighbours])
         expected["same_cluster"] = expected["id"].isin(members["id"])
         answer = module_db.query("dependences", network="net", entity=entity)
@@ -68,7 +68,7 @@ class TestQueries:
         pairs = sorted(rows(found.dependence.to_frame()), key=lambda row: -round(row[2], 9))
         expected = [
             [names[a], names[b], score, homes[a], homes[b]]
-            for a, b, score in pairs
+            for a, b, score, _ in pairs
             if homes[a] != homes[b]
         ]
         assert expected
@@ -116,7 +116,8 @@ def test_a_result_is_read_back_whole(db, net, options):
     assert rows(again.candidates) == rows(found.candidates)
     pd.testing.assert_frame_equal(again.tree(), found.tree())
     stored = cypher(db, "MATCH (a)-[d:DEPENDENCE]->(b) RETURN a.name, b.name, d.score")
-    expected = rows(again.dependence.to_frame().astype({"source": str, "target": str}))
+    partners = again.dependence.to_frame().drop(columns="tied")
+    expected = rows(partners.astype({"source": str, "target": str}))
     assert sorted(map(list, stored)) == sorted(expected)
 
 
