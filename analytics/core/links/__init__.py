@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -129,20 +129,20 @@ class _Rows(NamedTuple):
     times: Any  # numbers, datetime64 or None
     kinds: pd.Categorical | None = None
 
-    def take(self, chosen: Flags | Ints) -> Self:
+    def take(self, chosen: Flags | Ints) -> "_Rows":
         if chosen.dtype == bool and chosen.all():
             return self
-        return self._make(None if column is None else column[chosen] for column in self)
+        return _Rows._make(None if column is None else column[chosen] for column in self)
 
     def weights_or_ones(self) -> Floats:
         return np.ones(len(self.keys)) if self.weights is None else self.weights
 
-    def sorted_keys(self) -> Self:
+    def sorted_keys(self) -> "_Rows":
         """As `sorted`, but faster, for rows that have no attributes to carry along."""
         marked = np.sort(self.keys << 1 | self.forward)
         return self._replace(keys=marked >> 1, forward=(marked & 1).astype(bool))
 
-    def sorted(self) -> Self:
+    def sorted(self) -> "_Rows":
         """By link, time and weight, so that the order of the input cannot show in a sum."""
         rows = self.take(np.argsort(self.keys))
         values = [column for column in (rows.weights, rows.times) if column is not None]
