@@ -33,6 +33,7 @@ from .groups import (
     hierarchy_section,
     main_groups,
     properties_of,
+    share_in_words,
     stored_ranking,
 )
 from .record import Kind, Results, options_of
@@ -151,17 +152,17 @@ def _sections(results: Results) -> list[Section]:
 def group_sections(groups: TwoModeNetwork, leading: bool) -> list[Section]:
     """The sections on affiliations, or on the groups that a two-mode network came with."""
     family = _family(groups)
-    listed = _list_section(family)
+    listed, hierarchy = _list_section(family), hierarchy_section(groups, family.noun)
     if not leading:
-        return [listed._replace(highlights=()), hierarchy_section(groups)]
-    return [listed, bridge_section(groups, family.noun), hierarchy_section(groups)]
+        return [listed._replace(highlights=()), hierarchy]
+    return [listed, bridge_section(groups, family.noun), hierarchy]
 
 
 def _certainty(groups: Affiliations) -> list[str]:
     if groups.select == "evidence":
         if groups.loss is None:
             return ["How many of the links within them are missing could not be estimated."]
-        return [f"About {groups.loss:.0%} of the links within them seem to be missing."]
+        return [f"Of the links within them, {share_in_words(groups.loss)} seem to be missing."]
     if groups.n_unproven:
         links = counted(groups.n_unproven, "link")
         return [f"For {links} the search stopped early, so a tighter group may exist."]
@@ -212,9 +213,9 @@ def _list_section(family: Family) -> Section:
 
 def _lattice_section(lattice: Lattice) -> Section:
     concepts = counted(lattice.n_concepts, "concept")
-    said = f"Their full lattice has {concepts}."
+    said = f"The concept lattice has {concepts}."
     if not lattice.full:
-        said = f"Of their lattice, only the {concepts} that hold the whole hierarchy are kept."
+        said = f"Of the lattice, only the {concepts} that hold the whole hierarchy are kept."
     pictures = [(lattice.context, "lattice")]
     return Section("Lattice", [said], LATTICE, pictures, [_concepts(lattice)])
 

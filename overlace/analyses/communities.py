@@ -315,7 +315,7 @@ def _links_to(level: Communities, positions: Ints) -> list[Link]:
 
 
 def _about_regions(top: Communities) -> list[Sentence]:
-    counts = [counted(one["groups"], one["role"]) for one in map(_level_counts, top.levels)]
+    counts = [counted(one.is_new.sum() - (one.rest is not None), one.role) for one in top.levels]
     parts = " of communities" if top.levels[-1].role == "part" else ""
     said: list[Sentence] = [f"Its levels, from the top down: {'; '.join(counts)}{parts}."]
     sizes = top.members.sizes() * (np.arange(top.n_groups) != top.rest)
@@ -348,13 +348,13 @@ def _about_ties(found: Communities) -> Iterator[str]:
     if (worths > 0).any():
         shares = worths[worths > 0] / worths.max()
         listed = ", ".join(f"{kind} {share:.2f}" for kind, share in shares.items())
-        yield f"What holds groups together, beside the strongest kind: {listed}."
+        yield f"What ties members most, with the strongest as 1: {listed}."
     if (worths <= 0).any():
         yield f"Of no account: {', '.join(worths.index[worths <= 0])}."
     if len(hubs := found.hubs()):
         names = hubs["name"].fillna("one " + hubs["label"])
         listed = [f"{name} ({n:,} holders)" for name, n in zip(names, hubs["holders"], strict=True)]
-        yield f"Too common to tie anybody alone: {'; '.join(first_few(listed))}."
+        yield f"So common that they count for little: {'; '.join(first_few(listed))}."
 
 
 def _regions(regions: Communities) -> pd.DataFrame:
@@ -425,7 +425,7 @@ def _bridges(found: Communities) -> Section:
     for at in rows:
         first, second = _links_to(found, np.array([brokerage.first[at], brokerage.second[at]]))
         near, far = counted(brokerage.first_links[at], tie), brokerage.second_links[at]
-        share = f", {share_in_words(brokerage.share[at])} of the paths between them"
+        share = f", and is on {share_in_words(brokerage.share[at])} of the short paths between them"
         joins.append([f"{near} to ", first, f" and {far:,} to ", second, share])
     count = int(np.count_nonzero(brokerage.scores))
     said: list[Sentence] = [
@@ -437,8 +437,8 @@ def _bridges(found: Communities) -> Section:
     ]
     if tied := Top.of(brokerage.scores, NAMED).n_tied:
         said.append([f"The last of these ties with {counted(tied, 'other')}."])
-    quoted = ["".join(f'"{p.text}"' if isinstance(p, Link) else p for p in has) for has in joins]
     table = found.bridges().head(len(rows)).assign(name=shown_names(found, rows))
+    quoted = ["".join(f'"{p.text}"' if isinstance(p, Link) else p for p in has) for has in joins]
     shown = table[["rank", "name", "brokerage"]].round(1).assign(has=quoted)
     return Section(
         "Bridges",

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..analytics._util.arrays import Floats, Ints
+from ..analytics._util.arrays import Floats, Ints, shared_ranks
 from ..analytics.core.computed_groups import ComputedGroups
 from ..analytics.core.entities import Entities, beside
 from ..analytics.core.names import added_columns
@@ -32,7 +32,6 @@ __all__ = [
     "hierarchy_section",
     "main_groups",
     "properties_of",
-    "ranks_of",
     "reason_columns",
     "share_in_words",
     "shown_names",
@@ -59,11 +58,6 @@ def main_groups(results: Results) -> str | None:
     if "communities" in results and results["communities"].n_groups:
         return "communities"
     return "affiliations" if "affiliations" in results else None
-
-
-def ranks_of(values: Ints | Floats) -> Ints:
-    """1 for the greatest value. Equal values have equal ranks, as in 1, 1, 3."""
-    return pd.Series(values).rank(method="min", ascending=False).to_numpy(np.int64)
 
 
 class Top(NamedTuple):
@@ -162,7 +156,7 @@ def bridge_section(groups: TwoModeNetwork, noun: str) -> Section:
     rows = Top.of(scores, MOST_ROWS).positions
     table = pd.DataFrame(
         {
-            "rank": ranks_of(scores[rows]),
+            "rank": shared_ranks(scores[rows]),
             "name": pd.Series(entity_links(groups, rows), dtype=object),
             "bridge_score": scores[rows],
             f"{noun}s": memberships.sizes()[rows],
@@ -182,11 +176,11 @@ def bridge_section(groups: TwoModeNetwork, noun: str) -> Section:
     )
 
 
-def hierarchy_section(groups: TwoModeNetwork) -> Section:
+def hierarchy_section(groups: TwoModeNetwork, noun: str) -> Section:
     order, kinds = groups.order, groups.lead_kinds
     leads = {"single": "held by one member", "tied": "tied between equals", "shared": "shared"}
     counts = [
-        f"{words} in {counted(count, 'group')}"
+        f"{words} in {counted(count, noun)}"
         for kind, words in leads.items()
         if (count := int((kinds == kind).sum()))
     ]

@@ -32,7 +32,9 @@ __all__ = [
 ]
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A stored network.")]
-Force = Annotated[bool, typer.Option("--force", help="Go ahead even if annotations are lost.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Go ahead even if something that you added may be lost.")
+]
 Replace = Annotated[
     bool, typer.Option("--replace", help="Replace other data of that name, and its analyses.")
 ]

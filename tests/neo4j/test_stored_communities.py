@@ -204,7 +204,7 @@ def test_a_table_that_cuts_a_tie_says_so(stored, cli):
 
 def test_the_findings_say_which_kinds_hold_groups_together(stored, cli):
     stored[0].save(calls_and_payments(), "kinds")
-    assert "beside the strongest kind: call 1.00" in cli("communities", "kinds").stdout
+    assert "with the strongest as 1: call 1.00" in cli("communities", "kinds").stdout
     told = cli("communities", "kinds", "--worth", "pay=0.5", "--json")
     assert told["worths"]["pay"] == 0.5
     assert stored[0].result("kinds", "communities").ties.given_worths == {"pay": 0.5}
