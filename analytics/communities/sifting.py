@@ -13,6 +13,9 @@ __all__ = ["beats_chance", "with_strengths"]
 
 FOREGROUND_LINKS = 8  # this many of an entity's heaviest links are never background
 PROOF_NATS = 1.0  # with this much to spare, one group shows that its component is not random
+# Few of the sets of a size are linked at all, so their number overstates the tries that chance has.
+# Half of a group's evidence, which random groups lack, is taken off: up to this share.
+MAX_DISCOUNT = 0.15
 
 
 def with_strengths(network: Network) -> Network:
@@ -59,13 +62,14 @@ def beats_chance(cover: Cover, triangles: Ints) -> Flags:
     components = network.components[members.items[members.offsets[:-1]]]
     choices = log_choose(np.bincount(network.components)[components], members.sizes())
     proven, plausible = _is_clustered(network, triangles), np.zeros(len(components), bool)
+    needed = choices + PROOF_NATS - np.minimum(cover.evidence() / 2, MAX_DISCOUNT * choices)
     links = inside_links(cover.links, members)
     for cut in (0, 0.5) if network.weighted else (0,):
         inside = np.diff(offsets_of(links.values > cut)[links.offsets[members.offsets]]) / 2
         degrees = np.diff(offsets_of(cover.links.values > cut)[cover.links.offsets]).astype(float)
         total = np.bincount(network.components, degrees)[components] / 2
         volume = np.bincount(cover.numbers, degrees[cover.entities])
-        proven[components[_surprise(inside, volume, total) > choices + PROOF_NATS]] = True
+        proven[components[_surprise(inside, volume, total) > needed]] = True
         volume = np.maximum(cover.counted(degrees)[0], 2 * inside)
         plausible |= _surprise(inside, volume, total + SURROUNDINGS / 2) > choices
     return proven[components] & plausible

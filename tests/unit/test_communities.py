@@ -117,6 +117,14 @@ def test_a_clique_with_most_of_the_links_is_found():
     assert sets(ol.communities(network([*cliques(range(200)), *noise]))) == {frozenset(range(200))}
 
 
+def test_a_lone_ring_among_random_links_is_found():
+    ring, n_found = cliques(range(6))[:13], 0
+    for seed in range(10):
+        noise = np.random.default_rng(seed).integers(300, size=(600, 2)).tolist()
+        n_found += any(set(range(6)) <= group for group in searched(ring + noise))
+    assert n_found >= 9
+
+
 def test_rewired_networks_have_next_to_none(netscience):
     karate = ol.read(BUNDLED / "karate.gml")
     for net in (karate, netscience.network, network(planted(0)[0]), random_network(0, 60, 0.1)):
