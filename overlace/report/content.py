@@ -264,8 +264,8 @@ def _family(families: list[Listed], at: int, kept: _Selection, show: list[str]) 
             content["parents"] = parents.take(np.flatnonzero(held)).to_lists(parent_places)
         else:
             content["colours"] = np.array(top_colours(groups.n_groups, groups.rest))[held].tolist()
-    # What a group's members have in common goes above its name.
-    lines = label_lines(groups, listed.fitting) if listed.plans else []
+    # What members have in common goes above a name. Parts are only drawn inside others, unnamed.
+    lines = label_lines(groups, listed.fitting) if listed.plans and family.noun != "part" else []
     labels = [[*common, name] for name, *common in lines]
     content["plans"] = {
         int(parent_places[parent]): drawn_plan(plan, labels, places)

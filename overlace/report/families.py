@@ -122,7 +122,7 @@ def drawn_plan(plan: Plan, labels: Sequence[list[str]], places: Ints) -> dict[st
     frame = np.array([FRAME[0], scale * span[1] + 2 * MARGIN])
     discs = plan.discs.moved(scale, frame / 2)
     room, written = LabelRoom(frame), []
-    for at, group in enumerate(plan.groups[:MOST_LABELS]):
+    for at, group in enumerate(plan.groups[: MOST_LABELS if labels else 0]):
         lines = [line for text in labels[group] for line in _lines(text, discs.radii[at])]
         width = max((width_of(line, FONT_SIZE) for line in lines), default=0)
         size = np.array([width + 4, LINE * len(lines) + 2])
