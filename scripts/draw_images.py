@@ -50,15 +50,6 @@ def draw_browser():
         page.screenshot(path="browser.png")
 
 
-def save_small(source, target):
-    """A palette makes a file a third of the size. The paper stays white."""
-    small = Image.open(source).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
-    palette, paper = small.getpalette(), 3 * small.getpixel((0, 0))
-    palette[paper : paper + 3] = 255, 255, 255
-    small.putpalette(palette)
-    small.save(target, optimize=True)
-
-
 def main():
     mail = [ol.read(path).between("2001-01-01", "2002-01-01") for path in sys.argv[1:]]
     shown = " ".join(page.read_text(encoding="utf-8") for page in DOCS.rglob("*.md"))
@@ -75,7 +66,7 @@ def main():
             ol.timeline(network).plot("timeline.png")
         for path in Path().glob("*.png"):
             if f"images/{path.name}" in shown:
-                save_small(path, DOCS / "images" / path.name)
+                Image.open(path).convert("RGB").save(DOCS / "images" / path.name, optimize=True)
 
 
 if __name__ == "__main__":

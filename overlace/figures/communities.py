@@ -103,13 +103,12 @@ def draw_map(
         _draw_overlaps(sheet, lowest, points)
     spacings = lowest.discs.radii / (np.sqrt(_at_home(found) / np.pi) + 0.6)
     dots = np.minimum(0.36 * spacings, 4.5)[found.main_positions]
-    _draw_dots(sheet, lowest, np.setdiff1d(drawn, bridges), points, dots, looks)
+    others = np.setdiff1d(drawn, bridges)
+    _draw_dots(sheet, lowest, others, points, dots, looks)
     dots[bridges] = np.maximum(dots[bridges], 3.5)
     fills = BRIDGE if looks is None else list(looks.colours[bridges])
     sheet.mark(points[bridges], dots[bridges], fills, "D", z=4)
-    named = bridges
-    if found.n_entities <= MOST_ALL_NAMED:
-        named = np.append(bridges, np.setdiff1d(drawn, bridges))
+    named = np.append(bridges, others) if found.n_entities <= MOST_ALL_NAMED else bridges
     _write_names(sheet, tiers, show, named, Circles(points[named], dots[named]))
     return sheet.figure
 
@@ -151,9 +150,8 @@ def _caption(tiers: list[Tier], n_dots: int, looks: Looks | None) -> str:
         said.append("Each disc is one, and a label gives its name and size.")
     else:
         said.append(
-            f"Each is a disc, inside the {top.role} that holds most of it. There "
-            f"{'is' if top.n_groups == 1 else 'are'} {counted(top.n_groups, top.role)} at the top. "
-            "A label gives a name and a size."
+            f"Each is a disc, inside the {top.role} that holds most of it. The top level has "
+            f"{counted(top.n_groups, top.role)}. Labels give names and sizes."
         )
     if n_dots:
         which = "an entity" if n_dots == at_home else f"one of {n_dots:,} sampled entities"
@@ -163,7 +161,7 @@ def _caption(tiers: list[Tier], n_dots: int, looks: Looks | None) -> str:
     if found.ties.links.positive.n_links > MOST_LINKS:
         said.append("Grey bands join the closest, and widen with their members' links.")
     if found.n_groups <= MOST_DISCS and found.n_memberships > members:
-        said.append(f"A line to a disc's rim marks a member of that {found.role} too.")
+        said.append("A line to a disc's rim marks a member of it too.")
     if unplaced := found.n_groups - len(tiers[-1].placed):
         said.append(f"Left out for room: {counted(unplaced, found.role)}.")
     if apart := int(np.count_nonzero(found.main_positions < 0)):
@@ -260,7 +258,9 @@ def _write_names(
             width = max(width_of(text, bold=on_top) for text in lines)
             size = np.array([width + 6, LINE * len(lines) + 2])
             at = int(tier.placed.searchsorted(group))
-            if spot := sheet.room.beside(discs, at, size, needed=on_top and turn < ALWAYS_NAMED):
+            fits = tier is tiers[-1] and not on_top and width < 2 * discs.radii[at]
+            place = sheet.room.upon if fits else sheet.room.beside
+            if spot := place(discs, at, size, needed=on_top and turn < ALWAYS_NAMED):
                 sheet.point_to(spot)
                 sheet.tag(spot.middle, "\n".join(lines), tier.colours[group], strong=on_top)
         if on_top:

@@ -40,7 +40,7 @@ WAYS = np.resize(COMPASS, (len(REACHES), 2))
 POINTER_DOTS, DOT = 14, np.array([1.5, 1.5])  # a pointer claims room as this many dots
 LEAST_DISC_RADIUS = 8.0  # a smaller circle is a dot
 RIM_OVERLAP = 4.0  # how far a disc's label reaches into it
-MOST_COST = 7.0  # a label that would hide more is left out, unless it is needed
+ON_ANOTHER_DISC, MOST_COST = 5.0, 7.0  # a label that costs more is left out, unless it is needed
 
 
 class Circles(NamedTuple):
@@ -175,8 +175,7 @@ class Sheet:
         self.figure = Picture(figsize=inches)
         self.figure.set_label(f"{page.title or title}. {caption}")
         self.axes = self.figure.add_axes((0, 0, 1, 1))
-        self.axes.set(xlim=(left - MARGIN, left + room + MARGIN))
-        self.axes.set(ylim=(bottom + MARGIN, top - MARGIN))
+        self.axes.axis((left - MARGIN, left + room + MARGIN, bottom + MARGIN, top - MARGIN))
         self.axes.set_axis_off()
 
         for text in surround.titles:
@@ -195,7 +194,7 @@ class Sheet:
     def tag(self, middle: Any, text: str, colour: str, strong: bool, size: float = SIZE) -> None:
         """Lines of text in a coloured box."""
         fill, weight = tint(colour, 0.3 if strong else 0.04), "bold" if strong else "normal"
-        box = {"boxstyle": "round,pad=0.2,rounding_size=0.35", "fc": fill, "ec": colour, "lw": 0.6}
+        box = {"boxstyle": "round,pad=0.25,rounding_size=0.35", "fc": fill, "ec": colour, "lw": 0.6}
         x, last = middle[0], middle[1] + 0.6 * size * text.count("\n")
         self.write(x, last, text, size, ha="center", weight=weight, bbox=box)
 
@@ -254,8 +253,9 @@ class LabelRoom:
         gaps = np.maximum(np.abs(spots[:, None] - avoid.centres) - size / 2, 0)
         clear = np.hypot(gaps[..., 0], gaps[..., 1]) - avoid.radii
         hidden = np.maximum(-clear, 0) @ np.minimum(1.5, LEAST_DISC_RADIUS / avoid.radii)
-        # A label that all but touches another circle might be read as that circle's.
+        # A label near another circle might be read as that circle's, and all the more on a disc.
         confusing = (clear < 4) @ (np.minimum(avoid.radii, 4) ** 2 / 14)
+        confusing += (clear < 0) @ (ON_ANOTHER_DISC * (avoid.radii >= LEAST_DISC_RADIUS))
         costs = np.where(outside | self._taken(spots, size), np.inf, costs + hidden + confusing)
         best = int(costs.argmin())
         if np.isinf(costs[best]) or (costs[best] > MOST_COST and not needed):
@@ -282,11 +282,11 @@ class LabelRoom:
         return Spot(spots[best], pointers[best, [0, -1]])
 
     def upon(self, discs: Circles, at: int, size: Floats, needed: bool = False) -> Spot | None:
-        """The middle of a disc, if a label there stays clear of the others; else a spot beside."""
-        overhang = size[:1] / discs.radii[at] - 3  # a label may be wider than its disc, a little
-        if self.take(discs.centres[[at]], size, overhang, discs.without(at)) is None:
-            return self.beside(discs, at, size, needed)
-        return Spot(discs.centres[at])
+        """A spot on a disc, best its middle, if that is clear of the others; else one beside it."""
+        spots = discs.centres[at] + discs.radii[at] * np.array([[0, 0], [0, -0.7], [0, 0.7]])
+        costs = size[0] / discs.radii[at] + np.array([-3, 4, 4])  # it may overhang, a little
+        best = self.take(spots, size, costs, discs.without(at))
+        return self.beside(discs, at, size, needed) if best is None else Spot(spots[best])
 
     def _taken(self, spots: Floats, size: Floats) -> Flags:
         """Whether a box of this size at each of these spots would overlap one that is claimed."""
