@@ -204,6 +204,7 @@ class Cover:
                 for total in ("size", "inside", "volume"):
                     groups[total] += sum(state.groups[total] - groups[total] for state in states)
                 objective.price_groups(groups, self.strictness)
+            states.clear()  # before the next sweep makes its own
 
         counts = entities["count"]
         self.entities = np.repeat(np.arange(n, dtype=np.int32), counts)

@@ -13,6 +13,7 @@ __all__ = ["beats_chance", "with_strengths"]
 
 FOREGROUND_LINKS = 8  # this many of an entity's heaviest links are never background
 PROOF_NATS = 1.0  # with this much to spare, one group shows that its component is not random
+WEAK_EVIDENCE = 5.0  # a group with less, such as a stray triangle, proves nothing
 # Few of the sets of a size are linked at all, so their number overstates the tries that chance has.
 # Half of a group's evidence, which random groups lack, is taken off: up to this share.
 MAX_DISCOUNT = 0.15
@@ -62,7 +63,9 @@ def beats_chance(cover: Cover, triangles: Ints) -> Flags:
     components = network.components[members.items[members.offsets[:-1]]]
     choices = log_choose(np.bincount(network.components)[components], members.sizes())
     proven, plausible = _is_clustered(network, triangles), np.zeros(len(components), bool)
-    needed = choices + PROOF_NATS - np.minimum(cover.evidence() / 2, MAX_DISCOUNT * choices)
+    evidence = cover.evidence()
+    needed = choices + PROOF_NATS - np.minimum(evidence / 2, MAX_DISCOUNT * choices)
+    needed[evidence < WEAK_EVIDENCE] = np.inf
     links = inside_links(cover.links, members)
     for cut in (0, 0.5) if network.weighted else (0,):
         inside = np.diff(offsets_of(links.values > cut)[links.offsets[members.offsets]]) / 2
