@@ -11,7 +11,7 @@ import numpy as np
 
 from .._util.arrays import Flags, Ints, Rows
 from .._util.jit import inlined, inner, kernel
-from ..partitions.kernels import entries
+from ..partitions.kernels import entries, first_at_least
 from ..partitions.matrix import Matrix
 
 HORIZON = 700.0  # entities: a larger network is priced as if it had about this many
@@ -114,19 +114,6 @@ def _sort(keys: Ints, count: Any) -> None:
             keys[place] = key
 
 
-@inner
-def _is_member(memberships: Any, entity: Any, group: int) -> bool:
-    """A binary search of an entity's memberships."""
-    start, stop = np.int64(entity.start), np.int64(entity.start + entity.count)
-    while stop - start > 1:
-        middle = (start + stop) >> 1
-        if memberships[middle].group <= group:
-            start = middle
-        else:
-            stop = middle
-    return bool(memberships[start].group == group)
-
-
 @inlined
 def _chain(group: Any, chain: Any, n_chained: Any, entry: int, strength: float) -> Any:
     """Add a link to those that lead to a group. Returns the new length of `chain`."""
@@ -167,8 +154,9 @@ def _meet_groups(state: State, position: int) -> int:
             continue
         for place in range(min(hub.count, n_met)):  # the shorter list, looked up in the other
             if n_met < hub.count:
-                number = met[place]
-                in_both = _is_member(memberships, hub, number)
+                number, start = met[place], int(hub.start)
+                at = first_at_least(memberships["group"], start, start + hub.count - 1, number)
+                in_both = memberships[at].group == number
             else:
                 number = memberships[hub.start + place].group
                 in_both = groups[number].last >= 0
