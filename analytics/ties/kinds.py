@@ -132,6 +132,10 @@ class Things:
         n = max(self.n_entities, 1)
         return float(np.log(n / min(NEAREST + 0.5, n**0.5)))
 
+    @property
+    def is_rare(self) -> Flags:
+        return self.rarities > self.least_tie
+
 
 def kinds_of(network: object, method: str) -> tuple[dict[str, Links], Things]:
     """The positive links of each kind, and the shared things. No kind has the name of a label."""

@@ -10,7 +10,7 @@ from .._util.arrays import Flags, Floats, Ints, Rows, inverse, marked
 from ..comparison.groups import overlaps
 from ..core.network import Network
 from ..core.two_mode import AnyNetwork
-from ..partitions.matrix import Matrix, indicator, majorities
+from ..partitions.matrix import Matrix, indicator, majorities, n_groups
 from .chance import cores, links_among, partition_beats_chance, surplus
 from .kinds import NEAREST, Links, kinds_of, ranked, summed
 from .reasons import in_words
@@ -125,17 +125,33 @@ class Ties:
         """
         if not self._has_things:
             return members, evidence
-        things, twins = self.sharing.things, self._twins
-        members = self._with_twins(members)
-        left_out = self._in_crowd & ~marked(members.items, things.n_entities)
-        crowds = twins.take(np.unique(twins.owners()[left_out[twins.items]]))
-        members, evidence = Rows.joined([members, crowds]), np.r_[evidence, np.zeros(crowds.n_rows)]
+        things, members = self.sharing.things, self._with_twins(members)
+        missed = self._missed(marked(members.items, things.n_entities))
+        members, evidence = Rows.joined([members, missed]), np.r_[evidence, np.zeros(missed.n_rows)]
         rests_on_links = self._given_share(members) >= LEAST_GIVEN_SHARE
         evidence = np.where(rests_on_links, evidence, surplus(members, self.kinds, things))
         sound = (evidence > 0) & (members.sizes() > 2)
         rescued, surpluses = self._best_cores(members.take(np.flatnonzero(~sound)))
         members = Rows.joined([members.take(np.flatnonzero(sound)), rescued])
         return _without_riders(members, np.r_[evidence[sound], surpluses])
+
+    def _missed(self, is_member: Flags) -> Rows:
+        """Sets that the search left out, since links cannot show how rare their things are.
+
+        They are crowds of twins, and islands, which things tie to nobody else. Chance makes islands
+        of one thing or a chain of them, so two members must share several rare things.
+        """
+        twins, left_out = self._twins, self._in_crowd & ~is_member
+        crowds = twins.take(np.unique(twins.owners()[left_out[twins.items]]))
+        labels = summed([self.sharing.links], self.network.attributes).components
+        with_pairs = labels[self.sharing.links.sources[self._n_rare > 1]]
+        islands = np.setdiff1d(with_pairs, labels[is_member | left_out])
+        return Rows.joined([crowds, Rows.from_owners(labels, n_groups(labels)).take(islands)])
+
+    @cached_property
+    def _n_rare(self) -> Ints:
+        """For each of the links by shared things, how many of those things are no hubs."""
+        return self.sharing.sums(self.sharing.things.is_rare.astype(float)).astype(np.int64)
 
     def _given_share(self, members: Rows) -> Floats:
         """For each group, the share of its `links` that the network itself has."""
@@ -184,7 +200,7 @@ class Ties:
         """The things too common to tie two entities alone: thing, name, label and holders."""
         things = self.sharing.things
         table = things.table[["thing", "name", "label"]].assign(holders=things.sizes)
-        table = table[things.rarities <= things.least_tie]
+        table = table[~things.is_rare]
         return table.sort_values("holders", ascending=False, kind="stable", ignore_index=True)
 
     def pairs(self, members: Rows) -> pd.DataFrame:
@@ -194,19 +210,17 @@ class Ties:
         """
         sharing, things, ids = self.sharing, self.sharing.things, self.network.ids
         sources, targets, _ = sharing.links
-        rare = (things.rarities > things.least_tie).astype(np.float64)
-        counts = sharing.sums(rare).astype(np.int64)
-        chosen = np.flatnonzero(counts > 1)
+        chosen = np.flatnonzero(self._n_rare > 1)
         groups = members.transposed(len(ids)).to_scipy(members.n_rows)
         chosen = chosen[(groups[sources[chosen]] * groups[targets[chosen]]).sum(axis=1) == 0]
         chosen = chosen[np.argsort(-sharing.totals[chosen], kind="stable")]
-        held = things.held.where(rare[things.held.items] > 0).to_scipy(len(rare))
+        held = things.held.where(things.is_rare[things.held.items]).to_scipy(len(things.sizes))
         shared = held[sources[chosen]] * held[targets[chosen]]
         by_label = (shared @ indicator(things.labels.codes.astype(np.int32))).toarray()
         columns = {
             "source": ids[sources[chosen]],
             "target": ids[targets[chosen]],
-            "things": counts[chosen],
+            "things": self._n_rare[chosen],
             "reason": in_words(by_label, things.labels.categories),
         }
         return pd.DataFrame(columns)

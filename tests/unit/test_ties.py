@@ -338,3 +338,21 @@ def test_random_links_beside_random_things_have_no_community():
         return with_things(ol.generate.erdos_renyi(300, m=900, seed=seed), {"Phone": held})
 
     assert sum(ol.communities(both(seed)).n_groups > 0 for seed in range(20)) <= 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_ring_with_few_links_is_found_by_how_rare_its_things_are(seed):
+    payments = ol.generate.erdos_renyi(300, m=600, seed=seed)
+    things = {"Phone": [[1, 2, 3, 5], range(0, 300, 4)], "Address": [[3, 5, 6, 7]]}
+    (ring,) = member_sets(ol.communities(with_things(payments, things)))
+    assert ring >= {1, 2, 3, 5, 6, 7} and len(ring) <= 8
+
+
+@pytest.mark.parametrize(("n", "n_things", "size"), [(300, 2, 4), (300, 15, 2), (1000, 200, 3)])
+def test_rare_things_that_overlap_by_chance_are_seldom_a_ring(n, n_things, size):
+    def households(seed):
+        rng = np.random.default_rng(seed)
+        held = [rng.choice(n, size, replace=False).tolist() for _ in range(n_things)]
+        return with_things(ol.generate.erdos_renyi(n, m=2 * n, seed=seed), {"Phone": held})
+
+    assert sum(ol.communities(households(seed)).n_groups > 0 for seed in range(20)) <= 1
