@@ -10,7 +10,7 @@ import pandas as pd
 import overlace as ol
 from benchmarks.timing import DATA, show, timed
 from overlace.analytics._util.arrays import Rows, offsets_of
-from overlace.analytics.core.computed_groups import ComputedGroups
+from overlace.analytics.core.two_mode import ComputedGroups
 from tests.contexts import cliques
 
 # Seconds that other programs took on another machine, with covers. Neither installs with pip.

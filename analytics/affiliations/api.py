@@ -12,11 +12,11 @@ from .._util.arrays import Flags, Ints, Rows, link_keys, offsets_of, pair_keys
 from .._util.checks import one_of, whole_number
 from .._util.jit import thread_count
 from .._util.progress import log
-from ..core.computed_groups import ComputedGroups
 from ..core.errors import InputError, option
 from ..core.ids import text_ranks
 from ..core.network import Network, one_mode
 from ..core.result import counted
+from ..core.two_mode import ComputedGroups
 from ._kplex.graph import ranked
 from .events import explain_links
 from .parallel import PlexSearch, on_threads, search

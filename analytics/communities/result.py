@@ -17,11 +17,10 @@ from ..comparison.enrichment import with_known_names
 from ..comparison.groups import Overlaps, overlaps
 from ..comparison.known import Known
 from ..comparison.successors import carried_on, same_entities
-from ..core.computed_groups import ComputedGroups
 from ..core.errors import InputError, option
 from ..core.names import id_words, names_around, renamed, to_base32
 from ..core.result import counted
-from ..core.two_mode import LARGE, AnyNetwork
+from ..core.two_mode import LARGE, AnyNetwork, ComputedGroups
 from ..ties import Ties, reason_names, reasons, ties_of
 from ..ties.kinds import Links, summed
 from .levels import Level, cut_to_count, cut_to_size, same_members

@@ -13,12 +13,12 @@ from .._util.arrays import Ints, take_or_missing
 from ..comparison.enrichment import enrichment, names_by, with_known_names
 from ..comparison.known import Known, compare, known_sets
 from ..comparison.successors import carried_on, same_entities
-from ..core.computed_groups import ComputedGroups
 from ..core.entities import beside
 from ..core.ids import Id
 from ..core.names import added_columns, names_around, renamed
 from ..core.network import Network
 from ..core.result import Result, counted
+from ..core.two_mode import ComputedGroups
 from ..partitions.matrix import agreement, known_labels, n_groups
 from ..ties import reasons
 from .scores import Dependence

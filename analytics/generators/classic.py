@@ -12,10 +12,9 @@ from numpy.random import Generator
 from .._util.arrays import Ints, Rows, link_keys, offsets_of, pair_keys
 from .._util.checks import generator, number, whole_number
 from .._util.progress import progress
-from ..core.computed_groups import ComputedGroups
 from ..core.errors import InputError, LimitError
 from ..core.network import Network, one_mode
-from ..core.two_mode import TwoModeNetwork
+from ..core.two_mode import ComputedGroups, TwoModeNetwork
 from .build import (
     MOST_DRAWN,
     check_links,

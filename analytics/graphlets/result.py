@@ -15,12 +15,11 @@ from .._util.arrays import Floats, Ints, Rows
 from .._util.checks import generator, number, one_of, whole_number
 from .._util.jit import thread_count
 from .._util.progress import log
-from ..core.computed_groups import ComputedGroups
 from ..core.errors import InputError, LimitError, option
 from ..core.ids import Id
 from ..core.network import Network, one_mode
 from ..core.result import counted
-from ..core.two_mode import TwoModeNetwork
+from ..core.two_mode import ComputedGroups, TwoModeNetwork
 from .candidates import candidates
 from .fit import fit
 from .observed import align_basis, links_inside, observed_links, pair_counts, subtract_groups

@@ -12,11 +12,10 @@ from numpy.random import Generator
 from .._util.arrays import NO_ROWS, Ints, Rows, pair_keys
 from .._util.checks import generator, one_of, whole_number
 from .._util.progress import progress
-from ..core.computed_groups import ComputedGroups
 from ..core.errors import InputError
 from ..core.network import Network, one_mode
 from ..core.triangles import entity_triangles, local_measures
-from ..core.two_mode import LARGE, AnyNetwork, TwoModeNetwork
+from ..core.two_mode import LARGE, AnyNetwork, ComputedGroups, TwoModeNetwork
 from ..generators.build import numbered_network
 from .communities import community_profile
 from .comparison import ChanceTest, group_measures, model_names

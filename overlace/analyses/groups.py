@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from ..analytics._util.arrays import Floats, Ints, shared_ranks
-from ..analytics.core.computed_groups import ComputedGroups
 from ..analytics.core.entities import Entities, beside
 from ..analytics.core.names import added_columns
 from ..analytics.core.result import counted
-from ..analytics.core.two_mode import TwoModeNetwork
+from ..analytics.core.two_mode import ComputedGroups, TwoModeNetwork
 from ..store.pull.identity import NODE_LABEL
 from .record import Results
 from .sections import MOST_ROWS, Link, Section, Sentence, Table

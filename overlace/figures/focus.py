@@ -13,11 +13,10 @@ from ..analytics._util.arrays import Flags, Floats, Ints, marked
 from ..analytics._util.checks import one_of, whole_number
 from ..analytics.affiliations import Affiliations
 from ..analytics.communities import Communities, communities
-from ..analytics.core.computed_groups import ComputedGroups
 from ..analytics.core.errors import InputError
 from ..analytics.core.ids import Id
 from ..analytics.core.result import counted, plural
-from ..analytics.core.two_mode import LARGE, TwoModeNetwork
+from ..analytics.core.two_mode import LARGE, ComputedGroups, TwoModeNetwork
 from ..analytics.lattice import Lattice
 from .colours import BRIDGE, GROUP_COLOURS, spread_colours
 from .sheet import Key, abridged, fitted

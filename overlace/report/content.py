@@ -18,10 +18,9 @@ from ..analyses.groups import GROUP_VIEWS, share_in_words, shown_names
 from ..analyses.sections import MOST_ROWS, Link, Section, Table
 from ..analytics._util.arrays import Flags, Floats, Ints, Rows, inverse, marked, take_or_missing
 from ..analytics.communities import Communities
-from ..analytics.core.computed_groups import ComputedGroups
 from ..analytics.core.entities import beside
 from ..analytics.core.network import Network
-from ..analytics.core.two_mode import AnyNetwork
+from ..analytics.core.two_mode import AnyNetwork, ComputedGroups
 from ..figures.colours import DOTS, attribute_looks, top_colours
 from ..figures.disclosure import checked_show, is_category, label_lines
 from ..plotting import draw

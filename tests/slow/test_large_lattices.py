@@ -88,7 +88,7 @@ def test_one_huge_group_of_pairs():
 
 
 def test_a_two_mode_network_needs_no_numba():
-    code = "import sys, overlace.analytics.core.computed_groups; sys.exit('numba' in sys.modules)"
+    code = "import sys, overlace.analytics.core.two_mode; sys.exit('numba' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import overlace as ol
-from overlace.analytics.core.computed_groups import ComputedGroups
+from overlace.analytics.core.two_mode import ComputedGroups
 from tests.support import two_mode
 
 
