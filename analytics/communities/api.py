@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -88,19 +90,16 @@ def _with_levels(found: Communities, start: Communities | None, threads: int | N
 
     ties, middle = found.ties, found.layers[0]._replace(main=found.main_positions)
     weights, components = ties.broad_matrix, ties.broad.positive.components
+    is_member = marked(found.members.items, found.n_entities)
+    earlier = _earlier_regions(start, found, weights)
+    cuts = find_regions(weights, components, found.main_positions, is_member, earlier, threads)
 
-    def regions() -> list[Level]:
-        is_member = marked(found.members.items, found.n_entities)
-        earlier = _earlier_regions(start, found, weights)
-        cuts = find_regions(weights, components, found.main_positions, is_member, earlier, threads)
-        settled = filter(ties.beats_chance, map(ties.settled, cuts))
-        levels = in_threads(lambda labels: level_of(weights, labels, REST), settled, threads)
-        return [level.ranked(by_size=True) for level in levels]
-
-    def parts() -> list[Level]:
-        return [level.ranked() for level in parts_below(ties, middle)]
-
-    above, below = in_threads(lambda find: find(), [regions, parts], threads)
+    # The parts wait for the search for regions, since both at once would need most memory.
+    jobs: list[Callable[[], Any]] = [partial(parts_below, ties, middle)]
+    for labels in filter(ties.beats_chance, map(ties.settled, cuts)):
+        jobs.append(partial(level_of, weights, labels, REST))
+    parts, *regions = in_threads(lambda job: job(), jobs, threads)
+    above, below = [one.ranked(by_size=True) for one in regions], [one.ranked() for one in parts]
     layers = (*above, middle, *below)
     return replace(found, layers=layers, level=len(above), community_level=len(above))
 
