@@ -139,7 +139,7 @@ class Job:
         """`named` are the options in which the user has just named a key, which is no guess."""
         earlier = read_origins(writer.snapshot) if writer.snapshot else {}
         for label, origins in earlier.items():
-            key = KEY_OPTIONS.get(GROUP if pull.project == "groups" else label)
+            key = KEY_OPTIONS.get(GROUP if pull.project == "groups" else label, "")
             if key in named and getattr(pull, key) == origins.keying.key:
                 earlier[label] = origins._replace(keying=origins.keying._replace(guessed=False))
         if writer.snapshot:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..analytics._util.arrays import Ints, Rows, marked, take_or_missing
+from ..analytics._util.arrays import Ints, Rows, take_or_missing
 from ..analytics.communities import Communities, communities
 from ..analytics.communities.result import Level
 from ..analytics.comparison.enrichment import explaining_attribute
@@ -110,8 +110,8 @@ def _main_communities(found: Communities) -> Relationships:
         table = table.join(pd.DataFrame(joins, bridges))
         lists = ["joins", "joins_links"]
         table[lists] = table[lists].where(table[lists].notna(), None)
-    ends = placed, found.main_positions[placed]
-    return Relationships("MAIN_COMMUNITY", ENTITY, COMMUNITY, *ends, table.reset_index(drop=True))
+    mains, table = found.main_positions[placed], table.reset_index(drop=True)
+    return Relationships("MAIN_COMMUNITY", ENTITY, COMMUNITY, placed, mains, table)
 
 
 def _usual_regions(found: Communities, regions: Communities) -> Ints:
@@ -155,7 +155,8 @@ def _level_relationships(found: Communities, ids: pd.Index) -> Iterator[Relation
 
     def table(type_: str, start: str, end: str, rows: pd.DataFrame) -> Relationships:
         properties = rows.drop(columns=["start", "end"]).reset_index(drop=True)
-        return Relationships(type_, start, end, *rows[["start", "end"]].to_numpy().T, properties)
+        starts, ends = rows["start"].to_numpy(), rows["end"].to_numpy()
+        return Relationships(type_, start, end, starts, ends, properties)
 
     yield table("IN_LEVEL_GROUP", ENTITY, LEVEL_GROUP, pd.concat(memberships))
     if mainly:
@@ -195,16 +196,11 @@ def _layout(level: Communities) -> dict[str, Any]:
 
 def _restore(reader: Reader, network: AnyNetwork) -> Communities:
     counts, details = reader.part.properties, reader.part.details
-    middle = _read_level(reader, network, COMMUNITY, "IN_COMMUNITY")[0]
-    entities, groups = reader.relationships("MAIN_COMMUNITY")
-    main = np.full(network.n_entities, -1, np.int32)
-    main[positions_of(network.ids, entities)] = positions_of(middle.ids, groups)
-    middle, place = middle._replace(main=main), counts.get("level", 0)
     # Formats 1 and 2 have no other level.
     layouts = details.get("levels", [{**counts, "groups": counts["communities"]}])
-    levels, annotations = [middle], [reader.annotations(COMMUNITY)]
+    place, annotations = counts.get("level", 0), [reader.annotations(COMMUNITY)]
+    levels = list(_read_levels(reader, network, place, layouts))
     if len(layouts) > 1:
-        levels = list(_other_levels(reader, network, middle, place, layouts))
         annotations.append(reader.annotations(LEVEL_GROUP))
     for level, layout in zip(levels, layouts, strict=True):
         sizes = level.members.n_rows, len(level.members.items)
@@ -219,51 +215,61 @@ def _restore(reader: Reader, network: AnyNetwork) -> Communities:
     return replace(found, annotations=pd.concat(notes) if notes else None)
 
 
-def _read_level(
-    reader: Reader, network: AnyNetwork, label: str, membership: str
-) -> tuple[Level, pd.Series]:
-    """All groups of a label, with the members that they have relationships from, and levels."""
-    table = reader.nodes(label, ["id", "name", "evidence", "level"])
-    ids, names = pd.Index(table["id"], dtype="str"), pd.Index(table["name"], dtype="str")
-    members, evidence = reader.members(membership, network, ids), table["evidence"]
-    return Level(members, evidence.to_numpy(np.float64), None, ids, names), table["level"]
+class _Groups(NamedTuple):
+    """Stored groups, with the members that they have relationships from."""
+
+    table: pd.DataFrame  # by id
+    members: Rows
+
+    @staticmethod
+    def read(reader: Reader, network: AnyNetwork, label: str, membership: str) -> _Groups:
+        table = reader.nodes(label, ["id", "name", "evidence", "level"])
+        table = table.set_axis(pd.Index(table["id"], dtype="str"))
+        return _Groups(table, reader.members(membership, network, table.index))
+
+    def take(self, rows: Ints) -> _Groups:
+        return _Groups(self.table.take(rows), self.members.take(rows))
+
+    def level(self, main: Ints | None = None, rest: int | None = None) -> Level:
+        evidence, names = self.table["evidence"].to_numpy(np.float64), self.table["name"]
+        return Level(
+            self.members, evidence, main, self.table.index, pd.Index(names, dtype="str"), rest
+        )
 
 
-def _other_levels(
-    reader: Reader, network: AnyNetwork, middle: Level, place: int, layouts: list[dict[str, Any]]
+def _read_levels(
+    reader: Reader, network: AnyNetwork, place: int, layouts: list[dict[str, Any]]
 ) -> Iterator[Level]:
-    """Every level from the top, given the communities and their `place`."""
-    stored, numbers = _read_level(reader, network, LEVEL_GROUP, "IN_LEVEL_GROUP")
+    """Every level from the top. The communities are at `place`."""
+    middle = _Groups.read(reader, network, COMMUNITY, "IN_COMMUNITY")
+    entities, groups = reader.relationships("MAIN_COMMUNITY")
+    mains = np.full(network.n_entities, -1, np.int32)
+    mains[positions_of(network.ids, entities)] = positions_of(middle.table.index, groups)
+    if len(layouts) == 1:
+        yield middle.level(mains)
+        return
+    others = _Groups.read(reader, network, LEVEL_GROUP, "IN_LEVEL_GROUP")
     starts, ends = reader.relationships("MAINLY_IN") if place else ([], [])
-    own, regions = positions_of(middle.ids, starts), positions_of(stored.ids, ends)
+    own, regions = positions_of(middle.table.index, starts), positions_of(others.table.index, ends)
     for number, layout in enumerate(layouts):
-        rows = np.flatnonzero(numbers == number)
-        level = _taken(stored, rows)
+        rows = np.flatnonzero(others.table["level"] == number)
+        table, members = others.take(rows)
         if number == place:
-            level = middle
+            yield middle.level(mains)
         elif number > place:
-            whole = _taken(middle, np.flatnonzero(~middle.ids.isin(layout["divided"])))
-            level = Level(
-                Rows.joined([level.members, whole.members]),
-                np.append(level.evidence, whole.evidence),
-                ids=level.ids.append(whole.ids),
-                names=level.names.append(whole.names),
-            )
+            whole = middle.take(np.flatnonzero(~middle.table.index.isin(layout["divided"])))
+            both = pd.concat([table, whole.table]), Rows.joined([members, whole.members])
+            yield _Groups(*both).level()
         else:
-            usual, here = np.full(len(middle.ids), -1), marked(rows, len(numbers))[regions]
+            usual, here = np.full(len(middle.table), -1), np.isin(regions, rows)
             usual[own[here]] = np.searchsorted(rows, regions[here])
-            main = take_or_missing(usual, middle.main)
-            main[level.members.items] = level.members.owners()
+            main = take_or_missing(usual, mains).astype(np.int32)
+            main[members.items] = members.owners()  # the exceptions
             placed = np.flatnonzero(main >= 0)
-            rest = level.ids.get_loc(layout["rest"]) if layout.get("rest") in level.ids else None
-            members = Rows.from_pairs(main[placed], placed, len(rows))
-            level = level._replace(members=members, main=main.astype(np.int32), rest=rest)
-        yield level
-
-
-def _taken(level: Level, rows: Ints) -> Level:
-    members, evidence = level.members.take(rows), level.evidence[rows]
-    return Level(members, evidence, None, level.ids[rows], level.names[rows])
+            rest = (
+                table.index.get_loc(layout["rest"]) if layout.get("rest") in table.index else None
+            )
+            yield _Groups(table, Rows.from_pairs(main[placed], placed, len(rows))).level(main, rest)
 
 
 def _sections(results: Results) -> list[Section]:
@@ -334,7 +340,7 @@ def _about_level(found: Communities) -> str:
         return "There is no community: no set of entities stands apart from the rest."
     counts = found.groups.sizes()
     groups = counted(found.n_groups, "group" if found.role == "part" else found.role)
-    held = f"{share_in_words(np.mean(counts > 0))} of the entities"
+    held = f"{share_in_words((counts > 0).mean())} of the entities"
     if found.n_groups == 1:
         return f"{groups} holds {held}."
     several = int((counts > 1).sum())
@@ -353,14 +359,14 @@ def _about_ties(found: Communities) -> Iterator[str]:
         yield f"Of no account: {', '.join(worths.index[worths <= 0])}."
     if len(hubs := found.hubs()):
         names = hubs["name"].fillna("one " + hubs["label"])
-        listed = [f"{name} ({n:,} holders)" for name, n in zip(names, hubs["holders"], strict=True)]
-        yield f"So common that they count for little: {'; '.join(first_few(listed))}."
+        held = [f"{name} ({n:,} holders)" for name, n in zip(names, hubs["holders"], strict=True)]
+        yield f"So common that they count for little: {'; '.join(first_few(held))}."
 
 
 def _regions(regions: Communities) -> pd.DataFrame:
     """The largest regions, each with its largest groups and the region that it is most tied to."""
     shown = np.arange(min(regions.n_groups, SHOWN + NAMED))
-    holds = [[] if at == regions.rest else _groups_within(regions, at) for at in shown]
+    holds = [[] if at == regions.rest else _groups_within(regions, at) for at in shown.tolist()]
     joined = []
     for links in regions.between[shown].toarray():
         most = np.flatnonzero((links == links.max()) & (links > 0))

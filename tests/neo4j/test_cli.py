@@ -120,6 +120,7 @@ def test_the_first_findings_do_not_wait_for_the_server(db, cli, monkeypatch):
 
     writer_of = pipeline.writer_of
     monkeypatch.setattr("overlace.endpoint.Endpoint.warm_up", lambda *_, **__: True)
+    monkeypatch.setattr("overlace.endpoint.Endpoint.is_new", True)
     monkeypatch.setattr(pipeline, "writer_of", connect_late)
     text = cli("demo").stdout
     assert text.count("Strongest communities") == 1
