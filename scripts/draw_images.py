@@ -28,7 +28,7 @@ def draw_page(name):
 
 
 def draw_report(db):
-    with new_page(width=1200, height=760) as page:
+    with new_page(width=1200, height=800) as page:
         page.goto(db.report("netscience", "report.html").resolve().as_uri())
         page.wait_for_selector("#search:enabled")
         page.screenshot(path="report.png")

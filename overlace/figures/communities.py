@@ -259,8 +259,8 @@ def _write_names(
             size = np.array([width + 6, LINE * len(lines) + 2])
             at = int(tier.placed.searchsorted(group))
             fits = tier is tiers[-1] and not on_top and width < 2 * discs.radii[at]
-            place = sheet.room.upon if fits else sheet.room.beside
-            if spot := place(discs, at, size, needed=on_top and turn < ALWAYS_NAMED):
+            spot = sheet.room.beside(discs, at, size, needed=on_top and turn < ALWAYS_NAMED)
+            if spot := spot or (sheet.room.upon(discs, at, size) if fits else None):
                 sheet.point_to(spot)
                 sheet.tag(spot.middle, "\n".join(lines), tier.colours[group], strong=on_top)
         if on_top:
