@@ -29,7 +29,8 @@ def test_demo_prints_findings_and_doubles_nothing(db, cli):
     top = cli("demo", "--json")["top_bridges"]
     assert graph_of(db) == before
     bridges = cli("query", "bridges", "-p", "network=netscience", "--json")
-    assert [(b["name"], b["joins"]) for b in bridges[:5]] == [(b["name"], b["joins"]) for b in top]
+    for ours, theirs in zip(top, bridges[:5], strict=True):
+        assert (ours["name"], {*ours["joins"]}) == (theirs["name"], {*theirs["joins"]})
     bridges = cli("query", "bridges", "-p", "among=affiliations", "--json")
     assert (bridges[0]["name"], sum(row["paper_bridge"] for row in bridges)) == ("NEWMAN, M", 8)
     [listed] = cli("list", "--json")

@@ -34,6 +34,12 @@ def assert_same_levels(back, found):
         assert read.rest == level.rest
 
 
+def in_cypher_order(found):
+    """The communities' table, with those of one rank in order of id."""
+    table = found.to_frame().assign(leaders=found.leaders()["leaders"], rank=found.ranks)
+    return table.sort_values(["rank", "id"])
+
+
 def test_a_result_is_read_back_whole(stored):
     db, results = stored
     back, found = db.result("n", "communities"), results["communities"]
@@ -57,8 +63,7 @@ def test_cypher_finds_the_members_of_every_level_through_few_relationships(store
 
 def test_the_communities_and_their_members(stored):
     db, results = stored
-    found = results["communities"]
-    table = found.to_frame().assign(leaders=found.leaders()["leaders"])
+    table = in_cypher_order(results["communities"])
     columns = ["id", "name", "size", "density", "evidence", "leaders", "members"]
     assert ask(db, "communities", *columns) == table[columns].to_numpy().tolist()
     assert ask(db, "communities", "rank", limit=2) == [[1], [2]]
@@ -84,7 +89,9 @@ def test_an_entitys_communities_or_its_nearest(stored):
 def test_bridges_are_among_communities_and_say_which(stored, monkeypatch, limit):
     db, results = stored
     columns = ["id", "bridge_score", "joins"]
-    expected = results["communities"].bridges()[columns][:limit].to_numpy().tolist()
+    names, table = in_cypher_order(results["communities"])["name"], results["communities"].bridges()
+    table["joins"] = [names[names.isin(joins)].tolist() for joins in table["joins"]]
+    expected = table[columns][:limit].to_numpy().tolist()
     assert ask(db, "bridges", *columns, limit=limit) == expected
     listed = "MATCH (a:OverlaceAnalysis {kind: 'communities'}) "
     [(top,)] = cypher(db, listed + "WITH a, a.top_bridges AS top REMOVE a.top_bridges RETURN top")
@@ -96,7 +103,7 @@ def test_bridges_are_among_communities_and_say_which(stored, monkeypatch, limit)
 def test_overlaps_and_the_affiliations_inside(stored):
     db, results = stored
     found, members = results["communities"], members_of(results["communities"])
-    names = dict(zip(found.group_ids, found.group_names, strict=True))
+    names = in_cypher_order(found).set_index("id")["name"].to_dict()
     pairs = [
         [names[g], names[h], sorted(members[g] & members[h])] for g, h in combinations(names, 2)
     ]
