@@ -11,7 +11,6 @@ from .files import plain_name
 from .formats import bibliography, lists, numbered, tables
 from .formats.gml import read_gml
 from .formats.json_graphs import read_json
-from .formats.tables import parquet_frame, sheet_grid
 from .formats.xml_graphs import read_xml
 from .objects import read_frame
 from .tables.headings import named_ends
@@ -38,8 +37,10 @@ TEXT_READERS: dict[str, Callable[[str, ReadOptions], Draft]] = {
     "wos": bibliography.read_web_of_science,
 }
 BYTE_READERS: dict[str, Callable[[bytes, ReadOptions], Draft]] = {
-    "xlsx": lambda data, options: read_grid(sheet_grid(data, options, named_ends), options),
-    "parquet": lambda data, options: read_frame(parquet_frame(data), options, from_file=True),
+    "xlsx": lambda data, options: read_grid(tables.sheet_grid(data, options, named_ends), options),
+    "parquet": lambda data, options: read_frame(
+        tables.parquet_frame(data), options, from_file=True
+    ),
     "graphml": read_xml,
     "gexf": read_xml,
 }

@@ -154,16 +154,10 @@ def read(
             raise InputError("A network that is already read takes no options. Read its source.")
         return data
     given: list[Any] = [[] if it is None else it for it in (nodes, groups)]
-    tables = [list(it) if isinstance(it, list | tuple) else [it] for it in given]
-    return _read(data, options, rules, tables, swap=swap)
+    tables = [list(it) if isinstance(it, list | tuple) else [it] for it in given]  # by side
 
-
-def _read(
-    data: Any, options: ReadOptions, rules: LinkRules, tables: list[list[Any]], *, swap: bool
-) -> AnyNetwork:
-    """`tables` holds the node tables of the entities, and those of the groups."""
     path = _path(data)
-    companions = _companions(path) if path else [[], []]
+    companions = [_companion(path, side) for side in ("nodes", "groups")]
     options = replace(options, has_companion=any(companions))
     with _errors_naming(path), progress(f"Reading {path.name if path else 'the network'}"):
         with paused_collector():
@@ -250,13 +244,11 @@ def _check_options_used(draft: Draft, options: ReadOptions) -> Draft:
     return draft
 
 
-def _companions(path: Path) -> list[list[Path]]:
-    """The tables of entities and of groups that lie beside a file, as `export` writes them."""
-    try:
-        files = [companion_path(path, side) for side in ("nodes", "groups")]
-        return [[file] if file.is_file() else [] for file in files]
-    except (OSError, ValueError):  # it is no name of a file, as reading it will say
-        return [[], []]
+def _companion(path: Path | None, side: str) -> list[Path]:
+    """The table of a side's nodes, if one lies beside a file as `export` leaves it."""
+    file = companion_path(path, side) if path and path.name else None
+    # Unlike `Path.is_file`, this never raises. Reading says what is wrong with a name.
+    return [file] if file and os.path.isfile(file) else []  # noqa: PTH113
 
 
 def _node_table(source: Any, options: ReadOptions) -> tuple[NodeSource, str]:

@@ -1,11 +1,12 @@
 """What one-mode and two-mode networks share: entities with ids, names and attributes."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     import networkx
 
 Time = date | np.datetime64 | str | float
+Derived = TypeVar("Derived", bound="Entities")
 
 
 def avoiding(attributes: pd.DataFrame, taken: Iterable[str]) -> pd.DataFrame:
@@ -71,6 +73,16 @@ def names_in(attributes: pd.DataFrame) -> pd.Index:
     return pd.Index(given.astype("str").where(given.notna(), ids.array), name="name")
 
 
+def files_behind(thing: Any) -> Iterator[Path]:
+    """The files that a network was read from, or the network behind a result or its levels."""
+    if isinstance(thing, Entities):
+        yield from thing.report.files
+    held = thing if isinstance(thing, tuple | list) else ()
+    for it in (*held, getattr(thing, "network", None), getattr(thing, "context", None)):
+        if isinstance(it, Result):
+            yield from files_behind(it)
+
+
 class Side(NamedTuple):
     """The entities, or the groups, of a `FlatGraph`."""
 
@@ -118,6 +130,10 @@ class Entities(Result):
     def positions(self, entities: Iterable[Id]) -> Ints:
         """The positions in `ids` of `entities`, by id or name. An unknown one is an error."""
         return locate(entities, self.ids, self.names, "entity")
+
+    def _derived(self, network: Derived) -> Derived:
+        """A network made from this one. It keeps the files that an export must not overwrite."""
+        return replace(network, report=LoadReport(files=tuple(files_behind(self))))
 
     @property
     def positive(self) -> Self:

@@ -118,12 +118,8 @@ class Memberships(Entities):
     @property
     def size_in_words(self) -> str:
         """The counts of entities, groups and memberships, for a message."""
-        counts = {
-            "entity": self.n_entities,
-            "group": self.n_groups,
-            "membership": self.n_memberships,
-        }
-        return ", ".join(counted(count, noun) for noun, count in counts.items())
+        sides = f"{counted(self.n_entities, 'entity')}, {counted(self.n_groups, 'group')}"
+        return f"{sides}, {counted(self.n_memberships, 'membership')}"
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.size_in_words}>"

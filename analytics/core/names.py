@@ -51,8 +51,10 @@ def _text(value: str) -> pa.Scalar:
     return pa.scalar(value, pa.large_string())
 
 
-def _joined(first: pa.Array, separator: str, second: Any) -> pa.Array:
-    return pc.binary_join_element_wise(first, second, _text(separator))
+def joined(*parts: Any) -> pa.Array:
+    """Arrow text and plain text end to end, row by row; missing where any part is."""
+    texts = [_text(part) if isinstance(part, str) else part for part in parts]
+    return pc.binary_join_element_wise(*texts, _text(""))
 
 
 def shortened(names: pd.Index, longest: int = LONGEST_NAME) -> pa.Array:
@@ -61,7 +63,7 @@ def shortened(names: pd.Index, longest: int = LONGEST_NAME) -> pa.Array:
     text = pc.if_else(pc.equal(pc.utf8_trim_whitespace(text), ""), _text("(unnamed)"), text)
     long = pc.greater(pc.utf8_length(text), longest)
     cut = pc.utf8_slice_codeunits(text.filter(long), 0, longest - 1)
-    return pc.replace_with_mask(text, long, _joined(cut, "", _text("…")))
+    return pc.replace_with_mask(text, long, joined(cut, "…"))
 
 
 def join_names(
@@ -74,7 +76,7 @@ def join_names(
     text = pc.binary_join(lists, _text(separator))
     more = totals > shown
     rest = pa.array((totals - shown)[more]).cast(pa.large_string())
-    return pc.replace_with_mask(text, pa.array(more), _joined(text.filter(more), " +", rest))
+    return pc.replace_with_mask(text, pa.array(more), joined(text.filter(more), " +", rest))
 
 
 def _repeated(text: pa.Array) -> Flags:
@@ -115,7 +117,7 @@ def unique_names(
         rows = pd.DataFrame({"name": pd.array(full.filter(alike), "str"), "id": ids[alike]})
         rows = rows.assign(size=-members.sizes()[alike]).sort_values(["size", "id"])
         numbers = as_text(pd.Index(rows.groupby("name").cumcount().sort_index() + 1))
-        numbered = _joined(_joined(full.filter(alike), " (", numbers), "", _text(")"))
+        numbered = joined(full.filter(alike), " (", numbers, ")")
         full = pc.replace_with_mask(full, pa.array(alike), numbered)
         alike = _repeated(full)
     return pd.Index(full, dtype="str", name="name")

@@ -14,7 +14,7 @@ from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of, unpack
 from .entities import Entities, FlatGraph, Side, Time, beside, labelled_rows
 from .errors import InputError
 from .ids import Id, IdList
-from .links import LinkRules, LoadReport, links_between, simple_links
+from .links import LinkRules, links_between, simple_links
 from .links.totals import KIND_PREFIX, kind_columns, kind_weights
 from .result import counted
 
@@ -117,14 +117,6 @@ class Network(Entities):
 
         A weight is missing where the link lacks that kind. Weights of different kinds are never
         added: where there are several kinds, `weights` counts how many each link has.
-
-        Examples
-        --------
-        >>> rows = [("Ann", "Bo", 1, "call"), ("Ann", "Bo", 500, "pay"), ("Bo", "Cy", 7, "pay")]
-        >>> ol.read(rows, type=4).kinds
-           call    pay
-        0   1.0  500.0
-        1   NaN    7.0
         """
         return kind_weights(self.link_attributes)
 
@@ -149,7 +141,7 @@ class Network(Entities):
         """Each entity's connected component, numbered in the order of their first entities."""
         from scipy.sparse.csgraph import connected_components
 
-        return connected_components(self._upper_triangle(np.ones(self.n_links)), directed=False)[1]
+        return connected_components(self.forward.to_scipy(self.n_entities), directed=False)[1]
 
     def links(self) -> pd.DataFrame:
         """List the links: source, target and weight, and any other attribute that they have."""
@@ -157,9 +149,7 @@ class Network(Entities):
         others = self.link_attributes.drop(columns="weight", errors="ignore")
         return beside({**ends, "weight": self.weights}, others)
 
-    def to_frame(self) -> pd.DataFrame:
-        """List the links, as `links` does."""
-        return self.links()
+    to_frame = links
 
     def subnetwork(self, entities: Iterable[Id]) -> Network:
         """Take some `entities`, by id or name, and the links among them."""
@@ -176,7 +166,7 @@ class Network(Entities):
         things = self.things
         if things is not None and "time" in things.membership_attributes:
             things = things.between(start, end)
-        return replace(self._with_links(kept, data), things=things, report=LoadReport(), name=None)
+        return self._derived(replace(self._with_links(kept, data), things=things, name=None))
 
     def _with_links(self, kept: Flags | Ints, data: pd.DataFrame) -> Network:
         sources, targets = self.sources[kept], self.targets[kept]
@@ -194,7 +184,7 @@ class Network(Entities):
         if things is not None:
             held = things.members.where(entities[things.members.items]).sizes() > 0
             things = things._masked(entities, held)
-        return Network.from_positions(
+        part = Network.from_positions(
             self.ids[entities],
             place[self.sources[inside]],
             place[self.targets[inside]],
@@ -202,6 +192,7 @@ class Network(Entities):
             link_attributes=self.link_attributes.loc[inside],
             things=things,
         )
+        return self._derived(part)
 
     @cached_property
     def _without_negatives(self) -> Network | None:
@@ -213,15 +204,10 @@ class Network(Entities):
         data = self.link_attributes.assign(**kinds.where(kinds > 0).add_prefix(KIND_PREFIX))
         return self._with_links(kept, data.loc[kept].reset_index(drop=True))
 
-    def _upper_triangle(self, values: Floats) -> csr_array:
-        from scipy.sparse import csr_array
-
-        offsets = self.forward.offsets.astype(np.int32)
-        return csr_array((values, self.targets, offsets), shape=(self.n_entities,) * 2)
-
     def to_scipy(self) -> csr_array:
         """Convert to a symmetric sparse matrix of weights, in the order of `ids`."""
-        upper = self._upper_triangle(self.weights)
+        upper = self.forward.to_scipy(self.n_entities)
+        upper.data = self.weights
         return (upper + upper.T).tocsr()
 
     def _flattened(self, reserved: Sequence[str]) -> FlatGraph:

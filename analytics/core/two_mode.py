@@ -42,11 +42,6 @@ class TwoModeNetwork(Readings):
         For each group, the positions of its entities.
     membership_attributes : pandas.DataFrame
         A row for each of `members.items`, if memberships have a weight, a time or the like.
-
-    Examples
-    --------
-    >>> ol.read([("Ann", "chess"), ("Ann", "golf"), ("Bo", "golf")], two_mode=True)
-    <TwoModeNetwork: 2 entities, 2 groups, 3 memberships>
     """
 
     @staticmethod
@@ -63,16 +58,8 @@ class TwoModeNetwork(Readings):
     ) -> TwoModeNetwork:
         """Build a two-mode network from arrays, merging repeated memberships.
 
-        Parameters
-        ----------
-        ids, group_ids
-            Distinct ids of entities, and of groups, in any order.
-        entities, groups
-            For each row, a position in `ids` and one in `group_ids`.
-        attributes, group_attributes, membership_attributes
-            A row for each id, for each group id, and for each of those rows.
-        rules
-            How rows become memberships. Without them, every row counts as it is.
+        It is as `Network.from_positions`, but each row has a position in `ids` (`entities`) and
+        one in `group_ids` (`groups`).
         """
         table, place = labelled_rows(ids, attributes)
         group_table, group_place = labelled_rows(group_ids, group_attributes)
@@ -126,13 +113,14 @@ class TwoModeNetwork(Readings):
             max_links=whole_number("max_links", max_links),
         )
         data = pd.DataFrame({"weight": weights})
-        return Network(
+        projection = Network(
             attributes=side.attributes, sources=sources, targets=targets, link_attributes=data
         )
+        return self._derived(projection)
 
     def transposed(self) -> TwoModeNetwork:
         """Swap the sides: the groups become entities, and the entities groups."""
-        return TwoModeNetwork.from_positions(
+        swapped = TwoModeNetwork.from_positions(
             self.group_ids,
             self.ids,
             self.members.owners(),
@@ -141,16 +129,18 @@ class TwoModeNetwork(Readings):
             group_attributes=self.attributes,
             membership_attributes=self.membership_attributes,
         )
+        return self._derived(swapped)
 
     def between(self, start: Time | None = None, end: Time | None = None) -> TwoModeNetwork:
         """Take the memberships from `start` up to `end`, as `Network.between` takes links."""
         kept, data = links_between(self.membership_attributes, start, end)
-        return TwoModeNetwork(
+        period = TwoModeNetwork(
             attributes=self.attributes,
             group_attributes=self._group_table(),
             members=self.members.where(marked(kept, self.n_memberships)),
             membership_attributes=data,
         )
+        return self._derived(period)
 
     def compare(self, known: Known, *others: Known) -> pd.DataFrame:
         """Score these groups against known ones, which may overlap.
@@ -167,11 +157,8 @@ class TwoModeNetwork(Readings):
         Returns
         -------
         pandas.DataFrame
-            A row for each set of known groups: known, entities, groups, found and four scores from
-            0 to 1. found_match is the mean, over these groups, of the best Jaccard similarity with
-            a known one; known_match is the same the other way round; and match is their mean. exact
-            is the number of groups in both lists, as a share of those in either. precision and
-            recall repeat the first two.
+            A row for each set of known groups: known, entities, groups, found, and the scores
+            found_match, known_match, match and exact, which docs/methods/comparison.md defines.
         """
         return compare(self.positive, known, *others)
 
@@ -198,7 +185,7 @@ class TwoModeNetwork(Readings):
         owners = self.members.owners()
         inside = entities[self.members.items] & groups[owners]
         data = self.membership_attributes
-        return TwoModeNetwork.from_positions(
+        part = TwoModeNetwork.from_positions(
             self.ids[entities],
             self.group_ids[groups],
             (np.cumsum(entities) - 1)[self.members.items[inside]],
@@ -207,6 +194,7 @@ class TwoModeNetwork(Readings):
             group_attributes=self._group_table().loc[groups],
             membership_attributes=data.loc[inside] if len(data.columns) else None,
         )
+        return self._derived(part)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -19,7 +19,7 @@ from ...analytics._util.arrays import marked
 from ...analytics._util.checks import one_of
 from ...analytics._util.progress import log, progress
 from ...analytics.comparison.groups import groups_of
-from ...analytics.core.entities import FlatGraph, Side, beside
+from ...analytics.core.entities import FlatGraph, Side, beside, files_behind
 from ...analytics.core.errors import InputError, option
 from ...analytics.core.links.totals import DATE_LISTS, kind_columns
 from ...analytics.core.network import Network
@@ -29,20 +29,11 @@ from ..files import companion_path, path_of, plain_name
 from ..tables.cells import quote
 from ..tables.edges import could_be_misread
 from ..tables.headings import TIMES, WEIGHTS, find_heading
-from .writers import (
-    check_ids,
-    describe_losses,
-    write_context,
-    write_csv,
-    write_gmt,
-    write_graphml,
-    write_hif,
-    write_parquet,
-)
+from . import writers
 
 __all__ = ["FORMATS", "export"]
 
-_GROUP_WRITERS = {"cxt": write_context, "gmt": write_gmt, "hif": write_hif}
+_GROUP_WRITERS = {"cxt": writers.write_context, "gmt": writers.write_gmt, "hif": writers.write_hif}
 FORMATS = ("csv", "parquet", "graphml", *_GROUP_WRITERS)
 
 Writer = Callable[[IO[bytes]], None]
@@ -98,32 +89,22 @@ def export(
     target = path_of(path)
     kind = (format or Path(plain_name(target).replace(".hif.json", ".hif")).suffix[1:]).lower()
     kind = one_of("format" if format else f"The extension of {target}", kind, FORMATS)
-    inputs = [*_files_behind(thing), *map(path_of, protect)]
+    inputs = [*files_behind(thing), *map(path_of, protect)]
     with progress(f"Writing {target.name}"):
         content = _content(thing, kind, results, hierarchy=hierarchy)
         graph = content._flattened(()) if isinstance(content, AnyNetwork) else None
         if graph:
-            check_ids(graph, kind)
-        writers = _writers(content, target, kind)
-        for output in writers:
+            writers.check_ids(graph, kind)
+        outputs = _outputs(content, target, kind)
+        for output in outputs:
             if output.exists() and any(it.exists() and output.samefile(it) for it in inputs):
                 raise InputError(f"{output} is where the data was read from. Choose another name.")
-        _write_all(writers, replaceable=writers if replace else [target])
-    for loss in describe_losses(graph, kind) if graph else ():
+        _write_all(outputs, replaceable=outputs if replace else [target])
+    for loss in writers.describe_losses(graph, kind) if graph else ():
         log.warning("%s: %s.", target.name, loss)
     if getattr(content, "things", None) is not None:
         log.warning("%s: shared things are left out. Export the network's `things`.", target.name)
-    return list(writers)
-
-
-def _files_behind(thing: Any) -> Iterator[Path]:
-    """The files that a network was read from, or the network behind a result or its levels."""
-    if isinstance(thing, AnyNetwork):
-        yield from thing.report.files
-    held = thing if isinstance(thing, tuple | list) else ()
-    for it in (*held, getattr(thing, "network", None), getattr(thing, "context", None)):
-        if isinstance(it, Result):
-            yield from _files_behind(it)
+    return list(outputs)
 
 
 def _is_given(thing: Any) -> bool:
@@ -174,13 +155,13 @@ def _content(thing: Any, kind: str, results: Any, *, hierarchy: bool) -> Any:
     return _hierarchy_graph(groups) if kind == "graphml" else groups.hierarchy()
 
 
-def _writers(thing: Any, path: Path, kind: str) -> dict[Path, Writer]:
+def _outputs(thing: Any, path: Path, kind: str) -> dict[Path, Writer]:
     if kind in _GROUP_WRITERS:
         return {path: partial(_GROUP_WRITERS[kind], thing)}
     if kind == "graphml":
         graph = thing if isinstance(thing, FlatGraph) else thing._flattened(("bipartite",))
-        return {path: partial(write_graphml, graph)}
-    write = write_csv if kind == "csv" else write_parquet
+        return {path: partial(writers.write_graphml, graph)}
+    write = writers.write_csv if kind == "csv" else writers.write_parquet
     return {file: partial(write, table) for file, table in _tables(thing, path)}
 
 
@@ -221,14 +202,14 @@ def _with_empty_roles(links: pd.DataFrame) -> pd.DataFrame:
     return links
 
 
-def _write_all(writers: dict[Path, Writer], replaceable: Iterable[Path]) -> None:
+def _write_all(outputs: dict[Path, Writer], replaceable: Iterable[Path]) -> None:
     """Write each file under another name, and put them in place only when all are whole.
 
     A file that is not `replaceable` may exist only if it holds what would be written.
     """
     drafts: dict[Path, Path] = {}
     try:
-        for path, write in writers.items():
+        for path, write in outputs.items():
             real = path.resolve()
             if real.exists() and not real.is_file():
                 raise InputError(f"{path} is a folder or a device. Give the name of a file.")
@@ -245,7 +226,7 @@ def _write_all(writers: dict[Path, Writer], replaceable: Iterable[Path]) -> None
             if foreign and not filecmp.cmp(real, drafts[real], shallow=False):
                 raise InputError(
                     f"{path} exists, and would be overwritten by the table that goes with "
-                    f"{next(iter(writers)).name}. Choose another name, or give "
+                    f"{next(iter(outputs)).name}. Choose another name, or give "
                     f"{option('replace', True)}."
                 )
         for path, draft in drafts.items():

@@ -15,6 +15,7 @@ from ...analytics._util.plain import plain
 from ...analytics.core.entities import FlatGraph, records_of
 from ...analytics.core.errors import InputError, LimitError
 from ...analytics.core.links.totals import DATE_LISTS
+from ...analytics.core.names import joined
 from ...analytics.core.two_mode import TwoModeNetwork
 from ..files import MAX_BYTES
 from ..formats.xml_graphs import ID_COLUMN, LABEL_KEY, OWN_GRAPH, SIDE_KEY
@@ -163,12 +164,6 @@ def _escaped(column: pd.Series | pd.Index) -> pa.Array:
     return text
 
 
-def _join(*parts: Any) -> pa.Array:
-    """Text end to end, row by row; missing where any part is."""
-    text = [pa.scalar(it, pa.large_string()) if isinstance(it, str) else it for it in (*parts, "")]
-    return pc.binary_join_element_wise(*text)
-
-
 class _Keys:
     """The declarations, one for each name and type of attribute."""
 
@@ -188,7 +183,7 @@ class _Keys:
         # Ids are not d0, d1 and so on, since Gephi takes d3 and d7 for yEd's labels.
         code = f"{prefix}.{len(self.ids)}" if prefix else code or f"k{len(self.ids)}"
         code = self.ids.setdefault((owner, prefix + name, kind), code)
-        return _join(f'<data key="{code}">', _escaped(column), "</data>").fill_null("")
+        return joined(f'<data key="{code}">', _escaped(column), "</data>").fill_null("")
 
     def __str__(self) -> str:
         return "".join(
@@ -206,7 +201,7 @@ def write_graphml(graph: FlatGraph, file: IO[bytes]) -> None:
     named = any("name" in side.attributes for side in sides)
     for number, side in enumerate(sides):
         prefix = f"{side.role}:" if len(sides) > 1 else ""
-        ids.append(_join(prefix, _escaped(side.attributes.index)))
+        ids.append(joined(prefix, _escaped(side.attributes.index)))
         data = [keys.data("node", name, column) for name, column in side.attributes.items()]
         if not labelled:
             data.append(keys.data("node", "label", side.names.to_series(), LABEL_KEY))
@@ -216,11 +211,11 @@ def write_graphml(graph: FlatGraph, file: IO[bytes]) -> None:
         if len(sides) > 1:
             marks = pd.Series(number, side.attributes.index)
             data.append(keys.data("node", "bipartite", marks, SIDE_KEY))
-        elements.append(_join('<node id="', ids[-1], '">', *data, "</node>\n"))
+        elements.append(joined('<node id="', ids[-1], '">', *data, "</node>\n"))
     ends = pa.concat_arrays(ids)
     data = [keys.data("edge", name, column) for name, column in links.items()]
     tags = ['<edge source="', ends.take(sources), '" target="', ends.take(targets), '">']
-    elements.append(_join(*tags, *data, "</edge>\n"))
+    elements.append(joined(*tags, *data, "</edge>\n"))
     direction = "directed" if directed else "undirected"
     file.write(
         '<?xml version="1.0" encoding="UTF-8"?>\n'

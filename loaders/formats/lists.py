@@ -16,12 +16,11 @@ from ..tables.headings import named_ends
 from ..tables.layout import is_contact_list, read_grid
 
 
-def _rows(text: str, separators: str, comments: str, *, quoted: bool = False) -> Grid:
-    """Rows split at the first of the separators that the text has, or else at white space."""
+def _rows(text: str, separator: str, comments: str, *, quoted: bool = False) -> Grid:
+    """Rows split at the separator if the text has it, or else at white space."""
     content = re.sub(rf"(?m)^[{comments}].*|[ \t]+$", "", text[:100_000])
-    separator = next((mark for mark in separators if mark in content), " ")
-    digits_only = re.fullmatch(r"[0-9\s]*", content)
-    grid = split_lines(text, " " if digits_only else separator, comments, quoted=quoted)
+    is_spaced = separator not in content or re.fullmatch(r"[0-9\s]*", content)
+    grid = split_lines(text, " " if is_spaced else separator, comments, quoted=quoted)
     if not len(grid):
         raise InputError("it has no rows, only comments or empty lines.")
     return grid

@@ -5,7 +5,7 @@ An end of a row may hold no name, one or several.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +27,8 @@ AFTER_INITIALS = r"(?<=\.), (?!Jr\.|Sr\.|I+\b)"  # as in `Lee J., Okafor N.`
 _NO_VALUE = ["NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "none", "-", "?"]
 _NO_MEMBER = re.compile(r"(?i)\[(no author \w+ available|anonymous)\]|others|et al\.?|(?-i:None)")
 
+Sides = tuple[list[int], list[int]]  # the positions of the columns that give each end its names
+
 
 class End(NamedTuple):
     """Distinct ids, and the positions among them that each row names."""
@@ -37,8 +39,8 @@ class End(NamedTuple):
     splittable: bool = False  # the ids are text, and the cells were not lists already
 
 
-def read_ends(
-    table: InputTable, sides: Sequence[Sequence[int]], options: ReadOptions, *, two_mode: bool
+def _read_ends(
+    table: InputTable, sides: Sides, options: ReadOptions
 ) -> tuple[list[End], list[str]]:
     """The two ends, each from one column or several, and warnings on cells that list names."""
     ends = [_encode(table, columns, options.missing) for columns in sides]
@@ -56,9 +58,10 @@ def read_ends(
     if isinstance(options.split, str):
         # The mark may also be part of names at the other end, such as a group's title.
         mark = re.escape(options.split)
+        holds_mark = (end.splittable and end.ids.str.contains(mark).any() for end in ends)
         if any(promised):
             chosen = [chosen[n] and promised[n] for n in (0, 1)]
-        elif two_mode and all(it.splittable and it.ids.str.contains(mark).any() for it in ends):
+        elif options.two_mode and all(holds_mark):
             chosen = [True, False]
             warnings.append(f"Only {quote(headings[0])} is split, and not {quote(headings[1])}.")
     whole = [end.ids for end in ends if end.ids.dtype == "str"]
@@ -214,37 +217,32 @@ def _find_separator(
     return None, []
 
 
-@dataclass(frozen=True)
-class TableLayout:
-    """Which columns of a table give the two ends of its links. All are positions."""
+def read_links(
+    table: InputTable, sides: Sides, options: ReadOptions, described: int | None = None
+) -> Draft:
+    """Link each name at one end of a row to each at the other. An empty end gives no link.
 
-    sources: Sequence[int]  # or entities; several columns each give a name
-    targets: Sequence[int]  # or groups
-    two_mode: bool | None = None  # None reads one mode, and looks for signs of two
-    described: int | None = None  # the end, 0 or 1, that other columns describe; else the link
-
-
-def read_links(table: InputTable, layout: TableLayout, options: ReadOptions) -> Draft:
-    """Link each name at one end of a row to each at the other. An empty end gives no link."""
-    sides, ends = (layout.sources, layout.targets), [*layout.sources, *layout.targets]
+    The other columns describe the link, or else the end `described`, 0 or 1.
+    """
+    ends = [*sides[0], *sides[1]]
     roles, warnings = _link_roles(table, ends, options)
-    names, doubts = read_ends(table, sides, options, two_mode=bool(layout.two_mode))
+    names, doubts = _read_ends(table, sides, options)
     rows, sources, targets = pair_up(*names)
     first, second = (table.columns[side[0]] for side in sides)
     warnings += doubts + _check_empty_ends(first, second, names[0].sizes == 0, names[1].sizes == 0)
 
     nodes = [pd.DataFrame(index=end.ids) for end in names]
     unused = ends
-    if layout.described is not None:
+    if described is not None:
         others = table.attributes([*ends, roles.get("weight")])
-        nodes[layout.described] = _describe(names[layout.described], others)
+        nodes[described] = _describe(names[described], others)
         unused = [n for n in range(len(table.columns)) if n not in roles.values()]
     draft = Draft(entities=nodes[0], groups=nodes[1], sources=sources, targets=targets)
-    if not layout.two_mode:
+    if not options.two_mode:
         draft = draft.in_one_mode()
         if table.from_file:
             _check_float_ids(first, second)
-        if layout.two_mode is None:
+        if options.two_mode is None:
             warnings += _check_modes(draft, first, second)
     if table.names:
         shown = draft.entities.index.astype("str").map(table.names)

@@ -19,7 +19,7 @@ from . import headings as words
 from .cells import is_blank, is_numeric, overlap, quote, quote_all, refuse_cells
 from .delimited import Grid
 from .dialects import dialect_of, in_plain_form
-from .edges import TableLayout, read_links
+from .edges import read_links
 from .header import InputTable, has_header, names_ends, without_titles
 from .headings import find_column, find_heading, heading_key, named_ends, numbered_columns
 from .matrix import matrix_layout, read_matrix
@@ -151,10 +151,10 @@ def read_table(table: InputTable, options: ReadOptions) -> Draft:
         if len(rest) != (1 if given else 2):
             raise _unclear_ends(table)
         sources, targets = sources or rest[:1], targets or rest[-1:]
-    two_mode, keys = options.two_mode, table.keys
-    if two_mode is None and (keys[sources[0]], keys[targets[0]]) == ("entity", "group"):
-        two_mode = True
-    return read_links(table, TableLayout(sources, targets, two_mode), options)
+    is_ours = (table.keys[sources[0]], table.keys[targets[0]]) == ("entity", "group")
+    if is_ours and options.two_mode is None:
+        options = replace(options, two_mode=True)
+    return read_links(table, (sources, targets), options)
 
 
 def _unclear_ends(table: InputTable) -> InputError:
@@ -254,13 +254,12 @@ def _read_numbered(
         two_mode = two_mode is not False
     elif two_mode is None and stem in words.ENTITIES:
         two_mode = table.keys[owner].removesuffix("id") in words.GROUPS or not recur
+    options = replace(options, two_mode=two_mode)
     if stem in words.GROUPS or not two_mode:
-        layout = TableLayout([owner], family, two_mode, 0 if own_row else None)
-    elif find_heading(table.headings, (*words.GROUP_IDS, *words.GROUPS)) is not None:
+        return read_links(table, ([owner], family), options, 0 if own_row else None)
+    if find_heading(table.headings, (*words.GROUP_IDS, *words.GROUPS)) is not None:
         return _read_groups(table, family, options)
-    else:
-        layout = TableLayout(family, [owner], True, 1 if own_row else None)
-    return read_links(table, layout, options)
+    return read_links(table, (family, [owner]), options, 1 if own_row else None)
 
 
 def _read_groups(table: InputTable, members: list[int], options: ReadOptions) -> Draft:
@@ -284,5 +283,5 @@ def _read_groups(table: InputTable, members: list[int], options: ReadOptions) ->
     if options.time is None:
         year = None if ours else find_heading(spare, words.YEARS)
         options = replace(options, time=False if year is None else year + 1)
-    layout = TableLayout(members, [ids], True, 1 if unique else None)
-    return read_links(table, layout, replace(options, weight=options.weight or False))
+    options = replace(options, two_mode=True, weight=options.weight or False)
+    return read_links(table, (members, [ids]), options, 1 if unique else None)

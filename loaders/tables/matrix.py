@@ -54,12 +54,25 @@ def _like_adjacency(block: Floats, shape: tuple[int, int]) -> bool:
     return all(signs) if shape[0] == 3 else any(signs)
 
 
+def _refuse_labels_last(first: list[str], rows: list[list[str]], width: int) -> None:
+    """Read as links, a matrix with its row labels on the right would link its 0s to its 1s."""
+    labels = {row[-1] for row in rows if len(row) == width}
+    if len(labels) == len(rows) > 1 and any(map(_is_text, labels)):
+        block = _block(rows, width - 1)
+        if block is not None and (labels == {*first[: width - 1]} or np.isin(block, (0, 1)).all()):
+            raise InputError(
+                "it looks like a matrix with its row labels in the last column. Move them to the "
+                f"first, or give {option('format', 'links')}."
+            )
+
+
 def matrix_layout(grid: Grid, options: ReadOptions) -> MatrixLayout | None:
     """Where the labels are, if the grid is a matrix rather than a link table."""
     width, headed = int(grid.widths.max()), options.header
     if options.format != "matrix" and (options.format == "links" or width < 3):
         return None
     first, *rows = (grid.row(row, _SAMPLE) for row in range(min(len(grid), _SAMPLE)))
+    _refuse_labels_last(first, rows, width)
     labels = [row[0] for row in rows]
     short = grid.widths[0] == width - 1 and bool((grid.widths[1:] == width).all())  # as R writes it
     cornered = short or (not first[0] and all(first[1:]))  # nothing stands above the row labels

@@ -199,7 +199,7 @@ def test_a_failure_leaves_the_old_files(tmp_path, monkeypatch):
         if "id" in frame:
             raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(writing, "write_csv", full_at_the_second_file)
+    monkeypatch.setattr(writing.writers, "write_csv", full_at_the_second_file)
     with pytest.raises(ol.InputError, match="No space left"):
         ol.export(NETWORKS["rich"], paths[0], replace=True)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
@@ -244,6 +244,28 @@ def test_the_input_is_not_overwritten(tmp_path, monkeypatch):
         with pytest.raises(ol.InputError, match="where the data was read from"):
             ol.export(thing, name, **options)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == texts
+
+
+@pytest.mark.parametrize(
+    ("two_mode", "derive"),
+    [
+        (False, lambda it: it.largest_component()),
+        (False, lambda it: it.subnetwork(["a", "b"])),
+        (False, lambda it: it.between(end=2021)),
+        (False, lambda it: ol.affiliations(it.largest_component()).project()),
+        (False, lambda it: ol.affiliations(it.largest_component())),
+        (True, lambda it: it.project("groups")),
+        (True, lambda it: it.transposed()),
+        (True, lambda it: it.between(end=2021)),
+    ],
+)
+def test_a_derived_network_does_not_overwrite_the_input(tmp_path, two_mode, derive):
+    path, text = tmp_path / "a.csv", "from,to,year\na,b,2020\nb,c,2021\nd,e,2022\n"
+    path.write_text(text)
+    derived = derive(ol.read(path, two_mode=two_mode))
+    with pytest.raises(ol.InputError, match="where the data was read from"):
+        ol.export(derived, path)
+    assert path.read_text() == text
 
 
 def test_names_that_look_like_lists_come_back_whole(tmp_path):

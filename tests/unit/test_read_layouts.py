@@ -164,6 +164,24 @@ def test_attributes_in_an_incidence_matrix_are_pointed_out(read, caplog):
     assert "only 0 and 1, but not 'age'" in caplog.text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "c,b,a,name\n1,1,0,a\n0,0,1,b\n0,0,1,c\n",
+        "c,b,a,\n2,5,0,a\n3,0,5,b\n0,3,2,c\n",
+        "c,b,a,who\n1,1,0,Ann\n0,1,1,Bo\n",
+    ],
+)
+def test_a_matrix_with_its_labels_last_is_not_taken_for_links(read, text):
+    for attempt in (lambda: read(text), lambda: ol.read(pd.read_csv(io.StringIO(text)))):
+        with pytest.raises(ol.InputError, match="row labels in the last column"):
+            attempt()
+
+
+def test_links_between_numbers_may_end_in_distinct_words(read):
+    assert pairs(read("u,v,label\n1,2,a\n2,3,b\n")) == "1-2 2-3"
+
+
 def test_na_among_numbers_is_nobody(read):
     text = "id,Nomination1,Nomination2,Nomination3\n1,2,3,NA\n2,4,NA,NA\n3,1,5,4\n"
     assert pairs(read(text)) == "1-2 1-3 2-4 3-4 3-5"
