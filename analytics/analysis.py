@@ -23,14 +23,8 @@ __all__ = ["Analysis", "analyze"]
 class Analysis(Result):
     """Groups, found or given, and their concept lattice.
 
-    Attributes
-    ----------
-    groups : TwoModeNetwork
-        The affiliations of a one-mode network, or a two-mode network itself.
-    lattice_kind : str
-        The `kind` of `ol.lattice`.
-    concept_annotations : pandas.DataFrame or None
-        The `annotations` of the lattice.
+    `groups` are the affiliations of a one-mode network, or a two-mode network itself.
+    `lattice_kind` and `concept_annotations` are the `kind` and the `annotations` of the lattice.
     """
 
     _kind = "affiliations"

@@ -42,38 +42,6 @@ def _bars() -> Progress:
     )
 
 
-class _Task:
-    def __init__(self, description: str, total: float | None) -> None:
-        self.description, self.total = description, total
-        self.done = 0.0
-        self.bar: TaskID | None = None
-        self.stop: threading.Event | None = getattr(_thread, "stop", None)
-
-    def show(self) -> None:
-        with _guard:
-            bars = _bars()
-            if bars.console.is_terminal or bars.console.is_jupyter:
-                bars.start()
-                self.bar = bars.add_task(self.description, True, self.total, int(self.done))
-            else:
-                log.info("%s...", self.description)
-
-    def advance(self, amount: float) -> None:
-        if self.stop and self.stop.is_set():
-            raise CancelledError
-        with _guard:
-            self.done += amount
-            if self.bar is not None:
-                _bars().update(self.bar, completed=self.done)
-
-    def hide(self) -> None:
-        with _guard:
-            if self.bar is not None:
-                _bars().remove_task(self.bar)
-                if not _bars().tasks:
-                    _bars().stop()
-
-
 @contextmanager
 def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Show a bar with the time left while the block runs; it yields `advance(amount)`.
@@ -81,15 +49,41 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
     Quick work shows nothing. Without a terminal or notebook, the description is logged instead.
     Any thread may advance a bar, and several bars may run at once.
     """
-    task = _Task(description, total)
-    timer = threading.Timer(QUIET_SECONDS, task.show)
+    stop: threading.Event | None = getattr(_thread, "stop", None)
+    bar: TaskID | None = None
+    done = 0.0
+
+    def show() -> None:
+        nonlocal bar
+        with _guard:
+            bars = _bars()
+            if bars.console.is_terminal or bars.console.is_jupyter:
+                bars.start()
+                bar = bars.add_task(description, True, total, int(done))
+            else:
+                log.info("%s...", description)
+
+    def advance(amount: float) -> None:
+        nonlocal done
+        if stop and stop.is_set():
+            raise CancelledError
+        with _guard:
+            done += amount
+            if bar is not None:
+                _bars().update(bar, completed=done)
+
+    timer = threading.Timer(QUIET_SECONDS, show)
     timer.start()
     try:
-        yield task.advance
+        yield advance
     finally:
         timer.cancel()
         timer.join()
-        task.hide()
+        if bar is not None:
+            with _guard:
+                _bars().remove_task(bar)
+                if not _bars().tasks:
+                    _bars().stop()
 
 
 @contextmanager

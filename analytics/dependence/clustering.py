@@ -296,12 +296,7 @@ def _undo_idle_moves(earlier: Ints, proposed: Ints, touched: Flags) -> Ints:
 class Sweep(Result):
     """A network's clusters at each of several scales, as `dependence_sweep` finds them.
 
-    Attributes
-    ----------
-    clusterings : tuple of Clusters
-        One for each scale, in rising order.
-    network, known
-        As they were given.
+    `clusterings` has the `Clusters` of each, in rising order. `network` and `known` are as given.
     """
 
     _kind = "clusters"

@@ -35,10 +35,7 @@ EXACT_WORK = 2e9  # a group dependence that would take more multiplications is e
 class Dependence(Result):
     """The dependences in a network at one scale, each worked out when it is asked for.
 
-    Attributes
-    ----------
-    network, t, lazy, top
-        As they were given to `dependence`.
+    It holds the `network`, `t`, `lazy` and `top` that `dependence` was given.
     """
 
     network: Network
@@ -60,7 +57,7 @@ class Dependence(Result):
     def of(self, entity: Id, top: int | None = None) -> pd.DataFrame:
         """The `top` strongest partners of an `entity`, by id or name: id, name, score and tied."""
         top = self.top if top is None else check_top(top)
-        nodes = self._nodes([entity])
+        nodes = self._node_at[self.network.positions([entity])]
         _, targets, scores, tied = self._partners(nodes[nodes >= 0], top)
         ids, names = self.network.ids[targets], self.network.names[targets]
         return pd.DataFrame({"id": ids, "name": names, "score": scores, "tied": tied})
@@ -92,7 +89,7 @@ class Dependence(Result):
         Its square is the sum over j of Pr(X_t = j) (Dep[first, j] - Dep[second, j])^2. It is 0 if
         their walks end alike, and NaN if either has no links.
         """
-        nodes = self._nodes([first, second])
+        nodes = self._node_at[self.network.positions([first, second])]
         if nodes.min() < 0:
             return np.nan
         starts = self._walk.starts_at(nodes)
@@ -134,9 +131,6 @@ class Dependence(Result):
         nodes = np.full(self.network.n_entities, -1)
         nodes[self._walk.entities] = np.arange(self._walk.n)
         return nodes
-
-    def _nodes(self, entities: Iterable[Id]) -> Ints:
-        return self._node_at[self.network.positions(entities)]
 
     def _partners(self, nodes: Ints, top: int) -> tuple[Ints, Ints, Floats, Flags]:
         """One more than `top` are found for each node, to tell whether the last is tied."""
@@ -207,20 +201,12 @@ def group_dependence(
 ) -> float:
     """The sum of Dep[i, j] - baseline over ordered pairs in one group, i = j included, over n^2.
 
+    `groups` is an attribute's name, or a Series or mapping from entity to group. An entity without
+    a group stands alone, and one without links is left out. `network`, `t`, `baseline` and `lazy`
+    are as for `dependence_clusters`.
+
+    The result lies from -baseline to 1, and compares only with those of the same t and baseline.
     Where the exact sum would take minutes, it is estimated from sampled walks, with a warning.
-
-    Parameters
-    ----------
-    groups : str, Series or mapping
-        An attribute's name, or a Series or mapping from entity to group. An entity without a group
-        stands alone, and one without links is left out.
-    network, t, baseline, lazy
-        As for `dependence_clusters`.
-
-    Returns
-    -------
-    float
-        From -baseline to 1. It compares only with scores of the same t and baseline.
 
     Examples
     --------

@@ -115,18 +115,18 @@ class PartitionSearch:
         walk, rng = self.walk, self.generator(t)
         nodes = walk.links.singletons()
         small = walk.n <= MOST_DENSE
-        if not small and not walk.affords(nodes, t, EXPLICIT_WORK):
-            if method == "leiden":
-                return self._cluster_groups(t, baseline)
-            tree = divide(walk, None, t, baseline, min_gain, rng)
-            return _candidate_from(tree, t, baseline)
-        explicit = next(walk.between(nodes, [t]))
+        explicit = None
+        if small or walk.affords(nodes, t, EXPLICIT_WORK):
+            explicit = next(walk.between(nodes, [t]))
+        if method == "divisive":
+            tree = divide(walk, explicit, t, baseline, min_gain, rng)
+            q = 1 - baseline + float(np.nansum(tree.gains))
+            return Candidate("divisive", t, baseline, renumbered(tree.leaves), q, tree)
+        if explicit is None:
+            return self._cluster_groups(t, baseline)
         starts = [nodes]
-        if small or method == "divisive":
-            tree = divide(walk, explicit.matrix.to_scipy(), t, baseline, min_gain, rng)
-            if method == "divisive":
-                return _candidate_from(tree, t, baseline)
-            starts.append(renumbered(tree.leaves))
+        if small:
+            starts.append(renumbered(divide(walk, explicit, t, baseline, min_gain, rng).leaves))
         found = [explicit.leiden(baseline, rng, start) for start in starts]
         scores = [explicit.score(labels, baseline) for labels in found]
         return Candidate("walk", t, baseline, found[int(np.argmax(scores))], max(scores))
@@ -169,11 +169,6 @@ class PartitionSearch:
                 best = found._replace(labels=labels, q=q)
                 gains[nodes, labels] += found.baseline / n
                 labels = renumbered(gains.argmax(axis=1))
-
-
-def _candidate_from(tree: Tree, t: int, baseline: float) -> Candidate:
-    q = 1 - baseline + float(np.nansum(tree.gains))
-    return Candidate("divisive", t, baseline, renumbered(tree.leaves), q, tree)
 
 
 def rejoin(weights: Matrix, labels: Ints, rng: np.random.Generator) -> Ints:

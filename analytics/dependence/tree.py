@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.sparse import csr_array
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from .._util.arrays import Floats, Ints, Rows, inverse, take_or_missing
@@ -105,7 +104,7 @@ class Tree(NamedTuple):
 
 def divide(
     walk: Walk,
-    explicit: csr_array | None,
+    explicit: Affinity | None,
     t: int,
     baseline: float,
     min_gain: float,
@@ -138,7 +137,7 @@ def divide(
         return walk.multiply(t, padded)[nodes]
 
     leaves, parents, gains = np.zeros(n, np.int32), [-1], [np.nan]
-    pending: list[tuple[int, Ints, csr_array | None]] = [(0, np.arange(n), explicit)]
+    pending = [(0, np.arange(n), None if explicit is None else explicit.matrix.to_scipy())]
     with progress("Dividing", n) as advance:
         while pending:
             group, nodes, block = pending.pop()

@@ -21,7 +21,7 @@ from .._util.checks import number, whole_number
 from .._util.jit import kernel
 from ..core.errors import InputError
 from ..core.network import Network
-from ..partitions.kernels import sum_between
+from ..partitions.kernels import first_at_least, sum_between
 from ..partitions.leiden import Affinity
 from ..partitions.matrix import Matrix, indicator, renumbered
 
@@ -136,20 +136,15 @@ class Walk:
         """A row for each of these nodes, from which `spread` gives its row of P^t."""
         return eye_array(self.n, format="csr")[nodes]
 
-    def spread(self, starts: csr_array, scales: Sequence[int]) -> Iterator[tuple[int, int, Any]]:
+    def spread(
+        self, starts: csr_array, scales: Sequence[int], spare_step: bool = False
+    ) -> Iterator[tuple[int, int, Any]]:
         """The rows of `starts` times P^t for each t of `scales`, in blocks of bounded size.
 
         Yields t, the block's first row and the block, which is sparse until the walks fill it.
-        The blocks of one t come in order.
+        The blocks of one t come in order. With `spare_step`, they have room for one more step.
         """
-        for t, first, block in self._blocks(starts, max(scales)):
-            if t in scales:
-                yield t, first, block
-
-    def _blocks(
-        self, starts: csr_array, steps: int, spare_step: bool = False
-    ) -> Iterator[tuple[int, int, Any]]:
-        """`spread` for all t up to `steps`. With `spare_step`, blocks have room for one more."""
+        steps = max(scales)
         pending = [(0, 0, starts)] if starts.shape[0] else []
         while pending:
             t, first, block = pending.pop()
@@ -157,7 +152,8 @@ class Walk:
             if half and (t < steps or spare_step) and self._next_step(block).cells > BLOCK_CELLS:
                 pending += [(t, first + half, block[half:]), (t, first, block[:half])]
                 continue
-            yield t, first, block
+            if t in scales:
+                yield t, first, block
             if t < steps:
                 pending.append((t + 1, first, self._advance(block)))
 
@@ -186,14 +182,13 @@ class Walk:
         have their rows written out. Where a dense step is cheaper, it is the identity.
         """
         step, identity = Matrix.of(self.step), Matrix.of(eye_array(self.n))
-        for taken, first, block in self._blocks(self.starts_at(nodes), t - 1, spare_step=True):
-            if taken == t - 1:
-                sources = nodes[first : first + block.shape[0]]
-                cost, cells, dense = self._next_step(block)
-                if isinstance(block, np.ndarray) or (dense and cost > cells):
-                    yield sources, Matrix.of(self._advance(block)), identity
-                else:
-                    yield sources, Matrix.of(block), step
+        for _, first, block in self.spread(self.starts_at(nodes), [t - 1], spare_step=True):
+            sources = nodes[first : first + block.shape[0]]
+            cost, cells, dense = self._next_step(block)
+            if isinstance(block, np.ndarray) or (dense and cost > cells):
+                yield sources, Matrix.of(self._advance(block)), identity
+            else:
+                yield sources, Matrix.of(block), step
 
     def _next_step(self, block: Any) -> _StepCost:
         dense_cost, cells = block.shape[0] * self.step.nnz / DENSE_GAIN, block.shape[0] * self.n
@@ -254,10 +249,5 @@ def _step_walkers(chances: Matrix, uniform: bool, walkers: Ints, draws: Floats) 
             low += int(draws[walker] * (high - low + 1))
         else:
             wanted = node + draws[walker]  # each earlier row adds 1 to the running total
-            while low < high:
-                middle = (low + high) // 2
-                if chances.values[middle] > wanted:
-                    high = middle
-                else:
-                    low = middle + 1
+            low = first_at_least(chances.values, low, high, wanted)  # type: ignore[arg-type]
         walkers[walker] = chances.columns[low]

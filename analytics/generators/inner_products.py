@@ -194,10 +194,7 @@ def _heavy_pairs(lengths: Floats) -> Ints:
 class Embedding(Result):
     """A vector for each entity, such that signed inner products approximate the links.
 
-    Attributes
-    ----------
-    network, vectors, eigenvalues
-        What `fit_vectors` was given, a row for each of its entities, and one for each coordinate.
+    `vectors` has a row for each entity of `network`, and a column for each of the `eigenvalues`.
     """
 
     network: Network

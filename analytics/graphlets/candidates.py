@@ -295,20 +295,6 @@ def _find_cliques(
     return True
 
 
-@kernel
-def _renumber_members(members: Ints, sizes: Ints, numbers: Ints) -> None:
-    """Give each member its number from `numbers`, and sort each clique, in place."""
-    start = 0
-    for size in sizes:
-        for filled in range(start, start + size):
-            member, place = numbers[members[filled]], filled
-            while place > start and members[place - 1] > member:
-                members[place] = members[place - 1]
-                place -= 1
-            members[place] = member
-        start += size
-
-
 def _ranked_links(owners: Ints, ranks: Ints, both_ends: Ints, n_entities: int) -> RankedLinks:
     """Put each link in its owner's row. `both_ends` is the XOR of each rank's two entities."""
     rows = Rows.from_pairs(owners, ranks, n_entities)
@@ -371,7 +357,7 @@ def _search(levels: WeightLevels, start: int, stop: int, budget: int, room: int)
     n_members, n_cliques, n_pairs, _ = counts
     if n_members > room and n_pairs <= budget:
         return _search(levels, start, stop, budget, n_members)
-    return CliqueBuffer(found.members[:n_members].copy(), found.sizes[:n_cliques].copy(), counts)
+    return CliqueBuffer(found.members[:n_members], found.sizes[:n_cliques], counts)
 
 
 def candidates(network: Network, max_pairs: int, threads: int | None) -> Rows:
@@ -384,7 +370,7 @@ def candidates(network: Network, max_pairs: int, threads: int | None) -> Rows:
     starts = range(0, network.n_links, step)
     spent: list[int] = []
 
-    def search(start: int) -> CliqueBuffer:
+    def search(start: int) -> Rows:
         stop = min(start + step, network.n_links)
         found = _search(levels, start, stop, max_pairs - sum(spent), FIRST_ROOM)
         spent.append(int(found.counts[PAIRS]))
@@ -394,8 +380,8 @@ def candidates(network: Network, max_pairs: int, threads: int | None) -> Rows:
                 f"Leave out light links with {option('min_weight')}, round the weights to fewer "
                 f"levels, take a sparser part of the network, or raise {option('max_pairs')}."
             )
-        _renumber_members(found.members, found.sizes, entities)
-        return found
+        cliques = Rows(offsets_of(found.sizes), found.members)
+        return Rows.from_pairs(cliques.owners(), entities[cliques.items], cliques.n_rows)
 
     parts = [search(start) for start in starts[:2]]  # a small network needs no threads
     if starts[2:]:
@@ -403,5 +389,4 @@ def candidates(network: Network, max_pairs: int, threads: int | None) -> Rows:
             for part in in_threads(search, starts[2:], threads):
                 parts.append(part)
                 advance(1)
-    sizes = np.concatenate([part.sizes for part in parts])
-    return Rows(offsets_of(sizes), np.concatenate([part.members for part in parts]))
+    return Rows.joined(parts)

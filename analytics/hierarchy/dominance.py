@@ -11,14 +11,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from .._util.arrays import Flags, Ints, Rows, Words, grow, hash_words
 from .._util.jit import inner, kernel
 from .._util.progress import STEPS_PER_CALL, progress
 from ..core.errors import LimitError
+from ..partitions.kernels import first_at_least
 
-__all__ = ["Hierarchy", "Inclusions", "first_at_least", "inclusions"]
+__all__ = ["Hierarchy", "Inclusions", "inclusions"]
 
 MOST_PAIRS = 500_000_000  # of sets, of which one holds the other
 MOST_ROWS = 20_000_000  # in a table of entities
@@ -63,37 +63,17 @@ class Hierarchy:
         above = inclusions(self.roles, self.n_groups, one_each=True).above
         return (above.sizes() > 0)[self.entity_roles]
 
-    def lead_kinds(self, leaders: Rows) -> pd.Index:
-        """For each group's leaders, whether they are none, one, all of one role, or of several."""
-        owners, roles = leaders.owners(), self.entity_roles[leaders.items]
-        kinds = np.minimum(leaders.sizes(), 2)
-        unlike_first = roles != roles[leaders.offsets[owners]]
-        kinds[owners[unlike_first]] = 3
-        return pd.Index(["none", "single", "tied", "shared"], name="lead").take(kinds)
-
-    def entities_above(self, entity: int) -> tuple[Ints, Flags]:
-        """Those that dominate an entity, fewest groups first, and which of them are nearest."""
+    def relatives(self, entity: int, upwards: bool) -> tuple[Ints, Flags]:
+        """Those above or below an entity, closest in number of groups first, and the nearest."""
         role, (dominating, dominated) = self.entity_roles[entity], self.steps
-        return self._entities_of(self.above.row(role), dominating[dominated == role], 1)
-
-    def entities_below(self, entity: int) -> tuple[Ints, Flags]:
-        """Those that an entity dominates, most groups first, and which of them are nearest."""
-        role, (dominating, dominated) = self.entity_roles[entity], self.steps
-        roles = self.above.owners()[self.above.items == role]
-        return self._entities_of(roles, dominated[dominating == role], -1)
-
-    def _entities_of(self, roles: Ints, nearest: Ints, direction: int) -> tuple[Ints, Flags]:
-        chosen = self.entities.take(roles).items
-        n_groups = self.roles.sizes()[self.entity_roles[chosen]]
-        chosen = chosen[np.lexsort([chosen, direction * n_groups])]
+        if upwards:
+            roles, nearest = self.above.row(role), dominating[dominated == role]
+        else:
+            roles = self.above.owners()[self.above.items == role]
+            nearest = dominated[dominating == role]
+        chosen, sizes = self.entities.take(roles).items, self.roles.sizes()
+        chosen = chosen[np.lexsort([chosen, abs(sizes[self.entity_roles[chosen]] - sizes[role])])]
         return chosen, np.isin(self.entity_roles[chosen], nearest)
-
-    def entity_steps(self, min_groups: int = 1) -> tuple[Ints, Ints]:
-        """`steps` between the entities in `min_groups` or more, sorted by the dominating one."""
-        # Whoever is above has more groups, so leaving out those with few breaks no chain.
-        kept = self.roles.sizes()[self.steps[1]] >= min_groups
-        advice = "Use above() and below(), or the lattice's dominance, which merges equals."
-        return self.entity_pairs(self.steps[0][kept], self.steps[1][kept], advice)
 
     def entity_pairs(self, dominating: Ints, dominated: Ints, advice: str) -> tuple[Ints, Ints]:
         """The pairs of entities that have these pairs of roles. Too many are refused."""
@@ -209,15 +189,3 @@ def _holds(sets: Rows, large: int, small: int) -> bool:
         if low == end or sets.items[low] != sets.items[place]:
             return False
     return True
-
-
-@inner
-def first_at_least(items: Ints, low: int, high: int, item: int) -> int:
-    """Where `item` is or belongs in the ascending `items[low:high]`."""
-    while low < high:
-        middle = (low + high) >> 1
-        if items[middle] < item:
-            low = middle + 1
-        else:
-            high = middle
-    return low

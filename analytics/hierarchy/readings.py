@@ -42,7 +42,12 @@ class Readings(Memberships):
     @cached_property
     def lead_kinds(self) -> pd.Index:
         """Each group's lead: `single`, `tied` among equals, `shared`, or `none` if it is empty."""
-        return self.order.lead_kinds(self.members.where(self.leads))
+        leaders = self.members.where(self.leads)
+        owners, roles = leaders.owners(), self.order.entity_roles[leaders.items]
+        kinds = np.minimum(leaders.sizes(), 2)
+        unlike_first = roles != roles[leaders.offsets[owners]]
+        kinds[owners[unlike_first]] = 3
+        return pd.Index(["none", "single", "tied", "shared"], name="lead").take(kinds)
 
     @cached_property
     def bridge_scores(self) -> Floats:
@@ -91,7 +96,12 @@ class Readings(Memberships):
         in no group. Those in fewer groups than `min_groups`, whose place rests on little, are left
         out. The columns are above, below, above_name and below_name.
         """
-        above, below = self.order.entity_steps(whole_number("min_groups", min_groups, least=1))
+        min_groups = whole_number("min_groups", min_groups, least=1)
+        dominating, dominated = self.order.steps
+        # Whoever is above has more groups, so leaving out those with few breaks no chain.
+        kept = self.order.roles.sizes()[dominated] >= min_groups
+        advice = "Use above() and below(), or the lattice's dominance, which merges equals."
+        above, below = self.order.entity_pairs(dominating[kept], dominated[kept], advice)
         names = {"above_name": self.names[above], "below_name": self.names[below]}
         return pd.DataFrame({"above": self.ids[above], "below": self.ids[below], **names})
 
@@ -100,12 +110,12 @@ class Readings(Memberships):
 
         The columns are id, name, affiliations and nearest: whether nobody lies between the two.
         """
-        chosen, nearest = self.order.entities_above(self.positions([entity])[0])
+        chosen, nearest = self.order.relatives(self.positions([entity])[0], upwards=True)
         return self._entity_rows(chosen).assign(nearest=nearest)
 
     def below(self, entity: Id) -> pd.DataFrame:
         """List all whom an `entity` dominates, those with most groups first, as `above` does."""
-        chosen, nearest = self.order.entities_below(self.positions([entity])[0])
+        chosen, nearest = self.order.relatives(self.positions([entity])[0], upwards=False)
         return self._entity_rows(chosen).assign(nearest=nearest)
 
     def _entity_rows(self, chosen: Ints) -> pd.DataFrame:

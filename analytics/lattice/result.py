@@ -33,12 +33,7 @@ LONGEST_GROUP_NAME = 120
 class Concept:
     """Entities and all the groups that they share. `<=` compares extents.
 
-    Attributes
-    ----------
-    id : str
-        Thirteen characters, from the extent alone.
-    extent, intent : tuple
-        The ids of the entities, and of the groups.
+    `extent` and `intent` hold their ids. Its own `id` is 13 characters, from the extent alone.
     """
 
     id: str

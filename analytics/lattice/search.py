@@ -21,7 +21,7 @@ from .._util.arrays import NO_ROWS, Ints, Rows, Words, as_int, grow, hash_words,
 from .._util.jit import inner, kernel
 from .._util.progress import STEPS_PER_CALL, progress
 from ..core.errors import LimitError, option
-from ..hierarchy.dominance import first_at_least
+from ..partitions.kernels import first_at_least
 from .table import Classes, Concepts, totals
 
 __all__ = ["concepts_from_top", "lower_covers"]

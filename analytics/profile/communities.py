@@ -27,6 +27,17 @@ class _SeedBatch(NamedTuple):
     scale: int
 
 
+class _PageRank(NamedTuple):
+    """Room for the pushes from one seed after another."""
+
+    limits: Floats  # an entity is due a push when its residue passes its limit,
+    excess: Floats  # so what is kept is the residue less the limit
+    rank: Floats
+    due: Ints
+    due_next: Ints
+    reached: Ints
+
+
 class _Cuts(NamedTuple):
     """For each size, the best cut that a search found: it sets `order[start:stop]` apart."""
 
@@ -92,8 +103,17 @@ def _ball_cuts(neighbours: Rows) -> _Cuts:
 
 
 def _sweep(neighbours: Rows, batch: _SeedBatch) -> _Cuts:
-    sweeper = _PageRankSweeper(neighbours, batch.teleport, 1 / batch.scale)
-    orders, cuts = zip(*map(sweeper.sweep, batch.seeds.tolist()), strict=True)
+    """From each seed, cut the entities that it reaches, in the order of falling rank per link."""
+    n, limits = neighbours.n_rows, 1 / batch.scale * neighbours.sizes().astype(np.float64)
+    due, due_next, reached, inside = np.zeros((4, n + 1), np.int32)
+    state, orders, cuts = _PageRank(limits, -limits, np.zeros(n), due, due_next, reached), [], []
+    for seed in batch.seeds.tolist():
+        near = reached[: _push(neighbours, seed, batch.teleport, state)]
+        order = near[np.argsort(-state.rank[near], kind="stable")]
+        orders.append(order)
+        cuts.append(np.empty(len(order), np.int64))
+        _count_cuts(neighbours, order, inside, limits, state.excess, cuts[-1])
+        state.rank[order], inside[order] = 0, 0
     lengths = np.array([len(order) for order in orders])
     starts = np.repeat(offsets_of(lengths)[:-1], lengths)
     stops = np.arange(len(starts)) + 1
@@ -115,43 +135,12 @@ def _best_cuts(neighbours: Rows, order: Ints, starts: Ints, stops: Ints, links: 
     return _Cuts(order, sizes[chosen], conductances[chosen], starts[chosen], stops[chosen])
 
 
-class _PageRankSweeper:
-    """Personalised-PageRank sweeps. It holds scratch arrays, so each thread needs its own."""
-
-    def __init__(self, neighbours: Rows, teleport: float, tolerance: float) -> None:
-        self.neighbours, self.teleport = neighbours, teleport
-        self.limits = tolerance * neighbours.sizes().astype(np.float64)
-        # An entity is due a push when its residue passes its limit, so the excess is what is kept.
-        self.excess, self.rank = -self.limits, np.zeros(neighbours.n_rows)
-        self.queues = np.zeros((2, neighbours.n_rows + 1), np.int32)
-        self.reached, self.inside = np.zeros((2, neighbours.n_rows + 1), np.int32)
-
-    def sweep(self, seed: int) -> tuple[Ints, Ints]:
-        """The entities near the seed by falling rank per link, and the cut of each prefix."""
-        scratch = self.limits, self.excess, self.rank, self.queues, self.reached
-        reached = self.reached[: _push(self.neighbours, seed, self.teleport, *scratch)]
-        order = reached[np.argsort(-self.rank[reached], kind="stable")]
-        cuts = np.empty(len(order), np.int64)
-        _count_cuts(self.neighbours, order, self.inside, self.limits, self.excess, cuts)
-        self.rank[order], self.inside[order] = 0, 0
-        return order, cuts
-
-
 @kernel
-def _push(
-    neighbours: Rows,
-    seed: int,
-    teleport: float,
-    limits: Floats,
-    excess: Floats,
-    rank: Floats,
-    queues: Ints,
-    reached: Ints,
-) -> int:
+def _push(neighbours: Rows, seed: int, teleport: float, state: _PageRank) -> int:
     """The local push of Andersen, Chung and Lang. Returns how many entities gained rank."""
     # An entity with an excess above 0 waits in this round's queue or in the next one's, once.
     offsets, items = neighbours
-    due, due_next = queues[0], queues[1]
+    limits, excess, rank, due, due_next, reached = state
     excess[seed] += 1.0
     due[0], n_due, count = seed, 1, 0
     while n_due:

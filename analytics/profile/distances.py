@@ -194,16 +194,11 @@ class SearchCounts(NamedTuple):
     steps: int  # the work that it took
 
 
+@kernel
 def distances_from(neighbours: Rows, source: int, reachable: int) -> tuple[Ints, Ints]:
     """Each entity's distance from the source, and those of its component from near to far."""
-    distances, queue = np.full(neighbours.n_rows, -1, np.int32), np.empty(reachable, np.int32)
-    _search_one(neighbours, source, distances, queue)
-    return distances, queue
-
-
-@kernel
-def _search_one(neighbours: Rows, source: int, distances: Ints, queue: Ints) -> None:
     offsets, items = neighbours
+    distances, queue = np.full(len(offsets) - 1, -1, np.int32), np.empty(reachable, np.int32)
     distances[source], queue[0], tail = 0, source, 1
     for entity in queue:  # the tail stays ahead until the queue is full
         for other in items[offsets[entity] : offsets[entity + 1]]:
@@ -211,6 +206,7 @@ def _search_one(neighbours: Rows, source: int, distances: Ints, queue: Ints) -> 
                 distances[other] = distances[entity] + 1
                 queue[tail] = other
                 tail += 1
+    return distances, queue
 
 
 def search(neighbours: Rows, sources: Ints) -> SearchCounts:
@@ -246,27 +242,14 @@ def _all_at_once(neighbours: Rows, sources: Ints) -> SearchCounts:
     n, bits = neighbours.n_rows, np.arange(len(sources))
     seen, grown = np.zeros((2, n, WORDS), np.uint64)
     seen[sources, bits >> 6] = np.uint64(1) << (bits & 63).astype(np.uint64)
-    fresh, waiting, queued = np.zeros((3, n + 1), np.int32)
-    fresh[: len(sources)] = sources
-    pairs, missing = np.zeros((n + 1, WORDS), np.int64), np.full(n, len(sources), np.int32)
-    missing[sources] -= 1
-    levels, steps = _search_many(
-        neighbours, len(sources), seen, grown, fresh, waiting, queued, missing, pairs
-    )
+    pairs = np.zeros((n + 1, WORDS), np.int64)
+    levels, steps = _search_many(neighbours, sources, seen, grown, pairs)
     return SearchCounts(pairs[:levels].copy(), steps)
 
 
 @kernel
 def _search_many(
-    neighbours: Rows,
-    n_fresh: int,
-    seen: Words,
-    grown: Words,
-    fresh: Ints,
-    waiting: Ints,
-    queued: Ints,
-    missing: Ints,
-    pairs: Ints,
+    neighbours: Rows, sources: Ints, seen: Words, grown: Words, pairs: Ints
 ) -> tuple[int, int]:
     """Search from all sources at once, a bit for each. Gives the levels and the steps taken.
 
@@ -275,6 +258,10 @@ def _search_many(
     until the level ends, so that none travels two links in one level.
     """
     offsets, items = neighbours
+    fresh, waiting, queued = np.zeros((3, len(offsets)), np.int32)
+    missing, n_fresh = np.full(len(seen), len(sources), np.int32), len(sources)
+    for place, source in enumerate(sources):
+        fresh[place], missing[source] = source, len(sources) - 1
     level = steps = 0
     while n_fresh:
         level += 1

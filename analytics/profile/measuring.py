@@ -94,32 +94,27 @@ def profile(
         network = one_mode(network, "A profile")
     models = model_names(network, against)
     sources = None if sources is None else whole_number("sources", sources, least=1)
-    test = ChanceTest(
-        samples=whole_number("samples", samples, least=2),
-        min_size=whole_number("min_size", min_size, least=1),
-        min_groups=whole_number("min_groups", min_groups, least=1),
-        trim=bool(one_of("trim", trim, [True, False])),
-        seed=whole_number("seed", seed),
-        threads=threads,
-    )
+    options: dict[str, Any] = {
+        "samples": whole_number("samples", samples, least=2),
+        "min_size": whole_number("min_size", min_size, least=1),
+        "min_groups": whole_number("min_groups", min_groups, least=1),
+        "trim": bool(one_of("trim", trim, [True, False])),
+        "seed": whole_number("seed", seed),
+    }
     if isinstance(network, TwoModeNetwork):
-        parts, members = [_memberships(network.positive, test.min_groups)], NO_ROWS
+        parts, members = [_memberships(network.positive, min_groups)], NO_ROWS
     else:
-        parts, members = _measure_links(network, sources, test.seed, threads)
+        parts, members = _measure_links(network, sources, seed, threads)
     if models:
-        parts.append(test.run(network, models))
+        parts.append(ChanceTest(threads=threads, **options).run(network, models))
     return Profile(
         network=network,
         summary={key: value for summary, _ in parts for key, value in summary.items()},
         curves={name: curve for _, curves in parts for name, curve in curves.items()},
         community_members=members,
         against=models,
-        samples=test.samples,
-        min_size=test.min_size,
-        min_groups=test.min_groups,
-        trim=test.trim,
         sources=sources,
-        seed=test.seed,
+        **options,
     )
 
 
