@@ -342,7 +342,7 @@ def test_keys_and_labels(graph):
     with pytest.raises(ol.InputError, match="'id' cannot be the key: it is 1 on more than one"):
         graph.pull(CALLS, name="m", key="id")
     numbered = graph.pull(CALLS, name="k").network
-    assert list(numbered.ids) == [1, 2, 3, 4]
+    assert list(numbered.ids) == ["node#1", "node#2", "node#3", "node#4"]
     assert "they are numbered" in str(numbered.report)
 
 
