@@ -85,8 +85,8 @@ def in_steps(monkeypatch):
     """Makes small writes go the way of large ones with nothing in common with what is stored."""
     compare = Writer._compare
     monkeypatch.setattr(Writer, "_compare", lambda *arguments: (compare(*arguments)[0], None))
-    monkeypatch.setattr("overlace.store.write.schedule.BATCH_ROWS", 40)
-    monkeypatch.setattr("overlace.store.write.schedule.WORTH_ORDERING", 0)
+    monkeypatch.setattr("overlace.store.write.batches.BATCH_ROWS", 40)
+    monkeypatch.setattr("overlace.store.write.batches.WORTH_ORDERING", 0)
 
 
 @pytest.fixture(params=["in one commit", pytest.param("in steps", marks=pytest.mark.slow)])

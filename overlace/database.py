@@ -14,7 +14,7 @@ import neo4j
 import pandas as pd
 
 from .analyses import KINDS, kind_named, missing
-from .analyses.running import Computed, Requests, requests_for
+from .analyses.running import Computed, requests_for
 from .analytics._util.checks import one_of
 from .analytics._util.progress import log, progress
 from .analytics.core.errors import InputError, StoreError, option
@@ -98,7 +98,7 @@ class Database:
         hand-made relationships of Overlace's own types cannot be found.
         """
         if not (isinstance(thing, Result) and thing._kind):
-            return self._store(thing, name, {}, replace, force)
+            return self._store(thing, name, replace=replace, force=force)
         whole = kind_named(thing._kind).whole_of(thing)
         ready = [Computed(thing._kind, whole, 0)]
         name = name or whole.network.name or self._name_of(whole.network)
@@ -133,7 +133,7 @@ class Database:
         for unknown in options.keys() - Pull.__dataclass_fields__.keys():
             raise InputError(f"A pull has no option {unknown!r}; see help(ol.Pull).")
         pull = Pull(query, dict(parameters or {}), **options)
-        return self._store(pull, name, {}, replace, force)
+        return self._store(pull, name, replace=replace, force=force)
 
     def analyze(
         self,
@@ -173,14 +173,13 @@ class Database:
         >>> list(written.results)
         ['affiliations', 'communities']
         """
-        requests = requests_for(kind, options)
+        how: dict[str, Any] = {"requests": requests_for(kind, options), "preview": preview}
         if isinstance(network, str):
             self.stored(network)
             if name in (None, network):
-                job = Job(self.endpoint, network, requests, force=force, preview=preview)
-                return job.analyse_stored()
+                return Job(self.endpoint, network, force=force, **how).analyse_stored()
             network = Copy(network)
-        return self._store(network, name, requests, replace, force, preview)
+        return self._store(network, name, replace=replace, force=force, **how)
 
     def refresh(
         self,
@@ -455,15 +454,8 @@ class Database:
             )
         return self.network(source) if isinstance(source, Pull | Copy) else read(source)
 
-    def _store(
-        self,
-        source: Any,
-        name: str | None,
-        requests: Requests,
-        replace: bool,
-        force: bool,
-        preview: Callable[[Mapping[str, Any]], None] | None = None,
-    ) -> WriteSummary:
+    def _store(self, source: Any, name: str | None, **how: Any) -> WriteSummary:
+        """`how` has the options of the `Job`."""
         if isinstance(source, Copy):
             self.stored(source.name)
         elif not isinstance(source, Pull):
@@ -471,7 +463,7 @@ class Database:
             name = name or source.name
         if name is None:
             raise InputError("Give the network a name to store it under: db.save(net, 'calls').")
-        job = Job(self.endpoint, name, requests, replace=replace, force=force, preview=preview)
+        job = Job(self.endpoint, name, **how)
         if isinstance(source, Pull | Copy):
             return job.pull(source) if isinstance(source, Pull) else job.copy(source)
         written = job.load(source)

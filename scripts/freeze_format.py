@@ -2,19 +2,21 @@
 
 Run it once for each new format, on an empty database:
 python -m scripts.freeze_format > tests/formats/format-3.json
+With the argument `archive`, on an empty database again, it prints format-3-archive.json.
 """
 
 import json
+import sys
 
 import overlace as ol
 from tests.servers import cypher
-from tests.slow.test_formats import fill
+from tests.slow.test_formats import fill, fill_archive
 
 
 def main() -> None:
     with ol.connect() as db:
         assert not cypher(db, "MATCH (n) RETURN n LIMIT 1"), "the database must be empty"
-        fill(db)
+        {"": fill, "archive": fill_archive}["".join(sys.argv[1:])](db)
         nodes = [node for (node,) in cypher(db, "MATCH (n) RETURN n")]
         links = [link for (link,) in cypher(db, "MATCH ()-[r]->() RETURN r")]
     number = {node.element_id: place for place, node in enumerate(nodes)}

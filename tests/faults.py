@@ -48,6 +48,8 @@ def losing_answers(uri):
 
     def relay(client):
         server = socket.create_connection(("127.0.0.1", urlsplit(uri).port))
+        for end in (client, server):  # or each small message waits for an acknowledgement
+            end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         cutting = threading.Event()
 
         def answers():

@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from ..analytics._util.progress import log, progress
 from ..analytics.core.errors import ServerError
-from .settings import locked_folder
+from .machine import locked_folder
 
 __all__ = ["MANIFEST", "Jar", "fetch", "read_manifest", "version_of"]
 

@@ -19,9 +19,8 @@ from platformdirs import user_data_path
 
 from ..analytics._util.progress import progress
 from ..analytics.core.errors import ServerError
-from . import jars, java, web
-from .java import end_processes, failure_cause, is_alive, processes_of
-from .settings import HOST, free_ports, heap_megabytes, locked_folder, neo4j_settings
+from . import jars, machine, web
+from .machine import HOST, end_processes, failure_cause, is_alive, processes_of
 
 __all__ = ["Address", "LocalServer"]
 
@@ -154,24 +153,24 @@ class LocalServer:
 
     @cached_property
     def _java(self) -> str:
-        return java.find_java([21] if self._calendar_release else [17, 21])
+        return machine.find_java([21] if self._calendar_release else [17, 21])
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
         # Neo4j makes its files readable by all, so their folder must not be.
-        with locked_folder(self.folder, "server.lock", "OVERLACE_HOME", mode=0o700):
+        with machine.locked_folder(self.folder, "server.lock", "OVERLACE_HOME", mode=0o700):
             shutil.rmtree(self._scratch, ignore_errors=True)  # left by a killed import
             yield
 
     def _command(self, *arguments: str) -> list[str]:
-        heap = f"-Xmx{heap_megabytes()}m"
-        return java.command(self._java, [self.web_folder, self._library / "*"], heap, *arguments)
+        heap = f"-Xmx{machine.heap_megabytes()}m"
+        return machine.command(self._java, [self.web_folder, self._library / "*"], heap, *arguments)
 
     def _run_admin_tool(self, home: Path, *arguments: str) -> None:
         done = subprocess.run(
             self._command("org.neo4j.cli.AdminTool", *arguments),
             cwd=home,
-            env=java.environment(home),
+            env=machine.environment(home),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -182,11 +181,15 @@ class LocalServer:
             raise ServerError(f"Neo4j's admin tool failed: {cause}")
 
     def _launch(self, preferred: list[int], extra: Mapping[str, str] | None) -> psutil.Process:
-        ports = free_ports(preferred)
+        ports = machine.free_ports(preferred)
         pending = self._ports_file.with_suffix(".new")  # a full disk must not cut the old one short
         pending.write_text(json.dumps(ports))
         pending.replace(self._ports_file)
-        settings = {**neo4j_settings(*ports), **web.browser_settings(ports[1]), **(extra or {})}
+        settings = {
+            **machine.neo4j_settings(*ports),
+            **web.browser_settings(ports[1]),
+            **(extra or {}),
+        }
         main_class = "org.neo4j.server.CommunityEntryPoint"
         if self._calendar_release:
             main_class = "org.neo4j.server.Neo4jCommunity"
@@ -204,7 +207,7 @@ class LocalServer:
             server = subprocess.Popen(
                 self._command(main_class, *folders, "--console-mode"),
                 cwd=self.folder,
-                env=java.environment(self.folder),
+                env=machine.environment(self.folder),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

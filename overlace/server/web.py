@@ -10,11 +10,17 @@ from zipfile import ZipFile
 from .. import browser
 from ..cypher import FOLDER
 from .jars import Jar
-from .settings import BROWSER_POLICY, HOST
+from .machine import HOST
 
 __all__ = ["browser_settings", "publish_guide", "unpack"]
 
 GUIDE, SCRIPT = "overlace.html", "overlace.js"
+# Browser calls outside services even with telemetry off; this policy stops it.
+BROWSER_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "font-src 'self' data:; object-src 'none'; base-uri 'none'; frame-ancestors 'none'; "
+    "connect-src 'self' ws://127.0.0.1:* ws://localhost:*"
+)
 # Edits to Browser's files as they are unpacked: the file, its text, and what replaces it.
 EDITS = [
     ("index.html", "</head>", f'<script src="{SCRIPT}"></script></head>'),

@@ -23,8 +23,8 @@ from .read import CHUNKS, NODES_BY_ID, Reader, Snapshot, columns_of, id_index, v
 from .schema import COMMUNITY, ENTITY, KEY_PROPERTIES, PULLED_FROM
 from .tables import Part
 from .values import Column, decode
+from .write.batches import BATCH_ROWS
 from .write.journal import Journal
-from .write.schedule import BATCH_ROWS
 
 __all__ = ["attach", "check_write_back", "find_own_nodes", "read_attribute", "update_write_back"]
 

@@ -8,7 +8,7 @@ import pytest
 
 import overlace as ol
 from tests.servers import count, cypher
-from tests.support import ROOT, network, two_mode
+from tests.support import BUNDLED, ROOT, network, two_mode
 
 FORMATS = ROOT / "tests" / "formats"
 PAIRS = ["ab", "ac", "bc", "cd", "de", "df", "ef"]
@@ -36,7 +36,10 @@ def fill(db):
 
 
 def fill_nightly(db, pull):
-    """A network of nodes that have no key, with notes, results written back and one refresh."""
+    """A network of nodes that have no key, with notes, results written back and one refresh.
+
+    For format-2-nightly.json, the `pull` was `ol.Pull(MAILS, write_back=True)`.
+    """
     teams = [pair for team in ["abcdef", "ghijkl", "mnopqr"] for pair in combinations(team, 2)]
     mail = "UNWIND $pairs AS p MERGE (a:Client {email: p[0]}) MERGE (b:Client {email: p[1]})"
     cypher(db, f"{mail} CREATE (a)-[:MAILS]->(b)", pairs=[*map(list, teams), ["f", "g"]])
@@ -48,13 +51,24 @@ def fill_nightly(db, pull):
     cypher(db, "MATCH ({about: 'a'})-[:IN_COMMUNITY]->(g) SET g.name = 'The ring', g.level = 'red'")
 
 
+def fill_archive(db):
+    """What format 3 added: levels, shared things, kinds of link, a history and an archive."""
+    db.analyze(ol.read(BUNDLED / "karate.gml"), "club", kind="communities")
+    cypher(db, "CREATE (:Client {email: 'a'})-[:HAS]->(:SSN {n: 1})<-[:HAS]-(:Client {email: 'b'})")
+    fill_nightly(db, ol.Pull(entities="Client", write_back=True))
+    cypher(db, "MATCH (t:SharedThing) SET t.about = 'stolen'")
+    cypher(db, "MATCH ({about: 'z'})-[r:LINKED]-() WITH r LIMIT 1 SET r.sure = true")
+    cypher(db, "MATCH (c:Client {email: 'z'}) DETACH DELETE c")
+    db.refresh("nightly")
+
+
 def restore(db, path):
     rows = json.loads(path.read_text(encoding="utf-8"))
     nodes = []
     for kind, values, *ends in rows:
         if ends:
             find = "MATCH (a), (b) WHERE elementId(a) = $ends[0] AND elementId(b) = $ends[1]"
-            create = f"{find} CREATE (a)-[r:{kind}]->(b) SET r = $values"
+            create = f"{find} CREATE (a)-[n:{kind}]->(b) SET n = $values SET {TIMES}"
             cypher(db, create, values=values, ends=[nodes[end] for end in ends])
         else:
             create = f"CREATE (n:{':'.join(kind)} $values) SET {TIMES}"
@@ -131,6 +145,25 @@ def test_a_nightly_pull_of_format_2_migrates_with_its_notes_and_its_log(db, eith
     assert cypher(db, written) == [(ring,)]
     db.drop("nightly", force=True)
     assert count(db, "(:Overlace)") == 0
+
+
+def test_levels_things_and_the_archive_of_format_3_open(db):
+    restore(db, FORMATS / "format-3-archive.json")
+    levels = db.result("club", "communities").levels
+    assert len(levels) > 1
+    ids = {id_ for level in levels for id_ in level.group_ids}
+    assert len(ids) == count(db, "(:OverlappingCommunity|LevelGroup {network: 'club'})")
+    assert db.network("nightly").kinds.count().to_dict() == {"MAILS": 46}
+    assert sorted(db.archive("nightly")["annotations"]) == [["about: z"], ["sure: true"]]
+    assert db.changes("nightly")["date"].nunique() == 2
+    back = "CREATE (z:Client {email: 'z'}) WITH z MATCH (c:Client) WHERE 'm' <= c.email <= 'p'"
+    cypher(db, f"{back} CREATE (z)-[:MAILS]->(c)")
+    db.refresh("nightly")  # which knows nodes without a key by the digests that were stored
+    assert db.archive("nightly").empty
+    about = db.attribute("nightly", "about").dropna()
+    assert db.attribute("nightly", "email")[about.index].tolist() == about.tolist() == ["a", "z"]
+    assert count(db, "(:SharedThing {about: 'stolen'})") == 1
+    assert count(db, "()-[:LINKED {sure: true}]->()") == 1
 
 
 def test_old_analyses_keep_their_meaning(released):

@@ -150,6 +150,10 @@ def test_a_dashboard_follows_the_classes_of_a_school_through_the_week(db):
         n_named += len(cypher(db, f"{unnamed} SET g.seen = 1, g.name = 'My ' + g.id RETURN 1"))
         days.append(pd.DataFrame(cypher(db, dashboard), columns=["id", "class"]))
     assert count(db, "(g {seen: 1}) WHERE g.name STARTS WITH 'My '") == n_named
+    found = db.result("school", "communities")
+    regions = [level.group_ids[level.main_positions] for level in found.levels[: found.level]]
+    written = dict(cypher(db, "MATCH (p:Pupil) RETURN p.id, p.overlace_school_region_ids"))
+    assert [written[pupil] for pupil in found.ids] == np.transpose(regions).tolist()
     usual = pd.DataFrame(
         [day.groupby("class")["id"].agg(lambda ids: ids.mode()[0]) for day in days]
     )

@@ -74,31 +74,29 @@ class Change:
     leftovers: Sequence[StoredPart] = ()  # runs without a place in the catalog, which go too
 
 
+@dataclass
 class Write:
     """One write. The kinds `going` are replaced or dropped; of those, `kept` keep their runs."""
 
-    batches: Batches
+    connection: Connection
+    lock: Lock
+    snapshot: Any  # a Snapshot; None where nothing is stored, and so nothing is asked of it
+    change: Change
+    going: Sequence[str]
+    kept: Collection[str]
+    batches: Batches = field(init=False)
 
-    def __init__(
-        self,
-        connection: Connection,
-        lock: Lock,
-        snapshot: Any,  # a Snapshot; None where nothing is stored, and so nothing is asked of it
-        change: Change,
-        going: Sequence[str],
-        kept: Collection[str],
-    ) -> None:
-        self.connection, self.lock, self.snapshot = connection, lock, snapshot
-        self.name, self.change, stored = lock.name, change, snapshot and snapshot.stored
+    def __post_init__(self) -> None:
+        change, stored = self.change, self.snapshot and self.snapshot.stored
+        self.name, self.moved = self.lock.name, Moved()
         self.old = stored.parts if stored else {}
-        self.going, self.kept, self.moved = going, kept, Moved()
         self.is_drop = not (change.parts or change.returns)
         self.parts = [
-            replace(part, run=self.old[part.kind].run) if part.kind in kept else part
+            replace(part, run=self.old[part.kind].run) if part.kind in self.kept else part
             for part in change.parts
         ]
         self.owners = {part.kind: owner_properties(self.name, part) for part in self.parts}
-        ending = [kind for kind in self.old if kind in going or kind == CHANGES]
+        ending = [kind for kind in self.old if kind in self.going or kind == CHANGES]
         self.dropped = [self.old[kind] for kind in ending if kind not in self.owners]
         self.dropped += change.leftovers
         runs = [part.run for kind, part in self.old.items() if kind not in ending]

@@ -19,8 +19,8 @@ from ..checksums import BOOKKEEPING, VALUE_CHECK, added_to, checked_columns, edi
 from ..connection import Transaction
 from ..read import CHUNKS, NODES_BY_ID, RELATIONSHIPS_BY_ID
 from ..schema import ENTITY, NODES, NODES_OF_RUNS, ORPHAN, PULLED_FROM, RELATIONSHIPS
+from .batches import Schedule
 from .journal import Advance, Journal
-from .schedule import Schedule
 
 __all__ = ["Deletion", "Listing"]
 

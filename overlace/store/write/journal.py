@@ -23,7 +23,7 @@ from ...analytics._util.progress import progress
 from ...analytics.core.errors import StoreError
 from ..catalog import OurKeys, merged_keys
 from ..connection import Connection, Transaction, explained
-from .schedule import LANES, Schedule
+from .batches import LANES, Schedule
 
 __all__ = [
     "Advance",

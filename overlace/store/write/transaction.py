@@ -28,7 +28,7 @@ from ..own_nodes import attach
 from ..read import Snapshot
 from ..schema import CHANGES, ENTITY, NETWORK
 from ..tables import OWN_NODES
-from .batches import Batches
+from .batches import BATCH_ROWS, Batches
 from .commit import Change, Write
 from .delete import Deletion, Listing
 from .difference import Difference, InPlaceWrite, compare, removed_relationships
@@ -41,7 +41,6 @@ from .leftovers import (
     finish_earlier_writes,
     recover_part,
 )
-from .schedule import BATCH_ROWS
 
 __all__ = ["Change", "Writer", "writer_of"]
 
