@@ -8,7 +8,7 @@ import pytest
 
 import overlace as ol
 from tests.servers import count, cypher
-from tests.support import BUNDLED, ROOT, network, two_mode
+from tests.support import ROOT, network, two_mode
 
 FORMATS = ROOT / "tests" / "formats"
 PAIRS = ["ab", "ac", "bc", "cd", "de", "df", "ef"]
@@ -53,8 +53,11 @@ def fill_nightly(db, pull):
 
 def fill_archive(db):
     """What format 3 added: levels, shared things, kinds of link, a history and an archive."""
-    db.analyze(ol.read(BUNDLED / "karate.gml"), "club", kind="communities")
-    cypher(db, "CREATE (:Client {email: 'a'})-[:HAS]->(:SSN {n: 1})<-[:HAS]-(:Client {email: 'b'})")
+    teams = [pair for at in range(0, 20, 5) for pair in combinations(range(at, at + 5), 2)]
+    partners = [(one, one + 5) for one in [*range(5), *range(10, 15)]]
+    db.analyze(ol.read([*teams, *partners, (5, 12), (15, 2)]), "club", kind="communities")
+    holders = "UNWIND ['a', 'b', 'c'] AS email CREATE (:Client {email: email})-[:HAS]->(s)"
+    cypher(db, f"CREATE (s:SSN {{n: 1}}) WITH s {holders}")
     fill_nightly(db, ol.Pull(entities="Client", write_back=True))
     cypher(db, "MATCH (t:SharedThing) SET t.about = 'stolen'")
     cypher(db, "MATCH ({about: 'z'})-[r:LINKED]-() WITH r LIMIT 1 SET r.sure = true")
@@ -150,9 +153,7 @@ def test_a_nightly_pull_of_format_2_migrates_with_its_notes_and_its_log(db, eith
 def test_levels_things_and_the_archive_of_format_3_open(db):
     restore(db, FORMATS / "format-3-archive.json")
     levels = db.result("club", "communities").levels
-    assert len(levels) > 1
-    ids = {id_ for level in levels for id_ in level.group_ids}
-    assert len(ids) == count(db, "(:OverlappingCommunity|LevelGroup {network: 'club'})")
+    assert [level.members.sizes().tolist() for level in levels] == [[10, 10], [5, 5, 5, 5]]
     assert db.network("nightly").kinds.count().to_dict() == {"MAILS": 46}
     assert sorted(db.archive("nightly")["annotations"]) == [["about: z"], ["sure: true"]]
     assert db.changes("nightly")["date"].nunique() == 2

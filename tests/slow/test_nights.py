@@ -128,6 +128,10 @@ def test_fifty_nights_of_reloads_deletions_returns_renames_and_namesakes(db):
     assert returns > 50
 
 
+def commonest(values):
+    return values.mode()[0]
+
+
 def test_a_dashboard_follows_the_classes_of_a_school_through_the_week(db):
     contacts = pd.read_csv(shared("data/graphs/school-days.csv.gz"))
     classes = pd.read_csv(shared("data/graphs/school-classes.csv")).to_numpy().tolist()
@@ -136,8 +140,8 @@ def test_a_dashboard_follows_the_classes_of_a_school_through_the_week(db):
     meet = """UNWIND $rows AS row MATCH (a:Pupil {id: row[0]}) MATCH (b:Pupil {id: row[1]})
         CREATE (a)-[:MET {n: row[2]}]->(b)"""
     query = "MATCH (a:Pupil)-[r:MET]->(b:Pupil) RETURN a AS source, b AS target, r.n AS weight"
-    dashboard = """MATCH (p:Pupil) WHERE p.overlace_school_community_id IS NOT NULL
-        RETURN p.overlace_school_community_id, p.class"""
+    dashboard = """MATCH (p:Pupil)
+        RETURN p.class, p.overlace_school_community_id, last(p.overlace_school_region_ids)"""
     days, n_named = [], 0
     for _, today in contacts.groupby("day"):
         cypher(db, "MATCH ()-[r:MET]->() DELETE r")
@@ -148,18 +152,22 @@ def test_a_dashboard_follows_the_classes_of_a_school_through_the_week(db):
             db.analyze(ol.Pull(query, write_back=True), "school", kind="communities")
         unnamed = "MATCH (g:OverlappingCommunity) WHERE g.seen IS NULL"
         n_named += len(cypher(db, f"{unnamed} SET g.seen = 1, g.name = 'My ' + g.id RETURN 1"))
-        days.append(pd.DataFrame(cypher(db, dashboard), columns=["id", "class"]))
+        days.append(pd.DataFrame(cypher(db, dashboard), columns=["class", "community", "region"]))
     assert count(db, "(g {seen: 1}) WHERE g.name STARTS WITH 'My '") == n_named
     found = db.result("school", "communities")
     regions = [level.group_ids[level.main_positions] for level in found.levels[: found.level]]
     written = dict(cypher(db, "MATCH (p:Pupil) RETURN p.id, p.overlace_school_region_ids"))
     assert [written[pupil] for pupil in found.ids] == np.transpose(regions).tolist()
-    usual = pd.DataFrame(
-        [day.groupby("class")["id"].agg(lambda ids: ids.mode()[0]) for day in days]
-    )
-    stays = (usual == usual.shift()).iloc[1:]
-    assert stays.to_numpy().mean() >= 0.75
-    assert stays.all().sum() >= 3  # classes that have one id on all seven days
+
+    def stays(column):
+        """For each day but the first and each class, whether its commonest id is yesterday's."""
+        usual = [day.groupby("class")[column].agg(commonest) for day in days]
+        return np.array(usual[1:]) == np.array(usual[:-1])
+
+    # On a quiet day a class is several circles of friends, so what lasts is a region of one or two.
+    assert stays("region").mean() >= 0.9
+    assert all(day.groupby("class")["region"].agg(commonest).nunique() >= 3 for day in days)
+    assert stays("community").mean() >= 0.6
 
 
 @pytest.mark.parametrize("warm", [True, False], ids=["refreshed", "replaced"])
