@@ -176,7 +176,7 @@ def unique_places(wanted: pd.Index, among: pd.Index) -> Ints:
 
 def take_or_none(values: Any, places: Ints) -> Any:
     """`values[places]` as objects, with None where the place is -1."""
-    return np.append(np.asarray(values, object), None)[places]
+    return np.append(np.asarray(values, object), np.array([None]))[places]
 
 
 def are_bare_numbers(ids: pd.Index) -> bool:

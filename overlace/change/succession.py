@@ -64,7 +64,7 @@ class Matching:
             label: snapshot.positions(label, ids)
             for label, ids in ids_by_label(self.earlier).items()
         }
-        found = {label: self._recognise(label, part) for label in self.positions}
+        found: dict[str, Any] = {label: self._recognise(label, part) for label in self.positions}
         later_ids = take_or_none(self.network.ids, found[ENTITY])
         if part:
             self.earlier = replace(self.earlier, later_ids=pd.Index(later_ids, dtype=object))

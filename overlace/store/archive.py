@@ -101,15 +101,15 @@ class Mover:
         rows = []
         for end in {end.element_id: end for end in ends if not self._home(end)}.values():
             fate = self.fate(end)
-            values = {"label": end.label, "reason": fate.reason, "identity": fate.identity}
-            values |= {"members": list(fate.members)}
-            values = {f"overlace_{key}": value for key, value in values.items()}
+            kept = {"label": end.label, "reason": fate.reason, "identity": fate.identity}
+            values: dict[str, Any] = {f"overlace_{key}": value for key, value in kept.items()}
+            values["overlace_members"] = list(fate.members)
             became = [self.new_node(str(end.label), at) for at in fate.became]
             rows.append({"old": end.element_id, "values": values, "became": became})
             self.moved.archived.append(f"{end}: {fate.reason}")
         if rows:
             made = self.tx.run(CREATE_ARCHIVED, rows=rows, date=datetime.now(UTC))
-            self._archived.update(made.values())
+            self._archived |= dict(made.values())
 
     def _move_on_nodes(self, notes: Sequence[Note]) -> None:
         if not notes:
@@ -120,7 +120,7 @@ class Mover:
         for note, home in zip(notes, homes, strict=True):
             labels, written = found[home]
             table = next(label for label in labels if label in NODES)
-            row = {"old": note.element_id, "new": home, "cleared": {}}
+            row: dict[str, Any] = {"old": note.element_id, "new": home, "cleared": {}}
             row["values"] = self._settle(note, table, written)
             if home != note.element_id:  # the old node would be kept if it still looked annotated
                 row["cleared"] = dict.fromkeys([*note.added, VALUE_CHECK])

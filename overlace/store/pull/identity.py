@@ -318,7 +318,7 @@ def read_origins(snapshot: Snapshot) -> dict[str, Origins]:
     found, stored = {}, snapshot.stored
     for label in stored.network.details["keying"]:
         values = {**snapshot.values(label), PULLED_FROM: snapshot.attached(label)}
-        ids = id_index(stored.network, label, values["id"])
+        ids = id_index(stored.network, label, snapshot.values(label)["id"])
         found[label] = _origins(stored, label, ids, values)
     return found
 

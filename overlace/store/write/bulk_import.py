@@ -188,7 +188,8 @@ def read_notes(readers: Sequence[Reader], parts: Sequence[Part]) -> Notes:
     nodes = {it.label: it for part in parts for it in part.nodes}
     ours = {(it.type, it.start, it.end): it for part in parts for it in part.relationships}
     ids = {label: pd.Index(it.properties["id"], object) for label, it in nodes.items()}
-    owners, by_table = {}, defaultdict(list)
+    owners = {}
+    by_table: dict[Any, list[Note]] = defaultdict(list)
     for note in readers[0].connection.reading(find):
         if note.table in OWNERS:
             owners[note.values.get("kind", NETWORK)] = _as_properties(note, ())
@@ -203,7 +204,8 @@ def read_notes(readers: Sequence[Reader], parts: Sequence[Part]) -> Notes:
         ]
         places = ends[0]
         if not is_ours:
-            table, places = Relationships(name, *labels, *ends), range(len(notes))
+            table = Relationships(name, labels[0], labels[1], ends[0], ends[1])
+            places = range(len(notes))
             relationships.append(table)
         elif isinstance(table, Relationships):  # an archived link finds no row here
             places = pd.Index(pair_keys(table.starts, table.ends)).get_indexer(pair_keys(*ends))

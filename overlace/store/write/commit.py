@@ -101,7 +101,7 @@ class Write:
         self.dropped += change.leftovers
         runs = [part.run for kind, part in self.old.items() if kind not in ending]
         runs += [part.run for part in self.parts]
-        self.version_before = stored.version if stored else ([], None)
+        self.version_before: Any = stored.version if stored else ([], None)
         self.version_after = runs, secrets.token_hex(6) if runs else None
         was_written_back = bool(stored and stored.network.properties.get("write_back"))
         self.write_back = was_written_back or "write_back" in self.owners.get(NETWORK, ())
@@ -203,7 +203,7 @@ class Write:
         # mean the same if the network stays.
         if self.snapshot and (NETWORK not in self.going or NETWORK in self.kept):
             for nodes in (n for part in self.parts for n in part.nodes if n.label == end.label):
-                for position in np.flatnonzero(nodes.properties["id"] == end.id):
+                for position in np.flatnonzero(nodes.properties["id"] == end.id).tolist():
                     return self._new_node(end.label, position)
         return None
 
