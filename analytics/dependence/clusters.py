@@ -219,7 +219,7 @@ class Clusters(Result):
     def as_groups(self) -> ComputedGroups:
         """The clusters as the groups of a two-mode network, under the ids of `to_frame()`."""
         numbers = pd.DataFrame({"cluster": self._numbers[: self.n_clusters]})
-        clusters = self._side(leaves=True)
+        clusters = self.network._derived(self._side(leaves=True))
         return replace(clusters, group_attributes=numbers, annotations=self.annotations)
 
     @cached_property

@@ -206,7 +206,7 @@ def rewired(network: Network, *, swaps: int = 10, seed: int | None = None) -> Ne
             swap_ends(Rows(network.neighbours.offsets, items), table, mates, picks)
             advance(count)
     keys = pair_keys(owners, items)[owners < items]
-    return Network(attributes=network.attributes, **link_fields(keys))
+    return network._derived(Network(attributes=network.attributes, **link_fields(keys)))
 
 
 def curveball(
@@ -248,4 +248,5 @@ def curveball(
     groups = network.group_attributes
     if isinstance(network, ComputedGroups):  # their ids, names and measures came from the members
         groups = pd.DataFrame(index=pd.RangeIndex(network.n_groups, name="id"))
-    return TwoModeNetwork(attributes=network.attributes, group_attributes=groups, members=rows)
+    shuffled = TwoModeNetwork(attributes=network.attributes, group_attributes=groups, members=rows)
+    return network._derived(shuffled)

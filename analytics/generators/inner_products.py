@@ -220,7 +220,8 @@ class Embedding(Result):
         model = KernelModel(partial(_product, self.signs), distribution, 1.0, _sample_exactly)
         keys = model.links(model.odds(vectors), rng)
         table = beside(dict(coordinates(vectors).items()), self.network.attributes)
-        return Network(attributes=table.set_axis(self.network.ids), **link_fields(keys))
+        sample = Network(attributes=table.set_axis(self.network.ids), **link_fields(keys))
+        return self.network._derived(sample)
 
     def compare(self, *, seed: int | None = 0) -> pd.DataFrame:
         """What the fit keeps and loses: each measure, original and resampled by `seed`."""

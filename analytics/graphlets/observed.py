@@ -38,12 +38,13 @@ def observed_links(network: Network, weights: str, min_weight: float) -> Network
         )
     if weights == "given" and kept.all():
         return network
-    return Network(
+    observed = Network(
         attributes=network.attributes,
         sources=network.sources[kept],
         targets=network.targets[kept],
         link_attributes=pd.DataFrame({"weight": values[kept]}),
     )
+    return network._derived(observed)
 
 
 def align_basis(basis: TwoModeNetwork, network: Network) -> tuple[Rows, Network]:

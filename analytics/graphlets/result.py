@@ -281,13 +281,14 @@ class Graphlets(ComputedGroups):
 
     def _network_of(self, sources: Ints, targets: Ints, weights: Floats | Ints) -> Network:
         kept = weights > 0
-        return Network.from_positions(
+        network = Network.from_positions(
             self.ids,
             sources[kept],
             targets[kept],
             attributes=self.attributes,
             link_attributes=pd.DataFrame({"weight": weights[kept]}),
         )
+        return self._derived(network)
 
     def __repr__(self) -> str:
         groups = counted(self.n_basis, "group")
