@@ -16,8 +16,6 @@ from .core.two_mode import AnyNetwork, TwoModeNetwork
 from .lattice import Lattice
 from .lattice import lattice as lattice_of
 
-__all__ = ["Analysis", "analyze"]
-
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Analysis(Result):

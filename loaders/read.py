@@ -15,7 +15,7 @@ from ..analytics._util.progress import progress
 from ..analytics.core.errors import InputError, LimitError, option
 from ..analytics.core.links import LinkRules
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
-from .detection import BYTE_READERS, FORMATS, TEXT_READERS, find_format, format_named
+from .detection import BYTE_READERS, TEXT_READERS, find_format, format_named
 from .draft import ColumnChoice, Draft, EndChoice, ReadOptions
 from .files import codec_name, companion_path, decode_text, path_of, read_bytes
 from .formats.tables import parquet_frame, sheet_grid
@@ -25,8 +25,6 @@ from .tables.delimited import parse_delimited
 from .tables.header import InputTable
 from .tables.headings import named_ends
 from .tables.nodes import NodeSource, has_id, with_node_tables
-
-__all__ = ["FORMATS", "read"]
 
 
 def read(
@@ -65,14 +63,14 @@ def read(
     Parameters
     ----------
     data : path or object
-        A file in one of `FORMATS`, compressed or not. Or a frame, an array, a list of pairs, a
+        A file in any usual format, compressed or not. Or a frame, an array, a list of pairs, a
         dict of lists, records of Neo4j's driver, or a NetworkX, igraph or py2neo graph.
     two_mode : bool, optional
         True reads links as memberships of entities in groups. By default the input decides.
     swap : bool
         Make the groups of a two-mode network its entities, and the entities its groups.
     format : str, optional
-        One of `FORMATS`, to override the extension. "links" and "matrix" say what a table is.
+        The format, to override the extension. "links" and "matrix" say what a table is.
     nodes, groups : path, frame or list of them, optional
         Tables that add names, attributes, and entities or groups that have no links.
     header : bool, optional

@@ -13,8 +13,6 @@ from zipfile import ZipFile
 
 from .cypher import KINDS, NAMED, SavedQuery, by_topic, saved_queries, templates
 
-__all__ = ["OFFERS", "guide", "pasteable", "self_contained", "style_rules", "write_files"]
-
 ROWS = 300  # a query's limit in Browser, which draws no more nodes than that
 
 # Outside the guide this query needs nothing, since no rows is a right answer there.

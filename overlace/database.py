@@ -41,8 +41,6 @@ from .store.write.leftovers import count_leftovers
 from .store.write.transaction import Change, writer_of
 from .summary import WriteSummary
 
-__all__ = ["Database", "connect"]
-
 Outcome = TypeVar("Outcome")
 COUNTS = ("entities", "links", "groups", "memberships", "left_over")
 LISTED = ("name", "two_mode", *COUNTS[:-1], "analyses", "query", "left_over")

@@ -17,8 +17,6 @@ from .store.connection import Connection, open_connection, open_driver
 from .store.tables import Part
 from .store.write.bulk_import import NotImportable, write_import_files
 
-__all__ = ["Endpoint"]
-
 LOCAL_DATABASE = "neo4j"
 
 

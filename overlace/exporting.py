@@ -20,8 +20,6 @@ from .store.schema import NETWORK
 from .store.tables import Part
 from .store.write.bulk_import import Notes, export_for_importer, read_notes
 
-__all__ = ["IMPORTER", "export_to"]
-
 IMPORTER = "neo4j-admin"
 
 

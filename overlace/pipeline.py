@@ -36,8 +36,6 @@ from .store.write.difference import compare
 from .store.write.transaction import Change, Writer, writer_of
 from .summary import WriteSummary
 
-__all__ = ["Job"]
-
 WORTH_IMPORTING = 300_000  # nodes and relationships; the importer takes seconds to start
 MAX_NAME = 200
 KEY_OPTIONS = {ENTITY: "key", GROUP: "group_key"}

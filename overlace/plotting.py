@@ -14,8 +14,6 @@ from .figures.focus import FOCUS_OPTIONS, Focus
 from .figures.style import Picture, on_page
 from .loaders.files import saving_path
 
-__all__ = ["draw", "picture_path"]
-
 
 def picture_path(path: str | Path) -> Path:
     return saving_path(path, "picture", [".svg", ".png", ".pdf"])

@@ -1,7 +1,5 @@
 """What a write returns."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,8 +10,6 @@ import pandas as pd
 from .analytics.core.result import Result, counted
 from .analytics.core.two_mode import AnyNetwork
 from .change.history import SHOWN, describe_changes
-
-__all__ = ["WriteSummary"]
 
 HEADINGS = {
     "archived": "Annotations that went into the archive",

@@ -9,8 +9,6 @@ import numpy as np
 
 from ..core.errors import InputError
 
-__all__ = ["generator", "number", "one_of", "positive", "whole_number"]
-
 Choice = TypeVar("Choice")
 
 

@@ -1,7 +1,5 @@
 """How hot loops are compiled and spread over cores. Importing this imports numba."""
 
-from __future__ import annotations
-
 import os
 import sys
 import zlib
@@ -21,9 +19,6 @@ from numba.extending import _Intrinsic, intrinsic
 
 from .checks import whole_number
 from .progress import log
-
-__all__ = ["awaits_compiling", "count_bits", "in_threads", "inlined", "inner", "kernel"]
-__all__ += ["lowest_bit", "thread_count"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")

@@ -10,8 +10,6 @@ from scipy.sparse import csr_array
 from ..partitions.leiden import Affinity
 from .arrays import Ints, inverse
 
-__all__ = ["local_order"]
-
 MOST_TELLING_DEGREE = 1000  # a node with more relationships is near everything, and tells nothing
 RESOLUTIONS = (1000, 100, 10, 2, 0.5, 0.2)  # of the modularity, for ever larger clusters
 

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-__all__ = ["plain"]
-
 _EXACT = {type(None), bool, int, str}
 
 

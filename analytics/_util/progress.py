@@ -13,8 +13,6 @@ from typing import TYPE_CHECKING, TypeVar
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
-__all__ = ["STEPS_PER_CALL", "in_background", "log", "progress"]
-
 log = logging.getLogger("overlace")
 
 QUIET_SECONDS = 0.7  # before a bar shows

@@ -10,8 +10,6 @@ from scipy.sparse.linalg import ArpackNoConvergence, aslinearoperator, eigsh
 
 from .arrays import Floats
 
-__all__ = ["Eigenpairs", "leading_eigenpairs"]
-
 DENSE = 400  # up to this many rows, finding every eigenvalue is quickest
 FINE, ROUGH = 1e-7, 1e-2  # relative tolerances
 WORK = 60_000_000  # the most restarts times entries of the matrix, before settling for estimates

@@ -25,8 +25,6 @@ from .table import GroupTable, conductance, first_holders, sort_groups, table_of
 if TYPE_CHECKING:
     from distributed import Client
 
-__all__ = ["Affiliations", "affiliations"]
-
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Affiliations(ComputedGroups):

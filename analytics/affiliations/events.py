@@ -16,8 +16,6 @@ from ..core.network import Network
 from ..core.triangles import link_triangles
 from .moves import ADJUST, END, ENTITY, LISTS, MERGE, SEED, SET, SPLIT, Climber, Pool, run
 
-__all__ = ["explain_links"]
-
 ROUNDS = 3  # of pricing by the groups so far, and searching again
 # The moves of one round, each with the number of partners that it lifts with a group.
 CLIQUE_MOVES = [(SEED, 0), (ADJUST, 0)]

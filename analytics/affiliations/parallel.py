@@ -19,8 +19,6 @@ from ._kplex.bound import EASY_DEGREE, Known, raise_scores
 from ._kplex.graph import Graph, Workspace, workspace
 from ._kplex.search import Found, solve
 
-__all__ = ["PlexSearch", "Runner", "on_threads", "search"]
-
 UNLIMITED = 1 << 62
 MOST_BUDGETS = 2000  # that one link is ever given
 

@@ -15,8 +15,6 @@ from ..core.errors import InputError
 from ..core.ids import text_ranks
 from ..core.network import Network
 
-__all__ = ["GroupTable", "conductance", "first_holders", "list_links", "sort_groups", "table_of"]
-
 
 def conductance(inside: Ints, volumes: Ints) -> Floats:
     """One rounding of a ratio of whole numbers, so that equal ratios give equal floats."""

@@ -20,7 +20,8 @@ from ..comparison.successors import carried_on, same_entities
 from ..core.errors import InputError, option
 from ..core.names import id_words, names_around, renamed, to_base32
 from ..core.result import counted
-from ..core.two_mode import LARGE, AnyNetwork, ComputedGroups
+from ..core.two_mode import AnyNetwork, ComputedGroups
+from ..hierarchy.readings import LARGE
 from ..ties import Ties, reason_names, reasons, ties_of
 from ..ties.kinds import Links, summed
 from .levels import Level, cut_to_count, cut_to_size, same_members

@@ -1,7 +1,5 @@
 """What changed between two results: their groups, which of those touch, and who bridges them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,8 +13,6 @@ from ..core.result import Result
 from ..core.two_mode import AnyNetwork, TwoModeNetwork
 from .groups import groups_of
 from .successors import SAME, Succession, same_entities, successors
-
-__all__ = ["bridge_changes", "change_table", "changes", "everyone", "group_changes", "new_contacts"]
 
 LEAST_SHIFT = 0.5  # of a bridge score: half a separate group
 MOST_GROUPS_IN_CONTACT = 20  # a thing that more groups share, such as a city, joins none of them

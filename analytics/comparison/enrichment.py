@@ -13,15 +13,6 @@ from ..core.names import numbered
 from .groups import Overlaps, overlaps
 from .known import Known, known_sets
 
-__all__ = [
-    "Explanation",
-    "enrichment",
-    "explaining_attribute",
-    "fitting_sets",
-    "names_by",
-    "with_known_names",
-]
-
 SIGNIFICANT = 0.05
 # To name a group, a set holds these shares of its members: of those that are known, and of all.
 LEAST_OF_KNOWN, LEAST_OF_ALL = 1 / 2, 1 / 3

@@ -12,8 +12,6 @@ from .._util.arrays import Flags, Floats, Ints, Rows, Words, hash_words, row_sum
 from ..core.errors import InputError
 from ..core.memberships import Memberships
 
-__all__ = ["Overlaps", "best_of_each", "fingerprints", "groups_of", "overlaps"]
-
 PAIRS_A_BLOCK = 1 << 22
 
 

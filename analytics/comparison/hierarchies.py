@@ -1,7 +1,5 @@
 """Where two hierarchies agree, and where they are reversed."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,8 +12,6 @@ from ..core.two_mode import TwoModeNetwork
 from ..hierarchy.dominance import Hierarchy
 from .groups import fingerprints, groups_of
 from .successors import common_entities
-
-__all__ = ["HierarchyComparison", "compare_hierarchies"]
 
 VERDICTS = ["reversed", "agreed", "only before", "only after"]
 

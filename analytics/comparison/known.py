@@ -14,8 +14,6 @@ from ..core.memberships import Memberships
 from ..core.result import Result
 from .groups import fingerprints, groups_of, overlaps
 
-__all__ = ["RELEASED_NAMES", "Known", "KnownSets", "agreement", "compare", "known_sets"]
-
 Known: TypeAlias = str | pd.Series | Mapping[Any, Any] | Iterable[Collection[Any]] | Result
 
 SCORES = ["match", "exact", "found_match", "known_match"]

@@ -6,8 +6,6 @@ import pandas as pd
 from .._util.arrays import Flags, Ints, link_keys, marked, pair_keys, unpack_pairs
 from ..core.network import Network
 
-__all__ = ["relinked"]
-
 
 def relinked(before: Network, after: Network, places: Ints) -> tuple[Flags, float]:
     """Which entities of `after` had a link come, go or change weight, and the links' turnover.

@@ -15,8 +15,6 @@ from ..core.links.totals import as_time, dated_rows, in_period
 from ..core.network import Network
 from ..core.result import counted
 
-__all__ = ["Length", "cut_periods", "thin_periods"]
-
 Length = str | float
 
 MOST_PERIODS = 2000

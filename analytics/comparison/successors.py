@@ -34,15 +34,6 @@ from .groups import Overlaps, best_of_each, fingerprints, overlaps
 if TYPE_CHECKING:
     from ..core.two_mode import AnyNetwork
 
-__all__ = [
-    "EVENTS",
-    "Succession",
-    "carried_on",
-    "match_groups",
-    "same_entities",
-    "successors",
-]
-
 EVENTS = ("merged", "split", "born", "ended", "changed", "same")
 MERGED, SPLIT, BORN, ENDED, CHANGED, SAME = range(6)
 

@@ -1,7 +1,5 @@
 """A dated network's groups, period by period, and the lines of successors that join them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -35,8 +33,6 @@ from .changes import group_changes
 from .groups import best_of_each
 from .periods import Length, cut_periods, thin_periods
 from .successors import BORN, CHANGED, ENDED, SAME, Succession, match_groups
-
-__all__ = ["Steps", "Timeline", "timeline"]
 
 MOST_SILENT = 2  # periods in a row without its group, after which a line has ended
 

@@ -21,8 +21,6 @@ from .result import counted
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-__all__ = ["Network", "one_mode"]
-
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Network(Entities):

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
-__all__ = ["Result", "counted", "plural"]
-
 # Found by name when they are called, so that this package imports no code that draws.
 PLOTTING_BACKEND = "overlace.plotting:draw"
 EXPLORING_BACKEND = "overlace.report:explore"

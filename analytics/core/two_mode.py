@@ -15,15 +15,13 @@ from .._util.checks import number, one_of, whole_number
 from .._util.progress import progress
 from ..comparison.enrichment import SIGNIFICANT, enrichment, names_by
 from ..comparison.known import Known, compare
-from ..hierarchy.readings import LARGE, Readings
+from ..hierarchy.readings import Readings
 from .entities import Time, beside, labelled_rows
 from .errors import LimitError
 from .ids import IdList
 from .links import LinkRules, links_between, simple_memberships
 from .names import added_columns, renamed, set_ids, unique_names
 from .network import Network
-
-__all__ = ["LARGE", "AnyNetwork", "ComputedGroups", "TwoModeNetwork"]
 
 PAIRS_PER_LINK = 40  # a projection may visit this many pairs for each link that it may keep
 PAIRS_PER_BLOCK = 1 << 23

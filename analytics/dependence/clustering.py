@@ -1,7 +1,5 @@
 """Dependence clustering: check the call, run the searches, and keep the best partition, or all."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -24,8 +22,6 @@ from .scores import check_top
 from .search import SCALES, Candidate, PartitionSearch, rejoin
 from .tree import MOST_DENSE, Tree
 from .walk import Walk, check_lazy, check_scale
-
-__all__ = ["Sweep", "dependence_clusters", "dependence_sweep"]
 
 CANDIDATE_COLUMNS = ["stage", "t", "baseline", "clusters", "q", "description_length"]
 LEAST_SEARCHED = 30  # entities in a component, for the default to try its scales there

@@ -24,8 +24,6 @@ from ..ties import reasons
 from .scores import Dependence
 from .tree import Tree
 
-__all__ = ["Clusters", "Options"]
-
 PARTNER_WORK = 2e8  # multiplications that `Clusters.dependence` may take to list all partners
 
 

@@ -1,7 +1,5 @@
 """The dependence of one entity on another, and of a whole partition."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,8 +20,6 @@ from ..core.result import Result, counted
 from ..partitions.kernels import MARGIN, entries
 from ..partitions.matrix import Matrix, indicator, known_labels, renumbered
 from .walk import Walk, check_lazy, check_scale
-
-__all__ = ["Dependence", "check_top", "dependence", "group_dependence"]
 
 MOST_PARTNERS = 10_000
 MOST_WORK = 1e10  # multiplications that listing the strongest partners of all entities may take

@@ -17,8 +17,6 @@ from ..partitions.matrix import Matrix, indicator, n_groups, renumbered
 from .tree import MOST_DENSE, Tree, divide
 from .walk import Walk
 
-__all__ = ["SCALES", "Candidate", "PartitionSearch", "rejoin"]
-
 SCALES = (1, 2, 3, 4, 6, 8)
 EXACT_WORK = 1.25e8  # sums over groups that would take more multiplications are estimated
 EXPLICIT_WORK = 2e7  # a large network's matrix S is formed only within this many multiplications

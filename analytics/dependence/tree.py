@@ -17,8 +17,6 @@ from ..partitions.matrix import n_groups, renumbered
 from ..partitions.merging import nested_partitions
 from .walk import Walk
 
-__all__ = ["MOST_DENSE", "Tree", "divide"]
-
 MOST_ALWAYS_DENSE = 150  # a group up to this size gets its eigenvector from the dense solver
 MOST_DENSE = 3_000  # so does a group up to this size, if the iterative solver fails
 MOST_NODES = 30_000  # in a network that is divided

@@ -25,8 +25,6 @@ from ..partitions.kernels import first_at_least, sum_between
 from ..partitions.leiden import Affinity
 from ..partitions.matrix import Matrix, indicator, renumbered
 
-__all__ = ["Walk", "check_lazy", "check_scale"]
-
 MOST_STEPS = 1_000  # of a walk
 BLOCK_CELLS = 1 << 21  # the most probabilities in one block of rows
 DENSE_GAIN = 8  # how many times cheaper a multiplication is in a dense block than in a sparse one

@@ -1,7 +1,5 @@
 """The classic models: uniform links, small worlds, newcomers, and shuffles that keep degrees."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The inner-product kernel: sampled in time proportional to the links, and fitted to a network."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,8 +29,6 @@ from .kernels import (
     first_vectors,
     in_blocks,
 )
-
-__all__ = ["Embedding", "dirichlet", "fit_vectors", "inner_product"]
 
 MOST_LIGHT_PRODUCT = 0.5  # of two vectors' lengths; a heavier pair is drawn by itself
 WAY_OUT = "Take fewer entities, or a lower mean degree."

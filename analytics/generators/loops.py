@@ -10,8 +10,6 @@ from numpy.random import Generator
 from .._util.arrays import Flags, Ints, Rows
 from .._util.jit import inner, kernel
 
-__all__ = ["Forest", "attach", "burn", "swap_ends", "trade_items"]
-
 LINKS_A_CALL = 4_000_000
 
 

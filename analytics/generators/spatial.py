@@ -1,7 +1,5 @@
 """Models whose entities have places: Kleinberg's grid, routes on it, and a router network."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 
@@ -15,8 +13,6 @@ from ..core.errors import InputError
 from ..core.ids import Id
 from ..core.network import Network, one_mode
 from .build import check_links, entity_count, numbered_network
-
-__all__ = ["greedy_route", "greedy_routes", "kleinberg_grid", "router_hierarchy"]
 
 TIERS = ("small", "medium", "large")
 TIER_SHARES = (0.90, 0.08, 0.02)

@@ -15,8 +15,6 @@ from .._util.progress import progress
 from ..core.errors import LimitError, option
 from ..core.network import Network
 
-__all__ = ["candidates"]
-
 MOST_IN_COMMON = 32_768  # neighbours of one link; their bit tables then take 270 MB
 UNLINKED = np.iinfo(np.int32).max
 ONE = np.uint64(1)

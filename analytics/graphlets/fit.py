@@ -18,8 +18,6 @@ from .._util.progress import progress
 from ..core.network import Network
 from .observed import links_inside, pair_counts
 
-__all__ = ["FittedWeights", "fit"]
-
 MOST_SWEEPS = 10  # in one round
 PLAIN_ROUNDS = 3  # rounds without momentum, while most candidates are still falling to zero
 ROUNDING_SHARE = 1e-14  # of all weight: a smaller rise in the divergence is only rounding

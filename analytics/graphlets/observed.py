@@ -13,8 +13,6 @@ from ..core.network import Network
 from ..core.triangles import link_triangles
 from ..core.two_mode import TwoModeNetwork
 
-__all__ = ["align_basis", "links_inside", "observed_links", "pair_counts", "subtract_groups"]
-
 LIGHTEST, HEAVIEST = 1e-100, 1e100  # so that squares of their ratios fit in a float
 GROUPS_PER_JOB = 1 << 17
 SCATTER = 0x9E3779B9  # Fibonacci hashing

@@ -24,8 +24,6 @@ from .candidates import candidates
 from .fit import fit
 from .observed import align_basis, links_inside, observed_links, pair_counts, subtract_groups
 
-__all__ = ["Graphlets", "Truncation", "expected_accuracy", "graphlets", "ranked_table"]
-
 ITERATIONS = {"coordinate": 10_000, "em": 1_000}  # each solver's default limit
 CURVE_POINTS = 100
 LEAST_SHAPE, MOST_SHAPE = 1e-6, 1e6  # of a Gamma law

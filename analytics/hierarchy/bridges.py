@@ -18,8 +18,6 @@ from .._util.arrays import Floats, Ints, Rows, hash_words, row_sums
 from .._util.jit import inner, kernel
 from .._util.progress import STEPS_PER_CALL, progress
 
-__all__ = ["bridge_scores"]
-
 DECIMALS = 9  # so that scores which are equal but for rounding tie
 
 

@@ -18,8 +18,6 @@ from .._util.progress import STEPS_PER_CALL, progress
 from ..core.errors import LimitError
 from ..partitions.kernels import first_at_least
 
-__all__ = ["Hierarchy", "Inclusions", "inclusions"]
-
 MOST_PAIRS = 500_000_000  # of sets, of which one holds the other
 MOST_ROWS = 20_000_000  # in a table of entities
 

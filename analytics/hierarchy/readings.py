@@ -17,8 +17,6 @@ from ..core.memberships import Memberships
 if TYPE_CHECKING:
     from .dominance import Hierarchy
 
-__all__ = ["LARGE", "Readings"]
-
 LARGE = 6  # Cloteaux calls a group large from this many members
 
 

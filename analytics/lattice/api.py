@@ -1,7 +1,5 @@
 """From a two-mode network to its lattice: the choice of table, kind and direction."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from fractions import Fraction
@@ -18,8 +16,6 @@ from ..core.two_mode import TwoModeNetwork
 from .result import Lattice
 from .search import concepts_from_top
 from .table import Classes, Concepts, ReducedTable, labelled_concepts
-
-__all__ = ["lattice"]
 
 # The default cap on concepts is the greater of this, and a number for each entity and group.
 LEAST_CAPS = {"full": 2_000_000, "auto": 50_000, "labelled": 1}

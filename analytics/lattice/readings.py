@@ -12,8 +12,6 @@ from ..core.two_mode import TwoModeNetwork
 from .search import concepts_from_top, lower_covers
 from .table import ReducedTable, extent_order
 
-__all__ = ["canonical_implications", "exact_stability", "stability_bounds"]
-
 MOST_EXACT_CONCEPTS = 20_000  # for exact stability
 MOST_COVERED = 10_000_000  # concepts met one step below those of the lattice
 MOST_GROUPS, MOST_CONCEPTS, MOST_IMPLICATIONS = 128, 50_000, 20_000  # for implications

@@ -23,8 +23,6 @@ from ..core.two_mode import AnyNetwork, TwoModeNetwork
 from .readings import canonical_implications, exact_stability, stability_bounds
 from .table import Classes, ReducedTable, totals
 
-__all__ = ["Concept", "Lattice", "labels_at"]
-
 MOST_NAMES_LISTED = 3  # in a concept's name; the rest are only counted
 LONGEST_GROUP_NAME = 120
 

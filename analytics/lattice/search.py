@@ -24,8 +24,6 @@ from ..core.errors import LimitError, option
 from ..partitions.kernels import first_at_least
 from .table import Classes, Concepts, totals
 
-__all__ = ["concepts_from_top", "lower_covers"]
-
 BYTES_PER_CONCEPT = 512  # the memory allowed for each concept that is allowed,
 LEAST_BYTES = 1 << 30  # or this in all
 # What a finished lattice needs at its peak, with a quarter more for arrays that have just grown.

@@ -13,8 +13,6 @@ from ..core.names import id_words
 from ..core.two_mode import TwoModeNetwork
 from ..hierarchy.dominance import Inclusions, inclusions
 
-__all__ = ["Classes", "Concepts", "ReducedTable", "extent_order", "labelled_concepts", "totals"]
-
 
 def totals(sets: Rows, values: Words) -> Words:
     """The sum of `values` over each set, modulo 2**64, without a copy as large as the sets."""

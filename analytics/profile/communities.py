@@ -13,8 +13,6 @@ from .._util.jit import in_threads, kernel
 from .._util.progress import progress
 from .distances import distances_from
 
-__all__ = ["community_profile"]
-
 TELEPORTS = (0.1, 0.02)
 SMALLEST_SCALE, SCALE_RATIO = 32, 4  # a scale is the volume that a push may spread over
 FEWEST_SEEDS, MOST_SEEDS = 2, 500  # for each scale and teleport

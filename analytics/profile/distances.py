@@ -17,8 +17,6 @@ from .._util.jit import count_bits, in_threads, inner, kernel
 from .._util.progress import progress
 from ..core.network import Network
 
-__all__ = ["diameter_bounds", "distances_from", "giant", "hop_plot", "quick_distances"]
-
 WORDS = 4  # the kernel's inner loop names each of them
 SOURCES_A_PASS = 64 * WORDS
 STEPS_AN_ENTITY = 8  # work is counted in steps: one for each link followed, and these

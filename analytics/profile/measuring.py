@@ -1,7 +1,5 @@
 """Take every measure of a network's profile."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,14 +13,13 @@ from .._util.progress import progress
 from ..core.errors import InputError
 from ..core.network import Network, one_mode
 from ..core.triangles import entity_triangles, local_measures
-from ..core.two_mode import LARGE, AnyNetwork, ComputedGroups, TwoModeNetwork
+from ..core.two_mode import AnyNetwork, ComputedGroups, TwoModeNetwork
 from ..generators.build import numbered_network
+from ..hierarchy.readings import LARGE
 from .communities import community_profile
 from .comparison import ChanceTest, group_measures, model_names
 from .distances import diameter_bounds, giant, hop_plot, quick_distances
 from .result import Profile
-
-__all__ = ["profile"]
 
 EIGENVALUES = 10
 SNAPSHOTS = 10

@@ -12,8 +12,6 @@ from scipy.special import log_ndtr
 from .._util.arrays import Floats, Ints
 from .._util.jit import inner, kernel
 
-__all__ = ["power_law"]
-
 BOOTSTRAPS = 500  # p is then right to about 0.02
 SIGNIFICANT = 0.1
 FEWEST_IN_TAIL = 50  # a tail of fewer entities is not judged

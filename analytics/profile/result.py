@@ -1,7 +1,5 @@
 """A network's profile: a flat summary, and the curves behind it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
@@ -15,8 +13,6 @@ from ..core.result import Result, counted
 from ..core.triangles import clustering, entity_triangles
 from ..core.two_mode import AnyNetwork, TwoModeNetwork
 from .comparison import SIGNIFICANCE, compare_entities, compare_measures, entity_measures
-
-__all__ = ["Profile"]
 
 AVERAGED = ("mean_distance", "median_distance", "effective_diameter")
 FINDINGS = {  # the measures that `findings` tells of, where the profile has them

@@ -1,7 +1,5 @@
 """Affiliations, with their lattice, the hierarchy, bridges and leaders."""
 
-from __future__ import annotations
-
 import base64
 import zlib
 from collections.abc import Mapping
@@ -16,7 +14,8 @@ from ..analytics.affiliations import Affiliations, affiliations
 from ..analytics.analysis import Analysis, analyze
 from ..analytics.core.names import added_columns
 from ..analytics.core.result import counted
-from ..analytics.core.two_mode import LARGE, AnyNetwork, TwoModeNetwork
+from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
+from ..analytics.hierarchy.readings import LARGE
 from ..analytics.lattice import Lattice
 from ..store.catalog import StoredPart
 from ..store.encode import encode_groups, stored_names
@@ -38,8 +37,6 @@ from .groups import (
 )
 from .record import Kind, Results, options_of
 from .sections import MOST_ROWS, Family, Section, Table
-
-__all__ = ["KIND", "group_sections"]
 
 SEARCH_OPTIONS = ("k", "select", "minimal", "budget", "trim")
 LATTICE = (

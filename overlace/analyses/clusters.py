@@ -1,7 +1,5 @@
 """Dependence clusters, their tree, and the strongest dependences."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 
@@ -20,8 +18,6 @@ from ..store.tables import Nodes, Part, Relationships
 from .groups import SHOWN, Top, group_links, reason_columns
 from .record import Kind, Results, options_of
 from .sections import Family, Section, Table
-
-__all__ = ["KIND"]
 
 TREE_TERMS = {
     "part of": "The larger part of the network that it was split from.",

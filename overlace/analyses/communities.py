@@ -36,8 +36,6 @@ from .groups import (
 from .record import Kind, Results, options_of
 from .sections import Family, Link, Section, Sentence, Table
 
-__all__ = ["KIND"]
-
 MEANING = (
     "A community is a set of entities that are linked far more closely than chance would have it. "
     "Communities can overlap. Regions, on the levels above, gather them and everyone near them, "

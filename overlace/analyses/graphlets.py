@@ -1,7 +1,5 @@
 """A Graphlet decomposition: its groups, with their weights and members."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -19,8 +17,6 @@ from ..store.tables import Nodes, Part, Relationships
 from .groups import GROUP_VIEWS, SHOWN, Top, properties_of
 from .record import Kind, Results, options_of
 from .sections import Family, Section, Table
-
-__all__ = ["KIND"]
 
 PARAMETERS = ["weights", "min_weight", "projected", "solver"]
 PARAMETERS += ["tolerance", "max_iterations", "max_pairs"]

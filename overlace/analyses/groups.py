@@ -18,25 +18,6 @@ from ..store.pull.identity import NODE_LABEL
 from .record import Results
 from .sections import MOST_ROWS, Link, Section, Sentence, Table
 
-__all__ = [
-    "GROUP_VIEWS",
-    "NAMED",
-    "SHOWN",
-    "UNDOMINATED",
-    "Top",
-    "bridge_section",
-    "entity_links",
-    "first_few",
-    "group_links",
-    "hierarchy_section",
-    "main_groups",
-    "properties_of",
-    "reason_columns",
-    "share_in_words",
-    "shown_names",
-    "stored_ranking",
-]
-
 SHOWN = 10  # rows in a table of highlights
 NAMED = 3  # examples in a sentence or a cell
 RANKED = 1000  # bridges whose order is stored, so that a query for the first few reads no others

@@ -1,7 +1,5 @@
 """A network together with its analyses: reading them, and all that there is to say of them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Any
 
@@ -19,8 +17,6 @@ from .affiliations import group_sections
 from .groups import GROUP_VIEWS, NAMED, Top, entity_links, main_groups, share_in_words
 from .record import Results, Views
 from .sections import Section, Sentence
-
-__all__ = ["VIEWS", "all_sections", "read_results"]
 
 ENTITY = "An entity is one of the people or things in the data"
 VIEWS: Views = {Network: {"network": "networks:draw_network"}, TwoModeNetwork: GROUP_VIEWS}

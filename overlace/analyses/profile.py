@@ -1,7 +1,5 @@
 """The profile. Its summary is stored on the analysis node, and its curves are packed there too."""
 
-from __future__ import annotations
-
 import base64
 import io
 from typing import Any
@@ -18,8 +16,6 @@ from ..store.read import Reader
 from ..store.tables import Part
 from .record import Kind, Results, options_of
 from .sections import Section, Table
-
-__all__ = ["KIND"]
 
 PARAMETERS = ("samples", "min_size", "sources", "seed", "min_groups", "trim")
 SHOWN = (

@@ -1,7 +1,5 @@
 """What a kind of analysis must say about itself."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,8 +10,6 @@ from ..store.catalog import StoredPart
 from ..store.read import Reader
 from ..store.tables import Part
 from .sections import Section
-
-__all__ = ["Kind", "Results", "Views", "options_of"]
 
 Results = Mapping[str, Any]  # a network under "network", and analyses of it by kind
 # For each type of result, its pictures by name, the default first. A picture is named as

@@ -1,7 +1,5 @@
 """Running the analyses that a job asks for, and making their tables."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 import time
@@ -16,8 +14,6 @@ from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork
 from ..store.tables import Nodes, Part, Relationships
 from . import DEMO, MAIN_JOB, kind_named
-
-__all__ = ["Computed", "Requests", "requests_for", "run_analyses"]
 
 Requests = Mapping[str, Mapping[str, Any]]  # the options of each kind of analysis to run
 

@@ -4,8 +4,6 @@ The report shows all of a section. A command prints its `highlights`, and those 
 that hold no `Link`: the others give examples, which a short table gives better.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -13,8 +11,6 @@ import pandas as pd
 
 from ..analytics.core.result import Result
 from ..analytics.core.two_mode import TwoModeNetwork
-
-__all__ = ["MOST_ROWS", "Family", "Link", "Section", "Sentence", "Table"]
 
 MOST_ROWS = 5_000  # of a `Table` that the report holds
 

@@ -1,7 +1,5 @@
 """A timeline: each period's groups, and the steps from one period's groups to the next's."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 
@@ -22,8 +20,6 @@ from ..store.values import iso_text, temporal_type
 from .groups import SHOWN, Top, entity_links, group_links
 from .record import Kind, Results, options_of
 from .sections import Family, Link, Section, Table
-
-__all__ = ["KIND"]
 
 MEANING = (
     "A line is one group followed from period to period, and its members here are all who were "

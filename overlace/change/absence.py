@@ -24,8 +24,6 @@ from ..store.pull.identity import Origins, split_marks
 from ..store.schema import ENTITY, GROUP, NETWORK, NODES, TIMELINE_GROUP
 from .succession import Matching, members_of, side_of
 
-__all__ = ["Absences"]
-
 DOUBTFUL = "?"  # begins an identity that links must confirm
 FORMER = " (former)"  # follows the id of a member, if another entity has that id now
 

@@ -23,8 +23,6 @@ from ..store.schema import CLUSTER, COMMUNITY, ENTITY, GRAPHLET, GROUP, LEVEL_GR
 from ..store.values import encode_value
 from .succession import Matching
 
-__all__ = ["describe_changes", "encode_events", "list_changes", "read_history", "without_departed"]
-
 COLUMNS = ["kind", "event", "watched", "before", "after", "joined", "left"]
 COLUMNS += ["before_name", "after_name", "joined_names", "left_names", "n_joined", "n_left"]
 COLUMNS += ["by", "before_score", "after_score", "change"]

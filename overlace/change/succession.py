@@ -32,8 +32,6 @@ from ..store.read import Snapshot
 from ..store.schema import ENTITY, GROUP, LEVEL_GROUP, NODES, TIMELINE_GROUP
 from ..store.tables import Part, Relationships
 
-__all__ = ["Matching", "members_of", "side_of"]
-
 
 class GroupMatch(NamedTuple):
     """The groups of one label before and after a write, and how they follow from each other."""

@@ -18,19 +18,6 @@ from .. import __version__
 from ..analytics.core.errors import OverlaceError, worded_for_command
 from .output import Output, printable, show
 
-__all__ = [
-    "Force",
-    "Json",
-    "Name",
-    "Replace",
-    "Threads",
-    "app",
-    "chosen",
-    "command",
-    "key_values",
-    "new_app",
-]
-
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A stored network.")]
 Force = Annotated[
     bool, typer.Option("--force", help="Go ahead even if something that you added may be lost.")

@@ -17,8 +17,6 @@ from .output import Output
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
-__all__ = ["agreement", "comparison", "findings_of", "known_groups", "outcome", "told"]
-
 NOTHING = Output({}, [])
 
 

@@ -23,8 +23,6 @@ from .sources import Input, Saving
 if TYPE_CHECKING:
     from pandas import Series
 
-__all__ = ["run_main_job"]
-
 Compare = Annotated[
     str | None,
     Option(metavar="ATTRIBUTE|FILE", help="Compare with the known groups that it gives."),

@@ -14,8 +14,6 @@ from ..analytics._util.plain import plain
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-__all__ = ["Output", "printable", "show"]
-
 TERMINAL_ROWS = 100
 MAX_PADDING = 60
 

@@ -20,8 +20,6 @@ from .output import Output
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-__all__ = ["TableFile", "table_output"]
-
 TableFile = Annotated[
     Path | None, Option("-o", "--output", help="Save the table, as .csv or .parquet.")
 ]

@@ -16,8 +16,6 @@ from .app import Force, Replace, key_values
 if TYPE_CHECKING:
     from ..analytics.core.two_mode import AnyNetwork
 
-__all__ = ["Attach", "GroupKey", "Input", "Key", "Saving", "WriteBack"]
-
 Text = str | None
 Key = Annotated[Text, Option(help="Query: the property that gives entities' ids, or none.")]
 GroupKey = Annotated[Text, Option(help="Query: the property that gives groups' ids, or none.")]

@@ -16,7 +16,8 @@ from ..analytics.communities import Communities, communities
 from ..analytics.core.errors import InputError
 from ..analytics.core.ids import Id
 from ..analytics.core.result import counted, plural
-from ..analytics.core.two_mode import LARGE, ComputedGroups, TwoModeNetwork
+from ..analytics.core.two_mode import ComputedGroups, TwoModeNetwork
+from ..analytics.hierarchy.readings import LARGE
 from ..analytics.lattice import Lattice
 from .colours import BRIDGE, GROUP_COLOURS, spread_colours
 from .sheet import Key, abridged, fitted

@@ -14,8 +14,6 @@ from ..analytics._util.progress import log, progress
 from ..analytics.core.errors import ServerError
 from .machine import locked_folder
 
-__all__ = ["MANIFEST", "Jar", "fetch", "read_manifest", "version_of"]
-
 MANIFEST = Path(__file__).with_name("jars.tsv")
 
 

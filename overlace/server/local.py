@@ -1,7 +1,5 @@
 """Starting, finding and stopping the server of one home folder."""
 
-from __future__ import annotations
-
 import json
 import os
 import secrets
@@ -21,8 +19,6 @@ from ..analytics._util.progress import progress
 from ..analytics.core.errors import ServerError
 from . import jars, machine, web
 from .machine import HOST, end_processes, failure_cause, is_alive, processes_of
-
-__all__ = ["Address", "LocalServer"]
 
 START_SECONDS = 600  # long enough to recover from a crash during a large write
 STOP_SECONDS = 60  # on a full disk, Neo4j never finishes stopping

@@ -12,8 +12,6 @@ from ..cypher import FOLDER
 from .jars import Jar
 from .machine import HOST
 
-__all__ = ["browser_settings", "publish_guide", "unpack"]
-
 GUIDE, SCRIPT = "overlace.html", "overlace.js"
 # Browser calls outside services even with telemetry off; this policy stops it.
 BROWSER_POLICY = (

@@ -23,8 +23,6 @@ from .schema import (
     RELATIONSHIPS,
 )
 
-__all__ = ["OWNERS", "End", "Note", "Search", "watched_among"]
-
 OWNERS = ("OverlaceNetwork", "OverlaceAnalysis")
 KEYS_OUTSIDE_RUNS = {
     label: ["id", "name", *NODES[label].keys, *IMPLIED_KEYS] for label in (ARCHIVE, CHANGE)

@@ -24,8 +24,6 @@ from .read import NODES_BY_ID, RELATIONSHIPS_BY_ID
 from .schema import ARCHIVE, ARCHIVED_BECAME, ARCHIVED_LINK, NODES, RELATIONSHIPS
 from .values import comparable
 
-__all__ = ["Fate", "Moved", "Mover", "find_restoration", "read_archived"]
-
 CREATE_ARCHIVED = f"""
 UNWIND $rows AS row MATCH (old) WHERE elementId(old) = row.old
 CREATE (a:Overlace:{ARCHIVE} {{network: old.network, id: coalesce(old.id, old.kind, old.run),

@@ -16,20 +16,6 @@ from .old_formats import upgraded
 from .schema import CHANGES, FORMAT, NETWORK
 from .tables import Part
 
-__all__ = [
-    "Catalog",
-    "OurKeys",
-    "Pattern",
-    "StoredNetwork",
-    "StoredPart",
-    "find_network",
-    "merged_keys",
-    "owner_properties",
-    "read_catalog",
-    "read_consistently",
-    "read_one_consistently",
-]
-
 Outcome = TypeVar("Outcome")
 OurKeys = dict[str, list[str]]  # the properties that Overlace wrote, by label or relationship type
 MOST_RESTARTS = 100  # of a read that writes keep overtaking

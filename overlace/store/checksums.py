@@ -12,27 +12,6 @@ from ..analytics._util.arrays import Flags, Ints
 from .connection import joined
 from .values import comparable, comparable_column, comparable_cypher
 
-__all__ = [
-    "BLANK",
-    "BOOKKEEPING",
-    "CORRECTED",
-    "MARKS",
-    "NAME_CHECK",
-    "ORIGIN",
-    "ORIGIN_KEY",
-    "UNCHECKED",
-    "VALUE_CHECK",
-    "added_properties",
-    "added_to",
-    "annotated_ids",
-    "checked_columns",
-    "edited",
-    "name_checks",
-    "renamed",
-    "value_check",
-    "with_checks",
-]
-
 NAME_CHECK = "overlace_check"  # a checksum of the name
 VALUE_CHECK = "overlace_values"  # a checksum of the other values, where some are the user's data
 BLANK = "overlace_blank"  # the keys of its table that a row has no value for, one a line

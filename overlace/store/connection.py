@@ -20,16 +20,6 @@ from neo4j import exceptions
 from .. import __version__
 from ..analytics.core.errors import InputError, LimitError, OverlaceError, ServerError
 
-__all__ = [
-    "Connection",
-    "Transaction",
-    "explained",
-    "joined",
-    "open_connection",
-    "open_driver",
-    "quote",
-]
-
 Outcome = TypeVar("Outcome")
 Transaction = neo4j.ManagedTransaction | neo4j.Transaction
 OLDEST_VERSION = (5, 26)

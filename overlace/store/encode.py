@@ -17,8 +17,6 @@ from .schema import ENTITY, GROUP, NETWORK, NODES, THING
 from .tables import Nodes, Part, Relationships
 from .values import Column, encode
 
-__all__ = ["encode_groups", "encode_network", "ids_by_label", "shape_of", "stored_names"]
-
 MAX_ID_BYTES = 4000  # ids and names are indexed, and Neo4j's limit for that is about 8 kB
 MAX_NAME = 1000
 

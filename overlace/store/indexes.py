@@ -11,8 +11,6 @@ from ..cypher import schema_statements
 from .connection import Connection, Transaction
 from .schema import LABELS
 
-__all__ = ["prepare"]
-
 SHOW = """
 SHOW INDEXES YIELD name, type, entityType, labelsOrTypes, properties, owningConstraint, state
 """

@@ -11,8 +11,6 @@ from ..analytics._util.progress import log
 from .checksums import ORIGIN, ORIGIN_KEY
 from .schema import GROUP, KEY_PROPERTIES, PULLED_FROM
 
-__all__ = ["ADOPT_CHANGES", "unverified_tables", "upgraded", "warn_of_guessed_keys"]
-
 GUESSABLE_KEYS = ("id", "name", "title")
 # Format 2 kept only the last write's events, as an analysis. They join the history.
 ADOPT_CHANGES = """

@@ -26,8 +26,6 @@ from .values import Column, decode
 from .write.batches import BATCH_ROWS
 from .write.journal import Journal
 
-__all__ = ["attach", "check_write_back", "find_own_nodes", "read_attribute", "update_write_back"]
-
 # A node that was deleted since the pull is not found. The writer's lock keeps Neo4j from giving
 # its element id to another.
 OWN_NODE = f"""

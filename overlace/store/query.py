@@ -25,8 +25,6 @@ from .pull.survey import check_property
 from .read import CHUNKS, columns_of
 from .schema import ENTITY, PULLED_FROM
 
-__all__ = ["Route", "answer", "identified", "saved_query", "unmet_need", "with_defaults"]
-
 SCALARS = {type(None), bool, int, float, str}
 MOST_ROWS = 1_000_000_000
 

@@ -23,20 +23,6 @@ from .schema import ENTITY, GROUP, NETWORK, NODES, PULLED_FROM, THING
 from .tables import OWN_NODES, Nodes, Part, Relationships
 from .values import Column, comparable_column, decode, decode_value, each_time, temporal_type
 
-__all__ = [
-    "CHUNKS",
-    "NODES_BY_ID",
-    "RELATIONSHIPS_BY_ID",
-    "Reader",
-    "Snapshot",
-    "columns_of",
-    "id_index",
-    "match",
-    "positions_of",
-    "read_network",
-    "value_of",
-]
-
 # Continues a query that has bound `n`. Only references are held, and values are made a chunk at
 # a time, so that a small heap suffices.
 CHUNKS = """

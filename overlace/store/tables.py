@@ -12,8 +12,6 @@ from numpy.typing import NDArray
 from ..analytics._util.arrays import Ints
 from .checksums import with_checks
 
-__all__ = ["OWN_NODES", "Nodes", "Part", "Relationships"]
-
 OWN_NODES = ""  # in place of a label, where relationships end at the user's own nodes
 
 

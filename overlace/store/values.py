@@ -13,21 +13,6 @@ import pyarrow as pa
 from ..analytics._util.arrays import offsets_of
 from ..analytics._util.plain import plain
 
-__all__ = [
-    "Column",
-    "comparable",
-    "comparable_column",
-    "comparable_cypher",
-    "decode",
-    "decode_value",
-    "each_time",
-    "encode",
-    "encode_value",
-    "is_list",
-    "iso_text",
-    "temporal_type",
-]
-
 SIMPLE = (bool, float, str, datetime.date, datetime.time)
 ARROW_LIST = re.compile(r"large_list<item: (.*)>\[pyarrow\]")
 EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)

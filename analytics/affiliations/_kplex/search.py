@@ -25,8 +25,6 @@ from .graph import ROW_WORDS, Ego, Graph, Workspace
 from .neighbourhood import forget, row, spread, survey
 from .nodes import PAYER, TRIED, Node, best_of, join, narrowed, node_at, offer, pivot, start
 
-__all__ = ["Found", "solve"]
-
 STEPS_PER_NODE = 4  # and one for each word of a set, and for each free candidate
 CANDIDATES_PER_MISS = 8  # a node is dense if its pivot misses at most one in this many
 NO_OUTSIDER: Any = np.int64(-1)  # numba would compile each callee again for a plain -1

@@ -34,21 +34,6 @@ from ..read import Snapshot, columns_of, id_index, value_of
 from ..schema import ENTITY, GROUP, KEY_PROPERTIES, PULLED_FROM
 from ..values import decode
 
-__all__ = [
-    "NODE_LABEL",
-    "USUAL_KEYS",
-    "USUAL_LABELS",
-    "Keying",
-    "Origins",
-    "Side",
-    "UserNodes",
-    "constrained_keys",
-    "read_origins",
-    "split_marks",
-    "stored_side",
-    "values_at",
-]
-
 USUAL_KEYS = ("id", "name", "title")  # the only properties that give ids unasked
 USUAL_LABELS = ("name", "title", "label")  # and names
 NODE_LABEL = "node_label"  # the attribute that gives each entity's labels, where those differ

@@ -33,8 +33,6 @@ from .run import EXAMPLE, NODE_ROLES, Gathered, gather, roles_of
 from .source import Pull, Source
 from .survey import entities_query
 
-__all__ = ["pull_network"]
-
 # The columns that share their ids, under the label that their values are stored with.
 SPACES = {ENTITY: ["source", "target", "entity"], GROUP: ["group"], THING: ["thing"]}
 ISO_DATE = re.compile(r"\d{4}(-\d\d|$)")

@@ -17,8 +17,6 @@ from ...analytics.core.errors import InputError
 from ..connection import Connection, Transaction
 from ..schema import LABELS, PULLED_FROM, RELATIONSHIPS
 
-__all__ = ["COMMENTS", "Plan", "check_isolated", "explain"]
-
 COMMENTS = r"(?:\s|//[^\n]*+|/\*.*?\*/)*+"
 PREFIX = re.compile(
     rf"{COMMENTS}(?:(?:EXPLAIN|PROFILE)\s+)?(CYPHER(?:\s+\d+|\s+\w+\s*=\s*\w+)*\s+)?(?:PROFILE\s+)?",

@@ -11,8 +11,6 @@ from ...analytics.core.errors import InputError, LimitError
 from ..connection import Connection, Transaction, joined, quote
 from .plan import COMMENTS, Plan
 
-__all__ = ["EXAMPLE", "NODE_ROLES", "Gathered", "gather", "roles_of"]
-
 EXAMPLE = "For example: MATCH (a:Person)-[:KNOWS]->(b) RETURN a AS source, b AS target"
 NODE_ROLES = ("source", "target", "entity", "group", "thing")  # the columns that may hold nodes
 STRETCH = 50_000  # rows in one record

@@ -25,8 +25,6 @@ from ..tables import OWN_NODES, Part, Relationships
 from ..values import decode_value, encode_value
 from .identity import Origins, read_origins
 
-__all__ = ["Copy", "Pull", "Source", "encode_source", "read_pull", "read_source"]
-
 
 @dataclass(frozen=True)
 class Pull:

@@ -16,8 +16,6 @@ from ..connection import Connection, quote
 from .identity import USUAL_LABELS, constrained_keys
 from .survey import SAMPLE, Graph, Survey
 
-__all__ = ["suggest_pulls"]
-
 COLUMNS = ["name", "description", "entities", "rows", "query", "options", "command"]
 KEY_SAMPLE = 200  # nodes of each label whose property keys are read
 # The end of a label that stands for people.

@@ -17,8 +17,6 @@ from ...analytics.core.ids import suggestions
 from ..connection import Connection, quote
 from ..schema import ORPHAN, PULLED_FROM
 
-__all__ = ["SAMPLE", "Graph", "Survey", "check_property", "entities_query"]
-
 SAMPLE = 2_000
 MAX_RELATIONSHIPS = 5_000_000
 LINK_SHARE = 0.9  # of a label's nodes that must look like links, for any to be one

@@ -20,8 +20,6 @@ from ..connection import Transaction, quote
 from ..tables import OWN_NODES, Nodes, Part, Relationships
 from ..values import each_time, iso_text, temporal_type
 
-__all__ = ["BATCH_ROWS", "LANES", "Batches", "Schedule", "update_nodes"]
-
 BATCH_ROWS = 20_000
 LANES = 2
 STAGES = 3

@@ -26,8 +26,6 @@ from ..schema import NETWORK
 from ..tables import Nodes, Part, Relationships
 from ..values import is_list, iso_text, temporal_type
 
-__all__ = ["NotImportable", "Notes", "export_for_importer", "read_notes", "write_import_files"]
-
 LIST_SEPARATOR = "\x1f"
 TYPES = {bool: "boolean", int: "long", float: "double", str: "string"}
 

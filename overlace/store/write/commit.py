@@ -27,8 +27,6 @@ from ..tables import Part
 from .batches import Batches
 from .journal import Lock, overtaken
 
-__all__ = ["Change", "Write"]
-
 NETWORK_NODE = "(n:OverlaceNetwork {name: $name})"
 LOCK_VERSION = f"MATCH {NETWORK_NODE} SET n.name = n.name RETURN n.runs, n.revision"
 SET_NETWORK = f"MERGE {NETWORK_NODE} SET n:Overlace, n += $properties"

@@ -22,8 +22,6 @@ from ..schema import ENTITY, NODES, NODES_OF_RUNS, ORPHAN, PULLED_FROM, RELATION
 from .batches import Schedule
 from .journal import Advance, Journal
 
-__all__ = ["Deletion", "Listing"]
-
 PAGE = 2_000_000  # relationships that the server holds at once; more wait for another listing
 
 # A chunk of nodes, and their relationships, each with the place of its `n` and its other end `m`.

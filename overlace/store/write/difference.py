@@ -27,8 +27,6 @@ from .commit import Write
 from .journal import overtaken
 from .leftovers import JOURNALS, after_commit, finish_earlier_writes
 
-__all__ = ["Difference", "InPlaceWrite", "compare", "removed_relationships"]
-
 NONE = np.zeros(0, np.int32)
 # A journal that asks only for the results on the user's nodes to be brought up to date.
 NOTE_WRITE_BACK = """

@@ -25,16 +25,6 @@ from ..catalog import OurKeys, merged_keys
 from ..connection import Connection, Transaction, explained
 from .batches import LANES, Schedule
 
-__all__ = [
-    "Advance",
-    "Journal",
-    "Lock",
-    "abandoned_networks",
-    "hold_lock",
-    "locked_networks",
-    "overtaken",
-]
-
 Outcome = TypeVar("Outcome")
 Advance = Callable[[float], None]
 BatchWork = Callable[[int, Transaction], None]  # is given the number of a batch

@@ -20,17 +20,6 @@ from ..schema import CLUSTER, NODES, ORPHAN, PULLED_FROM, RELATIONSHIPS
 from .delete import Deletion
 from .journal import Advance, Journal, locked_networks
 
-__all__ = [
-    "JOURNALS",
-    "after_commit",
-    "count_leftovers",
-    "delete_or_keep",
-    "find_leftovers",
-    "finish",
-    "finish_earlier_writes",
-    "recover_part",
-]
-
 JOURNALS = "MATCH (w:OverlaceWrite {network: $name}) RETURN 1"
 LABELS = (*NODES, "OverlaceAnalysis")
 

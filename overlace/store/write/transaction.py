@@ -42,8 +42,6 @@ from .leftovers import (
     recover_part,
 )
 
-__all__ = ["Change", "Writer", "writer_of"]
-
 ONE_COMMIT = 100_000  # nodes and relationships that are always written in place
 LARGEST_DIFFERENCE = 400_000  # and the most, where that spares at least half of the work
 
