@@ -37,8 +37,9 @@ from .store.pull.suggest import suggest_pulls
 from .store.query import answer, identified, saved_query, with_defaults
 from .store.read import read_network
 from .store.schema import ARCHIVE, CHANGE, NETWORK
+from .store.write.commit import Change
 from .store.write.leftovers import count_leftovers
-from .store.write.transaction import Change, writer_of
+from .store.write.transaction import writer_of
 from .summary import WriteSummary
 
 Outcome = TypeVar("Outcome")

@@ -32,8 +32,9 @@ from .store.pull.source import Copy, Pull, Source, encode_source, read_pull, rea
 from .store.read import Snapshot
 from .store.schema import ENTITY, GROUP, NETWORK
 from .store.tables import Part
+from .store.write.commit import Change
 from .store.write.difference import compare
-from .store.write.transaction import Change, Writer, writer_of
+from .store.write.transaction import Writer, writer_of
 from .summary import WriteSummary
 
 WORTH_IMPORTING = 300_000  # nodes and relationships; the importer takes seconds to start
