@@ -57,7 +57,8 @@ class TwoModeNetwork(Readings):
         """Build a two-mode network from arrays, merging repeated memberships.
 
         It is as `Network.from_positions`, but each row has a position in `ids` (`entities`) and
-        one in `group_ids` (`groups`).
+        one in `group_ids` (`groups`). `attributes`, `group_attributes` and `membership_attributes`
+        have a row for each id, each group's id and each row, and `rules` are the same.
         """
         table, place = labelled_rows(ids, attributes)
         group_table, group_place = labelled_rows(group_ids, group_attributes)

@@ -73,6 +73,7 @@ def test_a_large_clique_among_small_groups_is_not_shattered():
     groups = [*small, range(8000, 8060), *on_the_side]
     pairs = [pair for group in groups for pair in itertools.combinations(group, 2)]
     pairs += [(entity, (entity * 37 + 11) % 8000) for entity in range(0, 8000, 2)]
+    pairs.append((1, 8059))  # a separate component would be divided on its own
     found = ol.dependence_clusters(network(pairs))
     assert found.stage == "rejoined"
     assert "by joining those that have most of the possible links" in found.reason

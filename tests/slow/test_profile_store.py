@@ -91,10 +91,13 @@ def test_the_profile_of_a_network_that_was_edited_is_refused_until_it_is_taken_a
 
 def test_the_profile_command(db, cli, tmp_path):
     shown = cli("profile", KARATE, "--figure", tmp_path / "karate.svg").stdout
-    assert "upper bound" in shown
+    assert "best found" in shown
+    assert "conductance" not in shown
     assert "power law" in shown
     assert "Hop plot" in (tmp_path / "karate.svg").read_text()
-    assert cli("profile", "karate", "--json")["profile"]["triangles"] == 45
+    told = cli("profile", "karate", "--json")
+    assert told["profile"]["triangles"] == 45
+    assert told["notes"]["least_conductance"] == "upper bound"
 
 
 @pytest.mark.parametrize(
