@@ -441,20 +441,19 @@ def _check_empty_ends(
 
 
 def _check_modes(draft: Draft, first: pd.Series, second: pd.Series) -> list[str]:
-    """Look in a one-mode reading for signs of two modes, where person 1 is not board 1."""
+    """Say so if a one-mode reading looks like two modes, which its headings did not tell."""
     sources, targets = (marked(it, len(draft.entities)) for it in (draft.sources, draft.targets))
-    both = draft.entities.index[sources & targets]
-    by_headings = words.membership_ends([first.name, second.name]) is not None
-    by_values = len(draft.sources) >= 10 and min(sources.sum(), targets.sum()) >= 3
-    choice = (
-        f"Give {option('two_mode', True)} to read entities and their groups, or "
-        f"{option('two_mode', False)}."
-    )
-    if by_headings and len(both):
-        refuse_cells(second, second.isin(both), f"and so has {first.name!r}. {choice}")
-    if len(both) or not (by_headings or by_values):
+    if (
+        (sources & targets).any()
+        or len(draft.sources) < 10
+        or min(sources.sum(), targets.sum()) < 3
+    ):
         return []
-    return [f"The columns {first.name!r} and {second.name!r} have no name in common. {choice}"]
+    return [
+        f"The columns {first.name!r} and {second.name!r} have no name in common. Give "
+        f"{option('two_mode', True)} to read entities and their groups, or "
+        f"{option('two_mode', False)}."
+    ]
 
 
 def _check_float_ids(first: pd.Series, second: pd.Series) -> None:

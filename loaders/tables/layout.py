@@ -151,9 +151,11 @@ def read_table(table: InputTable, options: ReadOptions) -> Draft:
         if len(rest) != (1 if given else 2):
             raise _unclear_ends(table)
         sources, targets = sources or rest[:1], targets or rest[-1:]
-    is_ours = (table.keys[sources[0]], table.keys[targets[0]]) == ("entity", "group")
-    if is_ours and options.two_mode is None:
+    sides = words.membership_ends([table.headings[sources[0]], table.headings[targets[0]]])
+    if sides and options.two_mode is None:
         options = replace(options, two_mode=True)
+        if sides == (1, 0):  # the groups come first
+            sources, targets = targets, sources
     return read_links(table, (sources, targets), options)
 
 

@@ -32,7 +32,7 @@ DOUBTS = {
     "unix.csv": rows("", "1700000000", "1700000900"),
     "kinds.csv": rows("", "call", "pay", "call", "pay", "call"),
     "mirror.csv": "source,target,weight\na,b,1\nb,a,1\nb,c,2\nc,b,2\nc,d,3",
-    "modes.csv": "person,board\n1,1\n2,1\n2,2",
+    "modes.csv": "source,target\n" + "".join(f"w{n},e{n % 3}\n" for n in range(10)),
     "lists.csv": "source,target\na,x;y\nb,x;z\nc,y;z\na,b",
     "matrix.csv": ",a,b,x\na,0,1,1\nb,1,0,1\nc,1,1,0",
     "pairs.dat": "1 2\n2 3\n3 4\n4 1\n1 3",

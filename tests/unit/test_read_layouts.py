@@ -124,6 +124,12 @@ def test_a_score_that_rows_lack_is_no_weight_unless_asked_for(read, caplog):
     assert weights(read(text, weight="Score")) == {("A", "B"): 1, ("B", "Y1"): 0.5}
 
 
+@pytest.mark.parametrize("text", ["woman,event\n1,1\n2,1\n", "Event ID,Woman\n1,1\n1,2\n"])
+def test_headings_of_members_and_groups_give_two_modes(read, text):
+    assert (read(text).n_entities, read(text).n_groups) == (2, 1)
+    assert read(text, two_mode=False).n_links == 1
+
+
 def test_columns_that_never_meet_get_a_hint(read, caplog):
     read("source,target\n" + "".join(f"w{n},e{n % 3}\n" for n in range(10)))
     assert "have no name in common. Give two_mode=True" in caplog.text
@@ -200,7 +206,6 @@ def test_a_rare_comma_in_a_list_is_a_doubt(read):
     [
         ("from,to\na,null\nb,null\nc,null\na,b\n", ["a-b", "a-b a-null b-null c-null"]),
         (":START_ID,:END_ID\n1,1\n2,2\n2,1\n", ["1-1 2-1 2-2", "1-2"]),
-        ("person,board\n1,1\n2,1\n", ["1-1 2-1", "1-2"]),
         ("Ann,Bo\nCy,Di\n", ["Cy-Di", "Ann-Bo Cy-Di"]),
         ("from,to\na,x;y\nb,y;z\n", ["a-x a-y b-y b-z", "a-x;y b-y;z"]),
         ("from,to,date\na,b,01/02/2024\n", ["a-b", "a-b"]),

@@ -79,7 +79,6 @@ def test_saved_any_way(read, text):
         ("name,chess,golf,notes\nAnn,1,0,x y\nBo,0,1,z\n", "source= and target="),
         (",a,b,notes\na,0,2,x y\nb,2,0,z\n", "source= and target="),
         ("up,down\nfrom,to\nin,out\n", "line 2 looks like the header"),
-        ("person,board\n1,1\n2,1\n", "line 2 has '1' in column 'board'.* two_mode=True"),
         (b"PK\x03\x04\x00\x00\xff\x81\x8d" * 9, "not text"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),
     ],
