@@ -23,8 +23,6 @@ from .regions import REST, Earlier, find_regions
 from .result import Communities
 from .search import Start, find_communities
 
-__all__ = ["communities"]
-
 
 def communities(
     network: AnyNetwork,

@@ -11,15 +11,13 @@ from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of, pair_k
 from .._util.jit import in_threads
 from ..core.network import Network
 from ..partitions.kernels import move_nodes, sum_between
-from ..partitions.matrix import Matrix, n_groups, renumbered
+from ..partitions.matrix import Matrix, renumbered
 from . import objective
 from .objective import ENTITY, FULL_MEMBER, GROUP, HORIZON, MEMBERSHIP, State
 
-__all__ = ["SURROUNDINGS", "Cover", "with_links"]
 
 SURROUNDINGS = 250.0  # volume: a component is priced as if it had this much more
 HUB_VOLUME = 3.0  # times that of a typical member, beyond which a member's links are no leaks
-SWEEPS = 2  # of all who are awake; with more, groups drift from what their seeds stood for
 BLOCKS = 4  # of a large component, that choose side by side; fixed, so that threads change nothing
 MIN_BLOCKED_LINKS = 100_000  # in a component
 
@@ -38,7 +36,7 @@ class Cover:
         self.shares = 1 / wholes[network.components]
         self.entities, self.held = np.zeros(0, np.int32), np.zeros(0, MEMBERSHIP)
         self.covered = np.zeros(len(self.links.columns), bool)
-        self.blocks, self.threads = Rows.single(np.arange(network.n_entities)), threads
+        self.blocks, self.threads = [np.arange(network.n_entities, dtype=np.int32)], threads
 
     @property
     def numbers(self) -> Ints:
@@ -87,7 +85,7 @@ class Cover:
         matrix = Matrix.of(with_links(links, links.sources, links.targets, pulls).to_scipy())
         totals = matrix.row_sums()
         nearby = 1 / (1 / HORIZON + self.volumes * self.shares)
-        baseline = totals / (self.volumes + nearby / 2 / self.strictness**2)
+        baseline = totals / (self.volumes + nearby / self.strictness**2)
         labels = np.arange(len(totals), dtype=np.int32)
         move_nodes(matrix, np.sqrt(baseline), 1.0, labels, labels.copy())
         if not len(self.held):
@@ -96,10 +94,8 @@ class Cover:
         return np.bincount(labels)[labels] >= 3
 
     def settle(self, moved: Flags, margin: float = 0.0) -> None:
-        """Let these entities and their neighbours choose groups, and then those they affect."""
-        awake = moved | (self.links.to_scipy() @ moved > 0)
-        self._choose(self._groups("inside"), awake, [margin] * SWEEPS)
-        self._close_gaps()
+        """Let these entities and their neighbours choose groups, once: more sweeps gain nothing."""
+        self._count(self._sweep(moved | (self.links.to_scipy() @ moved > 0), margin))
 
     def merge(self) -> Flags:
         """Merge groups for as long as that gains. Marks the members of those that did."""
@@ -152,10 +148,7 @@ class Cover:
         order = np.argsort(keys, kind="stable")
         order = order[np.diff(keys[order], prepend=-1) > 0]  # the key of group -1 is -1
         self.entities, self.held = entities[order], held.take(order)
-        self._close_gaps()
-        groups = np.zeros(self.n_groups, GROUP)
-        groups["last"] = -1
-        self._choose(groups, moved, [])
+        self._count(moved)
         return moved
 
     def _form_blocks(self, seeds: Ints) -> None:
@@ -167,49 +160,59 @@ class Cover:
             own = renumbered(seeds[inside])
             ends = offsets_of(np.bincount(own, degrees[inside]).astype(np.int64))
             blocks[inside] = BLOCKS * ends[own] // ends[-1]
-        self.blocks = Rows.from_owners(blocks, n_groups(blocks))
+        self.blocks = [np.flatnonzero(blocks == at).astype(np.int32) for at in pd.unique(blocks)]
 
-    def _choose(self, groups: Any, awake: Flags, margins: list[float]) -> None:
-        """Make a sweep at each margin, and a last one that brings the counts of links up to date.
+    def _count(self, awake: Flags) -> None:
+        """Bring `covered`, and the links of these entities' memberships, up to date."""
+        self._close_gaps()
+        groups, entities = np.zeros(self.n_groups, GROUP), self._entity_records()
+        groups["last"] = -1
 
-        In a sweep, each block works on its own copies, and sees the others as they were before it.
+        def count(block: Ints) -> None:
+            state = self._state(entities, groups, self.held)
+            state.awake[:] = awake
+            objective.choose_groups(state, block, 0, self.strictness, np.inf)
+
+        list(in_threads(count, self.blocks, self.threads))
+
+    def _sweep(self, awake: Flags, margin: float) -> Flags:
+        """Let these entities choose, and those that they wake in time. Marks whom they leave awake.
+
+        Each block works on its own copies, and sees the others as they were before the sweep.
         """
-        n, blocks = len(awake), [self.blocks.row(at) for at in range(self.blocks.n_rows)]
-        counts = np.bincount(self.entities, minlength=n)
-        entities, starts = np.empty(n, ENTITY), offsets_of(counts)[:-1]
-        entities["start"], entities["count"], entities["volume"] = starts, counts, self.volumes
-        entities["group"] = np.append(self.held["group"], 0)[starts]
+        groups, before = self._groups("inside"), self._entity_records()
+        after, most = _copy(before), before["count"] + self.network.degrees
         # An entity joins a group only for a link that no other explains, so this is room for all.
         # Most of it is never touched, and takes no memory.
-        most = counts + self.network.degrees
-        rooms = offsets_of(np.array([most[block].sum() for block in blocks]))
-        memberships = np.empty(len(self.held) + (len(margins) + 1) * rooms[-1], MEMBERSHIP)
+        rooms = len(self.held) + offsets_of(np.array([most[block].sum() for block in self.blocks]))
+        memberships = np.empty(rooms[-1], MEMBERSHIP)
         memberships[: len(self.held)] = self.held
 
-        def sweep(margin: float, free: int, at: int) -> State:
-            own = _copy(entities), _copy(groups), memberships, np.zeros(n, bool)
-            scratch = objective.scratch(rooms[-1], len(groups))
-            state = State(self.links, self.covered, *own, *scratch)
-            state.awake[blocks[at]] = awake[blocks[at]]
-            objective.choose_groups(state, blocks[at], free + rooms[at], self.strictness, margin)
-            return state
+        def sweep(at: int) -> Flags:
+            block, state = self.blocks[at], self._state(_copy(before), groups, memberships)
+            state.awake[block] = awake[block]
+            objective.choose_groups(state, block, rooms[at], self.strictness, margin)
+            after.put(block, state.entities.take(block))
+            return state.awake
 
-        for turn, margin in enumerate([*margins, np.inf]):
-            work = partial(sweep, margin, len(self.held) + turn * rooms[-1])
-            states = list(in_threads(work, range(len(blocks)), self.threads))
-            awake = np.any([state.awake for state in states], axis=0)
-            for block, state in zip(blocks, states, strict=True):
-                entities.put(block, state.entities.take(block))
-            if margin < np.inf:
-                for total in ("size", "inside", "volume"):
-                    groups[total] += sum(state.groups[total] - groups[total] for state in states)
-                objective.price_groups(groups, self.strictness)
-            states.clear()  # before the next sweep makes its own
-
-        counts = entities["count"]
-        self.entities = np.repeat(np.arange(n, dtype=np.int32), counts)
-        shifts = entities["start"] - offsets_of(counts)[:-1]
+        woken = list(in_threads(sweep, range(len(self.blocks)), self.threads))
+        self.entities = np.repeat(np.arange(len(awake), dtype=np.int32), after["count"])
+        shifts = after["start"] - offsets_of(after["count"])[:-1]
         self.held = memberships.take(shifts[self.entities] + np.arange(len(self.entities)))
+        return np.any(woken, axis=0)
+
+    def _entity_records(self) -> Any:
+        counts = np.bincount(self.entities, minlength=len(self.volumes))
+        entities, starts = np.empty(len(counts), ENTITY), offsets_of(counts)[:-1]
+        entities["start"], entities["count"], entities["volume"] = starts, counts, self.volumes
+        entities["group"] = np.append(self.held["group"], 0)[starts]
+        return entities
+
+    def _state(self, entities: Any, groups: Any, memberships: Any) -> State:
+        """What one thread works on, with its own groups and scratch space."""
+        scratch = objective.scratch(len(self.held) + len(self.covered), len(groups))
+        own = entities, _copy(groups), memberships, np.zeros(len(entities), bool)
+        return State(self.links, self.covered, *own, *scratch)
 
     def _close_gaps(self) -> None:
         """Number the groups from 0, in the same order, without those that have no member."""

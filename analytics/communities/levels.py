@@ -17,7 +17,6 @@ from ..partitions.merging import joined_until
 from ..ties import Ties
 from .regions import Component
 
-__all__ = ["Level", "cut_to_count", "cut_to_size", "level_of", "parts_below", "same_members"]
 
 LEAST_PART = 3  # members
 

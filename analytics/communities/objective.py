@@ -249,6 +249,8 @@ def _choose_all(state: State, block: Ints, free: int, strictness: float, margin:
     for position in block:
         if awake[position]:
             awake[position], n_met = False, _meet_groups(state, position)
+            if margin == np.inf:  # a count changes nothing that others read, so it writes in place
+                free = state.entities[position].start
             if _choose(state, position, n_met, free, strictness, margin):
                 for entry in entries(links, position):
                     awake[links.columns[entry]] = True

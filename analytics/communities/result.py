@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 
     from .brokerage import Brokerage
 
-__all__ = ["Communities", "Level"]
 
 PARENT_SHARE = 1 / 3  # of a group's members, that a parent holds
 # How a name starts. A region within a region often has the same most linked member.

@@ -18,7 +18,6 @@ from ..partitions.matrix import renumbered
 if TYPE_CHECKING:
     from .cover import Cover
 
-__all__ = ["Start", "arbitrary_cuts", "find_communities"]
 
 # The nats that a change to an earlier community must gain, if all links have been replaced. The
 # more links come and go, the likelier it is that a small gain is only noise.

@@ -5,12 +5,10 @@ Labels are int32, and lie below the number of nodes.
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints
+from .._util.arrays import Floats, Ints, Rows
 from .._util.jit import inner, kernel
-from .matrix import Matrix, indicator
+from .matrix import Matrix, n_groups
 
-__all__ = ["MARGIN", "closest_larger", "entries", "first_at_least", "move_nodes", "refine"]
-__all__ += ["sum_between", "sums_within"]
 
 # A move must gain this share of the terms compared, so that rounding cannot make nodes circle.
 MARGIN = 1e-11
@@ -47,20 +45,19 @@ def _tally(matrix: Matrix, node: int, labels: Ints, sums: Floats, met: Ints, n_m
 
 def sum_between(matrix: Matrix, labels: Ints) -> Matrix:
     """The sum between each two groups, with the sum inside a group on the diagonal."""
-    members = indicator(labels).tocsc()
-    return Matrix(*_merge(matrix, labels, members.indptr, members.indices))
+    return Matrix(*_merge(matrix, labels, *Rows.from_owners(labels, n_groups(labels))))
 
 
 @kernel
 def _merge(matrix: Matrix, labels: Ints, starts: Ints, members: Ints) -> tuple[Ints, Ints, Floats]:
     """The matrix summed by groups; group g is `members[starts[g]:starts[g + 1]]`."""
-    n_groups = len(starts) - 1
-    offsets = np.zeros(n_groups + 1, np.int64)
-    columns = np.empty(min(len(matrix.columns), n_groups * n_groups) + 1, np.int32)
+    count = len(starts) - 1
+    offsets = np.zeros(count + 1, np.int64)
+    columns = np.empty(min(len(matrix.columns), count * count) + 1, np.int32)
     values = np.empty(len(columns))
-    sums = np.zeros(n_groups)
+    sums = np.zeros(count)
     end = 0
-    for group in range(n_groups):
+    for group in range(count):
         for place in range(starts[group], starts[group + 1]):
             end = _tally(matrix, members[place], labels, sums, columns, end)
         for entry in range(offsets[group], end):

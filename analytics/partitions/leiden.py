@@ -17,7 +17,6 @@ from .matrix import Matrix, n_groups, renumbered
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-__all__ = ["Affinity", "description_lengths", "divide_each", "division_lengths"]
 
 Numbers: TypeAlias = Floats | float
 RUNS = 4_096  # nodes are shuffled in at most this many runs, since consecutive rows are read faster

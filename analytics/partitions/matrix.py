@@ -13,9 +13,6 @@ from ..comparison.known import KnownSets
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-__all__ = ["Matrix", "agreement", "indicator", "known_labels", "majorities", "n_groups"]
-__all__ += ["renumbered"]
-
 
 def renumbered(labels: Any) -> Ints:
     """The same partition, with its groups numbered from 0 in the order of their first members."""

@@ -8,7 +8,6 @@ from .._util.arrays import Flags, Floats, Ints, pair_keys
 from .leiden import Affinity
 from .matrix import n_groups, renumbered
 
-__all__ = ["absorbing_slight", "are_close", "joined_until", "nested_in", "nested_partitions"]
 
 MOST_ON_TOP = 12  # groups
 MOST_LEVELS = 4

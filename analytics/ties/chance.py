@@ -11,8 +11,6 @@ from .._util.arrays import Floats, Ints, Rows, pair_keys
 from ..partitions.matrix import indicator
 from .kinds import Links, Things
 
-__all__ = ["Holdings", "cores", "links_among", "log_choose", "partition_beats_chance"]
-__all__ += ["poisson_surprise", "surplus"]
 
 FITTING_ROUNDS = 30
 # Where entities have very few things, grouping them by one of those just about breaks even.

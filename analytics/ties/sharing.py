@@ -12,7 +12,6 @@ from .._util.arrays import Floats, Ints, Rows, Words, link_keys
 from ..comparison.groups import fingerprints
 from .kinds import NEAREST, Links, Things, ranked
 
-__all__ = ["Sharing", "sampled_projection"]
 
 REACH = NEAREST // 2  # an entity is linked to at most this many of another set of twins
 ROWS_A_TASK = 8192

@@ -15,7 +15,6 @@ from ..partitions.matrix import indicator
 from .kinds import Links, Things, summed
 from .sharing import Sharing
 
-__all__ = ["Worths", "by_thing", "checked", "learnt"]
 
 Worths: TypeAlias = Mapping[str, float] | pd.Series
 
