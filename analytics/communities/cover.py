@@ -85,7 +85,7 @@ class Cover:
         matrix = Matrix.of(with_links(links, links.sources, links.targets, pulls).to_scipy())
         totals = matrix.row_sums()
         nearby = 1 / (1 / HORIZON + self.volumes * self.shares)
-        baseline = totals / (self.volumes + nearby / self.strictness**2)
+        baseline = totals / (self.volumes + nearby / 2 / self.strictness**2)
         labels = np.arange(len(totals), dtype=np.int32)
         move_nodes(matrix, np.sqrt(baseline), 1.0, labels, labels.copy())
         if not len(self.held):

@@ -55,14 +55,15 @@ def beats_chance(cover: Cover, triangles: Ints) -> Flags:
 
     The chance of a set with its degrees having its links inside must make up for the number of sets
     of its size. That is tested on all links, and on the strong ones. A component must first prove
-    that it is not random, by one such group or by its triangles. Its groups are then judged as the
-    objective prices them, with their hubs excused and within their surroundings.
+    that it is not random, by one such group or by its triangles. Its groups are then judged with
+    their hubs excused. The objective's surroundings flatter a group, so it has them only if it is
+    that proof, or the triangles are: one true group says nothing for those beside it.
     """
     network, members = cover.network, cover.members
     components = network.components[members.items[members.offsets[:-1]]]
     choices = log_choose(np.bincount(network.components)[components], members.sizes())
     proven, plausible = _is_clustered(network, triangles), np.zeros(len(components), bool)
-    evidence = cover.evidence()
+    evidence, clustered = cover.evidence(), proven[components]
     needed = choices + PROOF_NATS - np.minimum(evidence / 2, MAX_DISCOUNT * choices)
     needed[evidence < WEAK_EVIDENCE] = np.inf
     links = inside_links(cover.links, members)
@@ -71,9 +72,11 @@ def beats_chance(cover: Cover, triangles: Ints) -> Flags:
         degrees = np.diff(offsets_of(cover.links.values > cut)[cover.links.offsets]).astype(float)
         total = np.bincount(network.components, degrees)[components] / 2
         volume = np.bincount(cover.numbers, degrees[cover.entities])
-        proven[components[_surprise(inside, volume, total) > needed]] = True
+        is_proof = _surprise(inside, volume, total) > needed
+        proven[components[is_proof]] = True
+        total = total + SURROUNDINGS / 2 * (clustered | is_proof)
         volume = np.maximum(cover.counted(degrees)[0], 2 * inside)
-        plausible |= _surprise(inside, volume, total + SURROUNDINGS / 2) > choices
+        plausible |= _surprise(inside, volume, total) > choices
     return proven[components] & plausible
 
 

@@ -73,7 +73,7 @@ def _spread_out(falls: Floats, counts: Ints, finest: float) -> list[int]:
     top chooses first, since it is what a reader sees first.
     """
     n_levels = int(np.clip(np.log(finest) / np.log(LEAST_RATIO) - 1, 1, MOST_LEVELS))
-    free = (counts >= 2) & (counts * LEAST_RATIO <= finest)
+    free = (counts >= 2) & (counts < finest)
     chosen: list[int] = []
     for ideal in np.geomspace(1, finest, n_levels + 2)[1:-1]:
         allowed = np.flatnonzero(free if chosen else free & (counts <= MOST_ON_TOP))

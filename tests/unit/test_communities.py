@@ -125,6 +125,15 @@ def test_a_lone_ring_among_random_links_is_found():
     assert n_found >= 9
 
 
+@pytest.mark.parametrize(("n", "n_links"), [(50, 100), (100, 150), (300, 300)])
+def test_a_true_group_lets_no_chance_group_pass_beside_it(n, n_links):
+    def has_another(seed):
+        noise = np.random.default_rng(seed).integers(n, size=(n_links, 2)).tolist()
+        return len(searched(cliques(range(8)) + noise)) > 1
+
+    assert sum(map(has_another, range(20))) <= 1
+
+
 def test_rewired_networks_have_next_to_none(netscience):
     karate = ol.read(BUNDLED / "karate.gml")
     for net in (karate, netscience.network, network(planted(0)[0]), random_network(0, 60, 0.1)):

@@ -344,8 +344,8 @@ def test_random_links_beside_random_things_have_no_community():
 def test_a_ring_with_few_links_is_found_by_how_rare_its_things_are(seed):
     payments = ol.generate.erdos_renyi(300, m=600, seed=seed)
     things = {"Phone": [[1, 2, 3, 5], range(0, 300, 4)], "Address": [[3, 5, 6, 7]]}
-    strongest = ol.communities(with_things(payments, things)).to_frame()["members"][0]
-    assert strongest == [1, 2, 3, 5, 6, 7]
+    found = ol.communities(with_things(payments, things))
+    assert found.to_frame()["members"].tolist() == [[1, 2, 3, 5, 6, 7]]
 
 
 @pytest.mark.parametrize(("n", "n_things", "size"), [(300, 2, 4), (300, 15, 2), (1000, 200, 3)])
