@@ -107,7 +107,7 @@ class Component:
         finest = max(len(pd.unique(main[is_member])), np.sqrt(np.count_nonzero(~is_member)))
         cuts = merging.nested_partitions(groups, np.bincount(atoms), finest)
         found = list(in_threads(lambda cut: renumbered(links.settle(cut[atoms])), cuts, threads))
-        found = self._beyond_chance(self._with_large_groups(found, atoms, below, finest), below)
+        found = self._beyond_chance(self._with_large_groups(found, atoms, finest), below)
         before = [renumbered(one) for one in earlier.levels if 0 <= one.min() < one.max()]
         if found and before and abs(len(found) - len(before)) <= 1:
             # The last joins of a tree turn on small differences, which a refresh should not follow.
@@ -118,10 +118,8 @@ class Component:
                 found = kept
         return list(accumulate(found, lambda above, one: merging.nested_in(above, one, links)))
 
-    def _with_large_groups(
-        self, cuts: list[Ints], atoms: Ints, below: Ints, finest: float
-    ) -> list[Ints]:
-        """The cuts, with a search's few large groups among them if those bundle `below` best.
+    def _with_large_groups(self, cuts: list[Ints], atoms: Ints, finest: float) -> list[Ints]:
+        """The cuts, with a search's few large groups among them if those explain the links best.
 
         Among sparse classes, a tree grows from guesses, and its top inherits their errors.
         """
@@ -135,29 +133,27 @@ class Component:
         count = n_groups(large)
         if not 1 < count <= min(MOST_ON_TOP, finest - 1):
             return cuts
-        length = self.bundling(below, large, whole)[0]
-        if any(self.bundling(below, rival, whole)[0] < length for rival in cuts):
+        if division_lengths(self.links.matrix, whole, large)[0] > min(lengths, default=0):
             return cuts
         apart = [one for one in cuts if not merging.are_close(n_groups(one), count)]
         return sorted([large, *apart], key=n_groups)[:MOST_LEVELS]
 
     def _beyond_chance(self, partitions: list[Ints], below: Ints) -> list[Ints]:
-        """Those that explain the links better than the one above, and bundle those below them.
+        """Those that bundle the groups below them better than chance, from the finest up.
 
-        Where the way down would pass more than a dozen groups at one step, a level need not bundle
-        them better than chance. If those groups are regions, it need pass neither test.
+        The finest must also explain the links better than the partition above it. Where the way
+        down would pass more than a dozen groups at one step, a level need not bundle them.
         """
         # A leaf belongs with its one neighbour, however the links came about.
-        mostly_leaves = np.mean(np.diff(self.links.matrix.offsets) == 1) > 1 / 2
+        links = self.links.matrix
+        mostly_leaves = np.mean(np.diff(links.offsets) == 1) > 1 / 2
         kept: list[Ints] = []
         for above, labels in reversed(list(pairwise([np.zeros_like(below), *partitions]))):
             finer = kept[0] if kept else below
-            is_real = mostly_leaves or division_lengths(self.links.matrix, above, labels).min() < 0
-            if n_groups(finer) > MOST_ON_TOP * n_groups(above):
-                is_wanted = is_real or bool(kept)
-            else:
-                is_wanted = is_real and self.bundling(finer, labels, above).min() < -MARGIN
-            if is_wanted:
+            is_step = n_groups(finer) > MOST_ON_TOP * n_groups(above)
+            if not is_step and self.bundling(finer, labels, above).min() >= -MARGIN:
+                continue
+            if kept or mostly_leaves or division_lengths(links, above, labels).min() < 0:
                 kept.insert(0, labels)
         return kept
 

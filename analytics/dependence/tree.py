@@ -44,7 +44,7 @@ class Tree(NamedTuple):
         parents, gains = np.full(2 * count, -1), np.full(count, np.nan)
         level, tops, places = clusters, np.arange(count), clusters.singletons()
         by_size = np.argsort(clusters.sizes)
-        cuts = nested_partitions(clusters, clusters.sizes, count)
+        cuts = nested_partitions(clusters, clusters.sizes, count / 2)
         for cut in [*cuts[::-1], np.zeros(count, np.int32)]:
             joined: Ints = np.empty(len(tops), np.int32)
             joined[places[by_size]] = cut[by_size]  # a group goes where its largest cluster does

@@ -72,7 +72,7 @@ def _spread_out(falls: Floats, counts: Ints, finest: float) -> list[int]:
     taken wherever it lies, and where there is none, every step down divides about equally. The
     top chooses first, since it is what a reader sees first.
     """
-    n_levels = int(np.clip(np.log(finest) / np.log(LEAST_RATIO) - 1, 1, MOST_LEVELS))
+    n_levels = int(np.clip(np.log(finest) / np.log(LEAST_RATIO), 1, MOST_LEVELS))
     free = (counts >= 2) & (counts < finest)
     chosen: list[int] = []
     for ideal in np.geomspace(1, finest, n_levels + 2)[1:-1]:
