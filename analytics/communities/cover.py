@@ -94,7 +94,7 @@ class Cover:
         return np.bincount(labels)[labels] >= 3
 
     def settle(self, moved: Flags, margin: float = 0.0) -> None:
-        """Let these entities and their neighbours choose groups, once: more sweeps gain nothing."""
+        """Let these entities and their neighbours choose groups, in one sweep."""
         self._count(self._sweep(moved | (self.links.to_scipy() @ moved > 0), margin))
 
     def merge(self) -> Flags:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # The nats that a change to an earlier community must gain, if all links have been replaced. The
 # more links come and go, the likelier it is that a small gain is only noise.
 INERTIA = 16.0
+WARM_SWEEPS = 3  # seeds fit the links and need one, but earlier groups may have far to go
 SEARCH_NOISE = 0.1  # the share of their evidence by which two searches' groups differ by luck
 MIN_FRESH_MATCH = 0.9  # of each component's communities with those of a fresh search
 MIN_ALIKE_SHARE = 0.8  # of the entities, for cuts to be arbitrary
@@ -84,7 +85,8 @@ def _go_on_from(start: Start, network: Network, cover: Cover, triangles: Ints) -
     pieces = pair_keys(earlier.owners(), cover.network.components[earlier.items])
     cover.keep(np.zeros(fresh.n_rows, bool))
     cover.add(earlier.items, renumbered(pieces))  # a group lies within one component
-    cover.settle(touched, INERTIA * turnover)
+    for _ in range(WARM_SWEEPS):
+        cover.settle(touched, INERTIA * turnover)
     cover.keep(beats_chance(cover, triangles) | ~_holds(cover.members, touched))
 
     old = cover.members
