@@ -93,9 +93,12 @@ class Cover:
         self.add(np.arange(len(labels)), labels)
         return np.bincount(labels)[labels] >= 3
 
-    def settle(self, moved: Flags, margin: float = 0.0) -> None:
-        """Let these entities and their neighbours choose groups, in one sweep."""
-        self._count(self._sweep(moved | (self.links.to_scipy() @ moved > 0), margin))
+    def settle(self, moved: Flags, sweeps: int = 1, margin: float = 0.0) -> None:
+        """Let these entities and their neighbours choose groups, and then those they affect."""
+        awake = moved | (self.links.to_scipy() @ moved > 0)
+        for _ in range(sweeps):
+            awake = self._sweep(awake, margin)
+            self._count(awake)
 
     def merge(self) -> Flags:
         """Merge groups for as long as that gains. Marks the members of those that did."""
@@ -160,7 +163,8 @@ class Cover:
             own = renumbered(seeds[inside])
             ends = offsets_of(np.bincount(own, degrees[inside]).astype(np.int64))
             blocks[inside] = BLOCKS * ends[own] // ends[-1]
-        self.blocks = [np.flatnonzero(blocks == at).astype(np.int32) for at in pd.unique(blocks)]
+        numbers = range(blocks.max(initial=0) + 1)
+        self.blocks = [np.flatnonzero(blocks == at).astype(np.int32) for at in numbers]
 
     def _count(self, awake: Flags) -> None:
         """Bring `covered`, and the links of these entities' memberships, up to date."""

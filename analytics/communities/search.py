@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # The nats that a change to an earlier community must gain, if all links have been replaced. The
 # more links come and go, the likelier it is that a small gain is only noise.
 INERTIA = 16.0
-WARM_SWEEPS = 3  # seeds fit the links and need one, but earlier groups may have far to go
+SWEEPS = 2  # for the first seeds and for earlier communities; after small steps, one does as well
 SEARCH_NOISE = 0.1  # the share of their evidence by which two searches' groups differ by luck
 MIN_FRESH_MATCH = 0.9  # of each component's communities with those of a fresh search
 MIN_ALIKE_SHARE = 0.8  # of the entities, for cuts to be arbitrary
@@ -60,7 +60,8 @@ def find_communities(
         cover, triangles = prepared
         for turn in range(2):
             rest = cover.uncovered() if turn else links
-            cover.settle(cover.add_seeds(rest, link_triangles(rest) if turn else triangles))
+            seeded = cover.add_seeds(rest, link_triangles(rest) if turn else triangles)
+            cover.settle(seeded, 1 if turn else SWEEPS)
             cover.settle(cover.merge())
             cover.keep(cover.evidence() > 0)
             advance(1)
@@ -85,8 +86,7 @@ def _go_on_from(start: Start, network: Network, cover: Cover, triangles: Ints) -
     pieces = pair_keys(earlier.owners(), cover.network.components[earlier.items])
     cover.keep(np.zeros(fresh.n_rows, bool))
     cover.add(earlier.items, renumbered(pieces))  # a group lies within one component
-    for _ in range(WARM_SWEEPS):
-        cover.settle(touched, INERTIA * turnover)
+    cover.settle(touched, SWEEPS, INERTIA * turnover)
     cover.keep(beats_chance(cover, triangles) | ~_holds(cover.members, touched))
 
     old = cover.members

@@ -56,8 +56,8 @@ def beats_chance(cover: Cover, triangles: Ints) -> Flags:
     The chance of a set with its degrees having its links inside must make up for the number of sets
     of its size. That is tested on all links, and on the strong ones. A component must first prove
     that it is not random, by one such group or by its triangles. Its groups are then judged with
-    their hubs excused. The objective's surroundings flatter a group, so it has them only if it is
-    that proof, or the triangles are: one true group says nothing for those beside it.
+    their hubs excused. Triangles speak for all of them, but one true group says nothing for
+    those beside it: they must not be weak, and do without the objective's flattering surroundings.
     """
     network, members = cover.network, cover.members
     components = network.components[members.items[members.offsets[:-1]]]
@@ -77,7 +77,7 @@ def beats_chance(cover: Cover, triangles: Ints) -> Flags:
         total = total + SURROUNDINGS / 2 * (clustered | is_proof)
         volume = np.maximum(cover.counted(degrees)[0], 2 * inside)
         plausible |= _surprise(inside, volume, total) > choices
-    return proven[components] & plausible
+    return proven[components] & plausible & (clustered | (evidence >= WEAK_EVIDENCE))
 
 
 def _is_clustered(network: Network, triangles: Ints) -> Flags:
