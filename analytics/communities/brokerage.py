@@ -22,7 +22,6 @@ from .._util.arrays import Floats, Ints, Rows, pair_keys, shared_ranks
 from .._util.jit import kernel
 from ..partitions.matrix import Matrix
 
-
 MOST_GROUPS = 16  # that count for one entity, so that a hub's pairs of groups stay few
 DIGITS = 9  # so that scores which are equal but for rounding tie
 

@@ -1,7 +1,6 @@
 """Groups in place on a network, and the steps that improve them. Importing this imports numba."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ from ..partitions.kernels import move_nodes, sum_between
 from ..partitions.matrix import Matrix, renumbered
 from . import objective
 from .objective import ENTITY, FULL_MEMBER, GROUP, HORIZON, MEMBERSHIP, State
-
 
 SURROUNDINGS = 250.0  # volume: a component is priced as if it had this much more
 HUB_VOLUME = 3.0  # times that of a typical member, beyond which a member's links are no leaks

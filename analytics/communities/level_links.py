@@ -7,7 +7,6 @@ from .._util.jit import kernel
 from ..partitions.kernels import entries, first_at_least
 from ..partitions.matrix import Matrix
 
-
 LOOK_UP_COST = 16  # finding one entity in a long row costs about as much as reading this many
 
 

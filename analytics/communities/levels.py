@@ -17,7 +17,6 @@ from ..partitions.merging import joined_until
 from ..ties import Ties
 from .regions import Component
 
-
 LEAST_PART = 3  # members
 
 

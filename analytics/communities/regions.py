@@ -18,7 +18,6 @@ from ..partitions.leiden import Affinity, division_lengths
 from ..partitions.matrix import Matrix, majorities, n_groups, renumbered
 from ..partitions.merging import MOST_LEVELS, MOST_ON_TOP
 
-
 MARGIN = 3.0  # nats: among a few groups, chance passes this about one time in twenty
 COARSE = 0.7  # the resolution at which a few large groups are sought
 MANY = 2 * MOST_ON_TOP  # groups

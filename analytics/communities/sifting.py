@@ -9,7 +9,6 @@ from .cover import SURROUNDINGS, Cover, with_links
 from .level_links import inside_links
 from .objective import GRAIN
 
-
 FOREGROUND_LINKS = 8  # this many of an entity's heaviest links are never background
 PROOF_NATS = 1.0  # with this much to spare, one group shows that its component is not random
 WEAK_EVIDENCE = 5.0  # a group with less, such as a stray triangle, proves nothing

@@ -10,7 +10,6 @@ from .._util.arrays import Floats, Ints, Rows, inverse, link_keys, offsets_of, u
 from .._util.jit import kernel
 from .network import Network
 
-
 ENTITIES_A_CALL = 256  # Python sees Ctrl-C only between calls of a kernel
 
 

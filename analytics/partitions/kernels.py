@@ -9,7 +9,6 @@ from .._util.arrays import Floats, Ints, Rows
 from .._util.jit import inner, kernel
 from .matrix import Matrix, n_groups
 
-
 # A move must gain this share of the terms compared, so that rounding cannot make nodes circle.
 MARGIN = 1e-11
 

@@ -8,7 +8,6 @@ from .._util.arrays import Flags, Floats, Ints, pair_keys
 from .leiden import Affinity
 from .matrix import n_groups, renumbered
 
-
 MOST_ON_TOP = 12  # groups
 MOST_LEVELS = 4
 LEAST_RATIO = 2.0  # between the numbers of groups on two levels

@@ -11,7 +11,6 @@ from .._util.arrays import Floats, Ints, Rows, pair_keys
 from ..partitions.matrix import indicator
 from .kinds import Links, Things
 
-
 FITTING_ROUNDS = 30
 # Where entities have very few things, grouping them by one of those just about breaks even.
 PARTITION_MARGIN = 1.2

@@ -7,7 +7,6 @@ from .._util.jit import inlined, inner, kernel
 from ..partitions.kernels import first_at_least
 from .kinds import NEAREST
 
-
 VISITS = 256  # holders that an entity may read, for each thing that it has
 SHORTLIST = 3 * NEAREST  # candidates for whom the things that were not read are looked up
 

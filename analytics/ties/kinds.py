@@ -13,7 +13,6 @@ from .._util.arrays import NO_ROWS, Flags, Floats, Ints, Rows
 from ..core.network import Network, one_mode
 from ..core.two_mode import TwoModeNetwork
 
-
 NEAREST = 20  # how many others each entity is linked to for the things that they share
 PLAIN_KIND, PLAIN_LABEL = "links", "Thing"  # for links without a kind, and things without a label
 

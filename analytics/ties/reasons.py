@@ -13,7 +13,6 @@ from ..core.two_mode import AnyNetwork
 from .chance import Holdings, links_among, log_choose, poisson_surprise
 from .kinds import PLAIN_KIND, Links, Things, kinds_of
 
-
 MARGIN = 3.0  # nats of surprise, beyond the logarithm of the number of things that were tried
 LEAST_THING_SHARE = 1 / 5  # of the members, who must hold a thing for it to be a reason
 LEAST_OUTSIDER_SHARE = 1 / 2  # of the members, who must be linked to an outsider

@@ -17,7 +17,6 @@ from .reasons import in_words
 from .sharing import Sharing, sampled_projection
 from .worths import Worths, by_thing, checked, learnt
 
-
 LEAST_GIVEN_SHARE = 0.75  # of a group's links, for the search's own test of chance to hold
 CORES = 3  # that are tried for a group, each within the last
 

@@ -12,7 +12,6 @@ from .._util.arrays import Floats, Ints, Rows, Words, link_keys
 from ..comparison.groups import fingerprints
 from .kinds import NEAREST, Links, Things, ranked
 
-
 REACH = NEAREST // 2  # an entity is linked to at most this many of another set of twins
 ROWS_A_TASK = 8192
 MOST_SAMPLED = 1_000_000  # links in the sample of a projection, or one for each membership

@@ -15,7 +15,6 @@ from ..partitions.matrix import indicator
 from .kinds import Links, Things, summed
 from .sharing import Sharing
 
-
 Worths: TypeAlias = Mapping[str, float] | pd.Series
 
 ROUNDS = 3
