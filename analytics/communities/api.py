@@ -1,7 +1,5 @@
 """From a network, and perhaps its earlier communities, to its communities and their levels."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial

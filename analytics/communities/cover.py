@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from .._util.arrays import Flags, Floats, Ints, Rows, marked, offsets_of, pair_keys
 from .._util.jit import in_threads
@@ -100,8 +101,6 @@ class Cover:
 
     def merge(self) -> Flags:
         """Merge groups for as long as that gains. Marks the members of those that did."""
-        from scipy.sparse import csr_array
-
         groups, (first, second, between) = self._groups("explained"), self._neighbours()
         count, merged = len(groups), np.arange(len(groups))
         restless = np.ones(count, bool)  # those that have not chosen since a neighbour grew

@@ -107,6 +107,7 @@ class Component:
         cuts = merging.nested_partitions(groups, np.bincount(atoms), finest)
         found = list(in_threads(lambda cut: renumbered(links.settle(cut[atoms])), cuts, threads))
         found = self._beyond_chance(self._with_large_groups(found, atoms, finest), below)
+        found = [one for one in self._nested(found) if n_groups(one) < finest]  # nesting cuts some
         before = [renumbered(one) for one in earlier.levels if 0 <= one.min() < one.max()]
         if found and before and abs(len(found) - len(before)) <= 1:
             # The last joins of a tree turn on small differences, which a refresh should not follow.
@@ -114,8 +115,11 @@ class Component:
             rivals = [merging.joined_until(groups, n_groups(one))[atoms] for one in kept]
             old = sum(links.score(one, 1) for one in kept)
             if old >= (1 - INERTIA) * sum(links.score(links.settle(one), 1) for one in rivals):
-                found = kept
-        return list(accumulate(found, lambda above, one: merging.nested_in(above, one, links)))
+                return self._nested(kept)
+        return found
+
+    def _nested(self, cuts: list[Ints]) -> list[Ints]:
+        return list(accumulate(cuts, lambda above, one: merging.nested_in(above, one, self.damped)))
 
     def _with_large_groups(self, cuts: list[Ints], atoms: Ints, finest: float) -> list[Ints]:
         """The cuts, with a search's few large groups among them if those explain the links best.

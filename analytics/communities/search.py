@@ -80,9 +80,8 @@ def _go_on_from(start: Start, network: Network, cover: Cover, triangles: Ints) -
     touched, turnover = relinked(start.network.positive, network.positive, places)
     earlier = Rows(start.members.offsets, places[start.members.items])
     earlier = earlier.where(earlier.items < network.n_entities)
-    earlier = earlier.take(
-        np.argsort(fingerprints(earlier))
-    )  # order breaks ties, so ranks must not
+    # Order breaks ties, so it must not come from the earlier ranks.
+    earlier = earlier.take(np.argsort(fingerprints(earlier)))
     pieces = pair_keys(earlier.owners(), cover.network.components[earlier.items])
     cover.keep(np.zeros(fresh.n_rows, bool))
     cover.add(earlier.items, renumbered(pieces))  # a group lies within one component

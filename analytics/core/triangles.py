@@ -1,7 +1,5 @@
 """Triangles, and the quick measures of a network that go with them. This imports numba."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

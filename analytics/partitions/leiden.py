@@ -61,9 +61,8 @@ class Affinity(NamedTuple):
         """The share inside groups, and the share expected by chance."""
         total = float(self.sizes.sum())
         expected = np.square(np.bincount(labels, self.sizes) / total).sum()
-        return float(
-            np.einsum("i,i", self.matrix.values, self.matrix.inside(labels))
-        ) / total, float(expected)
+        inside = np.einsum("i,i", self.matrix.values, self.matrix.inside(labels))
+        return float(inside) / total, float(expected)
 
     def score(self, labels: Ints, baseline: float) -> float:
         inside, expected = self.shares(labels)

@@ -1,7 +1,5 @@
 """How much more the members of a group share, and are linked, than chance would have it."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -60,17 +58,15 @@ class Holdings(NamedTuple):
     surprise: Floats  # -log of the chance of that count; 0 if it is below the expected one
 
     @staticmethod
-    def of(members: Rows, held: Rows, sizes: Ints, degrees: Ints) -> Holdings:
+    def of(members: Rows, held: Rows, sizes: Ints, degrees: Ints) -> "Holdings":
         """From each entity's things and each thing's size. Chance favours high `degrees`."""
         from scipy.special import xlog1py, xlogy
 
         n = held.n_rows
         table = (members.to_scipy(n) @ held.to_scipy(len(sizes))).sorted_indices().tocoo()
         groups, things, c = np.array([table.row, table.col, table.data], int)[:, table.data > 1]
-        k, s = (
-            members.sizes()[groups],
-            sizes[things],
-        )  # c of k members, and s of n entities, hold it
+        # A thing is held by c of k members, and by s of n entities.
+        k, s = members.sizes()[groups], sizes[things]
         expected = _expected(members, groups, s, degrees, sizes) if len(c) else np.zeros(0)
 
         def log_chance(hits: Ints, tries: Ints | int, mean: Floats | Ints) -> Floats:
