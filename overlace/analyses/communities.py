@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..analytics._util.arrays import Ints, Rows, take_or_missing
 from ..analytics.communities import Communities, communities
-from ..analytics.communities.result import Level
+from ..analytics.communities.levels import Level
 from ..analytics.comparison.enrichment import explaining_attribute
 from ..analytics.core.result import counted
 from ..analytics.core.two_mode import AnyNetwork

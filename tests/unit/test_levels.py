@@ -11,7 +11,7 @@ import pytest
 import overlace as ol
 from overlace.analytics._util.arrays import Rows
 from overlace.analytics.communities.level_links import inside_links
-from overlace.analytics.communities.result import Level
+from overlace.analytics.communities.levels import Level
 from overlace.analytics.partitions.matrix import Matrix
 from tests.support import network, random_network, shared
 
