@@ -167,7 +167,7 @@ def test_a_dashboard_follows_the_classes_of_a_school_through_the_week(db):
     # On a quiet day a class is several circles of friends, so what lasts is a region of one or two.
     assert stays("region").mean() >= 0.9
     assert all(day.groupby("class")["region"].agg(commonest).nunique() >= 3 for day in days)
-    assert stays("community").mean() >= 0.6
+    assert stays("community").mean() >= 0.7
 
 
 @pytest.mark.parametrize("warm", [True, False], ids=["refreshed", "replaced"])

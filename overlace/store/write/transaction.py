@@ -43,7 +43,7 @@ from .leftovers import (
 )
 
 ONE_COMMIT = 100_000  # nodes and relationships that are always written in place
-LARGEST_DIFFERENCE = 400_000  # and the most, where that spares at least half of the work
+LARGEST_DIFFERENCE = 1_000_000  # and the most, where that spares at least half of the work
 
 
 @contextmanager
