@@ -142,10 +142,9 @@ def new_contacts(
     # A thing that hovers at the limit must not seem to be new each time that it falls below.
     before = _reach(succession.earlier.take(lasting).to_scipy(n), old_holders, slack=2)
     after = _reach(members, holders, slack=1)
-    pairs = (after @ after.T).tocoo()
-    first, second = pairs.row[pairs.row < pairs.col], pairs.col[pairs.row < pairs.col]
-    apart = before[first].multiply(before[second]).sum(axis=1) == 0
-    first, second = first[apart], second[apart]
+    touching, touched = (reach @ reach.T > 0 for reach in (after, before))
+    first, second = (touching > touched).sorted_indices().nonzero()
+    first, second = first[first < second], second[first < second]
     shared = after[first].multiply(after[second]).tocsr()
     through = (shared @ holders).multiply(members[first] + members[second]).tocsr()
     through.sort_indices()

@@ -70,10 +70,10 @@ def _has_watched_entity(matching: Matching, table: pd.DataFrame) -> Flags:
     moved = table[table["kind"] != "affiliations"]  # which are many, and say little
     ids = pd.concat([moved["joined"].explode(), moved["left"].explode(), itself]).dropna()
     places = take_or_missing(matching.places, matching.positions[ENTITY])
-    stored_ids = pd.Index(take_or_none(matching.entities.index, places))
-    rows = np.flatnonzero(stored_ids.isin(ids))
+    stored_ids = pd.Index(take_or_none(matching.entities.index, places), dtype=object)
+    rows = np.flatnonzero(stored_ids.isin(ids.unique()))
     watched = stored_ids[rows[_watched(matching, NETWORK, ENTITY, rows)]]
-    return table.index.isin(ids.index[ids.isin(watched)])
+    return table.index.isin(ids.index[ids.astype(object).isin(watched)])
 
 
 def _entity_changes(matching: Matching) -> pd.DataFrame:
