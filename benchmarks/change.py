@@ -14,6 +14,7 @@ from benchmarks.database import WARM_UP, command, new_home
 from benchmarks.timing import DATA, show
 
 CHANGED = 1000
+STEADY = ["Caltech36.edges.txt", "email-Eu-core.txt", "ca-GrQc.txt", "ca-CondMat.txt.gz"]
 
 
 def with_changed_links(path, folder):
@@ -25,16 +26,15 @@ def with_changed_links(path, folder):
     return folder / "changed.csv"
 
 
-def kept_ids(network, rounds, warm, seed=0):
-    """For each round in which 1% of the links are moved, the share of communities that keep their
-    id. A refresh is `warm`; a replacement searches afresh."""
+def kept_ids(network, rounds, seed=0):
+    """For each round that moves 1% of the links, the share of communities that keep their id."""
     links, random = network.links()[["source", "target"]], np.random.default_rng(seed)
     found, shares = ol.communities(ol.read(links)), []
     for _ in range(rounds):
         chosen = random.choice(len(links), len(links) // 100, replace=False)
         links.loc[chosen, "target"] = random.choice(network.ids, len(chosen))
         earlier, changed = found, ol.read(links)
-        found = ol.communities(changed, start=earlier if warm else None).continuing(earlier)
+        found = ol.communities(changed, start=earlier)
         shares.append(earlier.group_ids.isin(found.group_ids).mean())
     return shares
 
@@ -64,6 +64,11 @@ def main(network=DATA / "networks" / "com-dblp.ungraph.txt.gz"):
             rows.append({"work": work, **measures, "rows written": written})
             print(rows[-1], flush=True)
     show(f"Change: {network.name}", rows)
+    rows = []
+    for name in STEADY:
+        seeds = [kept_ids(ol.read(DATA / "networks" / name), 5, seed) for seed in range(4)]
+        rows.append({"network": name, "share": np.mean(seeds)})
+    show("Communities that keep their id when 1% of the links move", rows)
 
 
 if __name__ == "__main__":

@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
-from .analyses import kind_named
+from .analyses import KINDS, kind_named
 from .analyses.running import Computed, Requests, run_analyses
 from .analytics._util.progress import in_background, log, progress
 from .analytics.core.errors import InputError, OverlaceError, StoreError, option
@@ -30,7 +31,7 @@ from .store.pull.identity import read_origins
 from .store.pull.network import pull_network
 from .store.pull.source import Copy, Pull, Source, encode_source, read_pull, read_source
 from .store.read import Snapshot
-from .store.schema import ENTITY, GROUP, NETWORK
+from .store.schema import ENTITY, FORMAT, GROUP, NETWORK
 from .store.tables import Part
 from .store.write.commit import Change
 from .store.write.difference import compare
@@ -71,7 +72,8 @@ class Job:
         expected = (network.n_entities + links) * (3 if self.requests else 1)
         is_first, job = self.endpoint.is_new, self
         offline = is_first and expected >= WORTH_IMPORTING
-        if waiting := self.endpoint.warm_up(start=not offline):
+        # A replacement has to wait for the stored groups that it goes on from.
+        if (waiting := self.endpoint.warm_up(start=not offline)) and (is_first or not self.replace):
             job = self._analysed(network)
             if is_first:  # otherwise stored groups may yet hand on their names
                 job = job._previewed(network)
@@ -188,8 +190,7 @@ class Job:
         if pull and not source.pull:  # the same network, so it still comes from that query
             source = Source(source.network, pull, read_origins(snapshot), memory)
             part = encode_source(source)
-        snapshot.start_reading([NETWORK, *self.requests])
-        job = self._analysed(source.network)  # while that is read
+        snapshot.start_reading([NETWORK, *(kind for kind in KINDS if kind in self.requests)])
         if not (self.replace or snapshot.is_complete()):
             raise StoreError(
                 f"Some of {stored.name!r} has been deleted by hand. To store it whole again, "
@@ -197,8 +198,8 @@ class Job:
             )
         # A write now only undoes changes by hand, or follows the user's nodes after a reload.
         if (self.replace or source.origins) and _differs_from_stored(snapshot, source, part):
-            return job._write(writer, source, part, repeat=True)
-        return job._write(writer, source, None)
+            return self._write(writer, source, part, repeat=True)
+        return self._write(writer, source, None)
 
     def _write(
         self, writer: Writer, source: Source, part: Part | None, repeat: bool = False
@@ -215,8 +216,6 @@ class Job:
             return job._commit(writer, network, Change(job._parts(part), force=self.force))
         job, matching = self._matched(snapshot, source, part, repeat)
         with progress(f"Comparing with what {self.name} holds"):
-            for computed in job.ready:
-                matching.add(computed.part)
             absences = Absences(matching)
             change = Change(job._parts(part), (), self.force, matching.successors, absences.fate)
             change = replace(change, returns=absences.returns())
@@ -240,28 +239,39 @@ class Job:
     def _matched(
         self, snapshot: Snapshot, source: Source, part: Part | None, repeat: bool
     ) -> tuple[Job, Matching]:
-        """This job with its analyses ready, and with the ids and names of the stored groups."""
+        """This job with its analyses ready, and matched with the stored ones."""
         stored, job = snapshot.stored, self
         if repeat:
             kinds = sorted({*stored.analyses} - {*(one.kind for one in self.ready)})
             job = replace(
                 self, requests={k: kind_named(k).stored_options(stored.parts[k]) for k in kinds}
             )
-        kinds = job._kinds
-        snapshot.start_reading([NETWORK, *stored.analyses] if part else kinds)
-        with in_background(partial(_earlier_results, snapshot, source, part, kinds)) as restoring:
-            started = {k for k in job.requests if repeat and kind_named(k).continues}
-            if started:  # so that a group changes only where its links did
-                started &= (earlier := restoring.result()[1]).keys()
-                starts = {kind: {**job.requests[kind], "start": earlier[kind]} for kind in started}
-                job = replace(job, requests={**job.requests, **starts})
-            done = list(job._analysed(source.network).ready)
-            matching, earlier = restoring.result()
-        for place, one in enumerate(done):
-            carry_on = kind_named(one.kind).carry_on
-            if carry_on and one.kind in earlier.keys() - started:
-                done[place] = replace(one, result=carry_on(one.result, earlier[one.kind]))
-        return replace(job, ready=done, requests={})._previewed(source.network), matching
+        continuing = [kind for kind in job._kinds if kind_named(kind).continues]
+        continuing = [kind for kind in continuing if kind in stored.parts]
+        # With a start, a group changes only where its links did. Older formats had another search.
+        started = {
+            kind
+            for kind in continuing
+            if kind in job.requests and "start" not in job.requests[kind]
+            if repeat or (self.replace and kind_named(kind).history_fades)
+            if repeat or stored.parts[kind].layout["format"] == FORMAT
+        }
+        snapshot.start_reading([NETWORK, *continuing, *(stored.analyses if part else job._kinds)])
+        ready = []
+        with in_background(partial(_earlier_results, snapshot, source, part, continuing)) as read:
+
+            def start_of(kind: str) -> Any:
+                return read.result()[1].get(kind) if kind in started else None
+
+            with closing(run_analyses(source.network, job.requests, start_of)) as running:
+                for one in chain(job.ready, running):
+                    matching, earlier = read.result()
+                    if one.kind in earlier.keys() - started:
+                        one = replace(one, result=one.result.continuing(earlier[one.kind]))
+                    matching.add(one.part)  # while another analysis may still be running
+                    ready.append(one)
+            matching = read.result()[0]
+        return replace(job, ready=ready, requests={})._previewed(source.network), matching
 
     def _summary(
         self, network: AnyNetwork, parts: Sequence[Part], n_changed: int, moved: Moved | None = None
@@ -284,10 +294,9 @@ def _earlier_results(
 ) -> tuple[Matching, dict[str, Any]]:
     """How the stored network matches the new one, and the stored results that others go on from."""
     matching, earlier = Matching(snapshot, source, part), {}
-    for kind in (kind_named(name) for name in kinds if name in snapshot.stored.parts):
-        if kind.carry_on or kind.continues:
-            with suppress(OverlaceError):  # a result that was changed by hand is found afresh
-                earlier[kind.name] = kind.restore(snapshot.reader(kind.name), matching.earlier)
+    for kind in kinds:
+        with suppress(OverlaceError):  # a result that was changed by hand is found afresh
+            earlier[kind] = kind_named(kind).restore(snapshot.reader(kind), matching.earlier)
     return matching, earlier
 
 

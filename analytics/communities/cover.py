@@ -59,6 +59,11 @@ class Cover:
         changed = np.r_[np.zeros(len(self.held), bool), np.ones(len(held), bool)]
         self._place(np.r_[self.entities, entities[kept]], np.r_[self.held, held], changed)
 
+    def start_with(self, entities: Ints, numbers: Ints) -> None:
+        """`add` groups in place of all that there are."""
+        self.entities, self.held, self.covered[:] = self.entities[:0], self.held[:0], False
+        self.add(entities, numbers)
+
     def keep(self, groups: Flags) -> None:
         """Lift all groups but those marked."""
         lifted = ~groups[self.numbers]
@@ -92,9 +97,12 @@ class Cover:
         self.add(np.arange(len(labels)), labels)
         return np.bincount(labels)[labels] >= 3
 
-    def settle(self, moved: Flags, sweeps: int = 1, margin: float = 0.0) -> None:
-        """Let these entities and their neighbours choose groups, and then those they affect."""
-        awake = moved | (self.links.to_scipy() @ moved > 0)
+    def around(self, entities: Flags) -> Flags:
+        """These entities and their neighbours."""
+        return entities | (self.links.to_scipy() @ entities > 0)
+
+    def settle(self, awake: Flags, sweeps: int = 1, margin: float = 0.0) -> None:
+        """Let these entities choose groups, and then those whom their moves affect."""
         for _ in range(sweeps):
             awake = self._sweep(awake, margin)
             self._count(awake)

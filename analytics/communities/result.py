@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -109,13 +109,10 @@ class Communities(ComputedGroups):
     @cached_property
     def levels(self) -> tuple[Communities, ...]:
         """Every level from coarse to fine: any regions, the communities, and any parts."""
-        levels = tuple(
+        return _acquainted(
             self if at == self.level else replace(self, level=at, **_measured(layer, self.ties))
             for at, layer in enumerate(self.layers)
         )
-        for level in levels:
-            vars(level)["levels"] = levels  # as their own cached value, so that all agree
-        return levels
 
     @property
     def role(self) -> str:
@@ -312,7 +309,7 @@ class Communities(ComputedGroups):
         it names are members.
         """
         places = same_entities(earlier, self)[1]
-        used = {id_ for level in earlier.levels for id_ in level.group_ids}
+        used = earlier.group_ids.append([level.group_ids for level in earlier.levels]).unique()
         layers: list[Level] = []
         taken: list[str] = []
         for level, before in zip(self.levels, _predecessors(earlier, self), strict=True):
@@ -327,7 +324,7 @@ class Communities(ComputedGroups):
                 taken += names.tolist()
             layer = self.layers[level.level]
             layers.append(layer._replace(ids=pd.Index(ids), names=pd.Index(names)))
-        return replace(self, layers=tuple(layers))
+        return _acquainted(replace(one, layers=tuple(layers)) for one in self.levels)[self.level]
 
     def named(self, known: Known) -> Communities:
         """The same groups, with every level named after `known` sets as `names_by` does it.
@@ -429,6 +426,14 @@ class Communities(ComputedGroups):
         what = "" if self.role == "community" else f" {self.role}s"
         entities = counted(self.n_entities, "entity")
         return f"<Communities: {self.n_groups:,}{what}, which hold {inside:,} of {entities}>"
+
+
+def _acquainted(levels: Iterable[Communities]) -> tuple[Communities, ...]:
+    """The levels, each with all of them as its cached `levels`, so that they agree."""
+    together = tuple(levels)
+    for level in together:
+        vars(level)["levels"] = together
+    return together
 
 
 def _measured(layer: Level, ties: Ties) -> dict[str, Any]:

@@ -61,8 +61,8 @@ def find_communities(
         for turn in range(2):
             rest = cover.uncovered() if turn else links
             seeded = cover.add_seeds(rest, link_triangles(rest) if turn else triangles)
-            cover.settle(seeded, 1 if turn else SWEEPS)
-            cover.settle(cover.merge())
+            cover.settle(cover.around(seeded), 1 if turn else SWEEPS)
+            cover.settle(cover.around(cover.merge()))
             cover.keep(cover.evidence() > 0)
             advance(1)
         cover.keep(beats_chance(cover, triangles))
@@ -80,11 +80,9 @@ def _go_on_from(start: Start, network: Network, cover: Cover, triangles: Ints) -
     touched, turnover = relinked(start.network.positive, network.positive, places)
     earlier = Rows(start.members.offsets, places[start.members.items])
     earlier = earlier.where(earlier.items < network.n_entities)
-    # Order breaks ties, so it must not come from the earlier ranks.
-    earlier = earlier.take(np.argsort(fingerprints(earlier)))
+    earlier = _in_fixed_order(earlier)
     pieces = pair_keys(earlier.owners(), cover.network.components[earlier.items])
-    cover.keep(np.zeros(fresh.n_rows, bool))
-    cover.add(earlier.items, renumbered(pieces))  # a group lies within one component
+    cover.start_with(earlier.items, renumbered(pieces))  # a group lies within one component
     cover.settle(touched, SWEEPS, INERTIA * turnover)
     cover.keep(beats_chance(cover, triangles) | ~_holds(cover.members, touched))
 
@@ -99,9 +97,14 @@ def _go_on_from(start: Start, network: Network, cover: Cover, triangles: Ints) -
         }
     )
     stays = _earlier_groups_stay(groups, disputes, INERTIA * turnover)[disputes]
-    cover.keep(stays[: old.n_rows])
-    fresh = fresh.take(np.flatnonzero(~stays[old.n_rows :]))
-    cover.add(fresh.items, fresh.owners())
+    kept = _in_fixed_order(old.take(np.flatnonzero(stays[: old.n_rows])))
+    chosen = Rows.joined([kept, fresh.take(np.flatnonzero(~stays[old.n_rows :]))])
+    cover.start_with(chosen.items, chosen.owners())
+
+
+def _in_fixed_order(groups: Rows) -> Rows:
+    """Order breaks ties over shared links, so it must come from the members alone."""
+    return groups.take(np.argsort(fingerprints(groups)))
 
 
 def _earlier_groups_stay(groups: pd.DataFrame, disputes: Ints, margin: float) -> Flags:

@@ -85,8 +85,10 @@ def change_table(
         ids[key] = pd.Series(named.index).convert_dtypes().reindex(positions).array
         names[f"{key}_name"] = pd.Series(named.array).convert_dtypes().reindex(positions).array
     for key, rows in zip(("joined", "left"), moves, strict=True):
-        ids[key] = pd.Series(rows.to_lists(entities.index), dtype=object)
-        names[f"{key}_names"] = pd.Series(rows.to_lists(entities), dtype=object)
+        used, items = np.unique(rows.items, return_inverse=True)  # few, among many entities
+        rows, named = Rows(rows.offsets, items), entities.take(used)
+        ids[key] = pd.Series(rows.to_lists(named.index), dtype=object)
+        names[f"{key}_names"] = pd.Series(rows.to_lists(named), dtype=object)
     return pd.DataFrame(ids | names)
 
 
@@ -113,17 +115,18 @@ def _media(network: AnyNetwork) -> tuple[Rows, pd.Index]:
 
 
 def _reach(members: Any, holders: Any, slack: int) -> Any:
-    """A sparse row for each group, which marks the media that reach one of its members.
+    """A sparse row for each group, which marks the media that it shares with another.
 
     A common thing, such as a default phone number, would put all groups in contact for good. It is
     left out if it has more holders than the root of the number of entities, or too many groups.
     """
-    reach = members @ holders.T
-    is_rare = holders.sum(axis=1) <= slack * max(ALWAYS_RARE, holders.shape[1] ** 0.5)
-    is_rare &= (reach > 0).sum(axis=0) <= slack * MOST_GROUPS_IN_CONTACT
-    reach = reach.multiply(is_rare).tocsr()
+    reach = holders @ members.T
+    n_holders, n_groups = np.diff(holders.indptr), np.diff(reach.indptr)
+    is_rare = n_holders <= slack * max(ALWAYS_RARE, holders.shape[1] ** 0.5)
+    is_rare &= n_groups <= slack * MOST_GROUPS_IN_CONTACT
+    reach.data *= np.repeat(is_rare & (n_groups > 1), n_groups)
     reach.eliminate_zeros()
-    return reach
+    return reach.T.tocsr()
 
 
 def new_contacts(
@@ -139,8 +142,10 @@ def new_contacts(
     holders = media.to_scipy(n)
     members = succession.later.take(succession.heir[lasting]).to_scipy(n)
     old_holders = Rows(old_media.offsets, places[old_media.items]).to_scipy(n)
+    # A hub that joins a group would bring hundreds of contacts, none of which is news.
+    hubs = members.multiply(old_holders.sum(axis=0) > MOST_GROUPS_IN_CONTACT)
     # A thing that hovers at the limit must not seem to be new each time that it falls below.
-    before = _reach(succession.earlier.take(lasting).to_scipy(n), old_holders, slack=2)
+    before = _reach(succession.earlier.take(lasting).to_scipy(n) + hubs, old_holders, slack=2)
     after = _reach(members, holders, slack=1)
     touching, touched = (reach @ reach.T > 0 for reach in (after, before))
     first, second = (touching > touched).sorted_indices().nonzero()

@@ -6,7 +6,6 @@ these answers, so where there is doubt, there is no successor.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -26,7 +25,7 @@ from .._util.arrays import (
     pair_keys,
     take_or_missing,
 )
-from ..core.ids import as_text
+from ..core.ids import as_text, places_among
 from ..core.memberships import Memberships
 from ..core.names import id_words, numbered, shortened, to_base32
 from .groups import Overlaps, best_of_each, fingerprints, overlaps
@@ -130,7 +129,7 @@ def same_entities(before: Any, after: Any) -> tuple[pd.Index, Ints]:
     """
     before, after = (getattr(side, "network", side) for side in (before, after))
     if (settled := before.later_ids) is not None:
-        places = pd.Index(after.ids.tolist(), dtype=object).get_indexer(settled)
+        places = places_among(settled, after.ids)
     else:
         places = places_by_id(before.ids, after.ids)
         if before.attributes is not after.attributes and are_bare_numbers(before.ids):
@@ -154,14 +153,14 @@ def places_by_id(before: pd.Index, after: pd.Index) -> Ints:
     if before.equals(after):
         return np.arange(len(before))
     if before.dtype == after.dtype:
-        return after.get_indexer(before)
+        return places_among(before, after)
     return pd.Index(id_words(after)).get_indexer(id_words(before))
 
 
 def unique_places(wanted: pd.Index, among: pd.Index) -> Ints:
     """Where each wanted value is, or -1 if it is missing, absent, or repeated on either side."""
     usable = np.flatnonzero(among.notna() & ~among.duplicated(keep=False))
-    places = take_or_missing(usable, among[usable].get_indexer(wanted))
+    places = take_or_missing(usable, places_among(wanted, among[usable]))
     return np.where(wanted.duplicated(keep=False), -1, places)
 
 
@@ -261,20 +260,21 @@ def carried_on(
     later: Memberships,
     places: Ints | None = None,
     *,
-    taken: Iterable[str] = (),
+    taken: pd.Index | None = None,
     annotations: pd.DataFrame | None = None,
 ) -> tuple[pd.Index, pd.Index]:
     """Ids and names for the groups of `later`, in which each heir has those of its predecessor.
 
     A name stays unless it names somebody who has left the group or is called otherwise now. A name
     that a user gave, in the `annotations` of `earlier`, moves as an annotation and not here. Other
-    groups keep their own ids, unless an earlier group has that id or it is `taken`.
+    groups keep their own ids, unless those are `taken`: by default, the ids of `earlier`.
     """
     places = same_entities(earlier, later)[1] if places is None else places
     heirs = successors(earlier, later, places).heir
     old = np.flatnonzero(heirs >= 0)
-    ids, used = later.group_ids.to_numpy(object, copy=True), earlier.group_ids.union(list(taken))
-    while (clashing := pd.Index(ids).isin(used) & ~marked(heirs[old], len(ids))).any():
+    ids, is_born = later.group_ids.to_numpy(object, copy=True), ~marked(heirs[old], later.n_groups)
+    used = earlier.group_ids if taken is None else taken
+    while (clashing := is_born & (places_among(ids, used) >= 0)).any():
         ids[clashing] = to_base32(id_words(pd.Index(ids[clashing], dtype="str")))
     ids[heirs[old]] = earlier.group_ids[old]
 

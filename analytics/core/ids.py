@@ -24,6 +24,20 @@ def as_text(ids: pd.Index) -> pa.Array:
     return pa.chunked_array([pa.array(values)]).combine_chunks().cast(pa.large_string())
 
 
+def places_among(wanted: IdList, ids: IdList) -> Ints:
+    """Where each wanted value is among distinct ids, or -1. A number is not its digits as text."""
+    sides = [
+        pd.Index(values, getattr(values, "dtype", object), tupleize_cols=False)
+        for values in (wanted, ids)
+    ]
+    texts = [side.infer_objects() for side in sides]
+    if texts[0].dtype == texts[1].dtype == "str":  # pandas would make an object of each text
+        return pc.index_in(*map(as_text, texts)).fill_null(-1).to_numpy().astype(np.int64)
+    if sides[0].dtype != sides[1].dtype:  # as floats, large integers would run together
+        sides = [side.astype(object) for side in sides]
+    return sides[1].get_indexer(sides[0])
+
+
 def sorted_ids(values: IdList) -> tuple[pd.Index, Ints]:
     """Distinct ids in their fixed order, and the position in `values` that each came from.
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._util.arrays import Flags, Floats, Ints, Rows, Words, hash_words, offsets_of, row_sums
-from .ids import as_text
+from .ids import as_text, places_among
 from .network import Network
 
 FIRST_LISTED = 4  # a name starts with at most this many members,
@@ -160,9 +160,8 @@ def names_around(
     )
     for tried in chain((prefix + first for prefix in prefixes), with_second):
         tried = tried[names.isna()[tried.index]]
-        used = as_text(pd.Index(names.dropna()).append(pd.Index(taken, dtype="str")))
-        is_used = pc.is_in(as_text(pd.Index(tried)), used).to_numpy(zero_copy_only=False)
-        names = names.fillna(tried[~is_used].drop_duplicates())
+        used = pd.Index(names.dropna()).append(pd.Index(taken, dtype="str")).unique()
+        names = names.fillna(tried[places_among(tried, used) < 0].drop_duplicates())
         if not names.hasnans:
             break
     return numbered(pd.Index([*taken, *names.fillna(plain)], dtype="str"))[len(taken) :]

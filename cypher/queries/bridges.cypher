@@ -32,15 +32,15 @@ WITH n, a, row.score AS score, min(place) AS rank, collect(row {.*, place: place
 UNWIND tied AS row
 WITH n, a, rank, row.place AS place, row.e AS e, row.at AS at
 WITH *,
-  COLLECT { UNWIND at.joins AS id MATCH (g:OverlappingCommunity {id: id}) WHERE g.run = a.run RETURN g.name } AS two,
+  COLLECT { UNWIND [at.first, at.second] AS id MATCH (g:OverlappingCommunity {id: id}) WHERE g.run = a.run RETURN g.name } AS two,
   COLLECT { MATCH (e)-[m:IN_AFFILIATION]->(g) WHERE g.run IN n.runs AND coalesce(m.weight, 1) > 0 RETURN g ORDER BY g.size DESC, g.id } AS affiliations,
   COLLECT { MATCH (e)-[:IN_COMMUNITY]->(g) WHERE g.run = a.run RETURN g ORDER BY g.rank, g.id } AS communities
 WITH *, size([g IN affiliations WHERE g.size >= $min_size]) AS large,
   [g IN CASE a.kind WHEN 'communities' THEN communities ELSE affiliations END | g.name] AS joins
 RETURN e.id AS id, e.name AS name, rank, at.brokerage AS brokerage,
   CASE WHEN at.brokerage IS NULL THEN 'In ' + size(joins) + ' ' + a.kind + ', which count as ' + round(at.bridge_score, 2)
-    ELSE at.joins_links[0] + CASE at.joins_links[0] WHEN 1 THEN ' link' ELSE ' links' END + ' to “' + two[0] + '” and ' + at.joins_links[1] + ' to “' + two[1] + '”'
+    ELSE at.first_links + CASE at.first_links WHEN 1 THEN ' link' ELSE ' links' END + ' to “' + two[0] + '” and ' + at.second_links + ' to “' + two[1] + '”'
   END AS why,
-  two[0] AS first, two[1] AS second, at.joins_links[0] AS first_links, at.joins_links[1] AS second_links, at.joins_share AS share,
+  two[0] AS first, two[1] AS second, at.first_links AS first_links, at.second_links AS second_links, at.share AS share,
   at.bridge_score AS bridge_score, joins, size(affiliations) AS affiliations, large AS large_affiliations, large > 1 AS paper_bridge
 ORDER BY place

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from ..analytics._util.arrays import Ints
 from ..analytics.core.errors import InputError
 from ..analytics.core.names import added_columns
 from ..analytics.core.network import Network
@@ -12,7 +11,7 @@ from ..analytics.dependence import Clusters, Sweep, dependence_clusters
 from ..analytics.dependence.clusters import Options
 from ..analytics.dependence.tree import Tree
 from ..store.encode import stored_names
-from ..store.read import Reader, positions_of
+from ..store.read import Reader
 from ..store.schema import CLUSTER, ENTITY
 from ..store.tables import Nodes, Part, Relationships
 from .groups import SHOWN, Top, group_links, reason_columns
@@ -61,20 +60,14 @@ def _restore(reader: Reader, network: Network) -> Clusters:
     details = reader.part.details
     groups = reader.nodes(CLUSTER, ["cluster", "id", "name", "gain"]).sort_values("cluster")
     ids = pd.Index(groups["id"], dtype="str")
-
-    def targets(type_: str, start_ids: pd.Index) -> Ints:
-        starts, ends = reader.relationships(type_)
-        found = np.full(len(start_ids), -1, np.int32)
-        found[positions_of(start_ids, starts)] = positions_of(ids, ends)
-        return found
-
-    leaves = targets("IN_CLUSTER", network.ids)
+    leaves = reader.targets("IN_CLUSTER", network.ids, ids)
     if len(ids) != details["groups"] or (leaves < 0).any():
         raise reader.changed_by_hand(KIND.name, KIND.command)
+    parents = reader.targets("SUBCLUSTER_OF", ids, ids)
     return Clusters(
         network=network,
         options=Options(**reader.part.parameters),
-        nesting=Tree(leaves, targets("SUBCLUSTER_OF", ids), groups["gain"].to_numpy(float)),
+        nesting=Tree(leaves, parents, groups["gain"].to_numpy(float)),
         candidates=pd.DataFrame(details["candidates"]),
         numbers=groups["cluster"].to_numpy(),
         ids=ids,
@@ -134,6 +127,5 @@ KIND = Kind(
     queries=["clusters", "cluster_tree"],
     views={Clusters: {"clusters": "networks:draw_clusters"}, Sweep: {"sweep": "flows:draw_sweep"}},
     whole_of=_storable,
-    carry_on=lambda result, earlier: result.continuing(earlier),
     continues=True,
 )

@@ -17,7 +17,7 @@ from ..analytics.core.result import counted
 from ..analytics.core.two_mode import AnyNetwork
 from ..analytics.ties import ties_of
 from ..store.encode import encode_groups, stored_names
-from ..store.read import Reader, positions_of
+from ..store.read import Reader
 from ..store.schema import COMMUNITY, ENTITY, LEVEL_GROUP
 from ..store.tables import Nodes, Part, Relationships
 from .groups import (
@@ -95,19 +95,17 @@ def _main_communities(found: Communities) -> Relationships:
     """From each entity to its main community. A bridge's also says whom it joins."""
     placed, brokerage = np.flatnonzero(found.main_positions >= 0), found.brokerage
     bridges = np.flatnonzero(brokerage.scores)
-    ends = np.column_stack([brokerage.first, brokerage.second])[bridges]
-    links = np.column_stack([brokerage.first_links, brokerage.second_links])[bridges]
     joins = {
         "brokerage": brokerage.scores[bridges],
-        "joins": found.group_ids.to_numpy(object)[ends].tolist(),
-        "joins_links": links.tolist(),
-        "joins_share": brokerage.share[bridges],
+        "first": found.group_ids[brokerage.first[bridges]],
+        "second": found.group_ids[brokerage.second[bridges]],
+        "first_links": pd.array(brokerage.first_links[bridges]),
+        "second_links": pd.array(brokerage.second_links[bridges]),
+        "share": brokerage.share[bridges],
     }
     table = pd.DataFrame({"bridge_score": found.bridge_scores[placed]}, placed)
     if len(bridges):
         table = table.join(pd.DataFrame(joins, bridges))
-        lists = ["joins", "joins_links"]
-        table[lists] = table[lists].where(table[lists].notna(), None)
     mains, table = found.main_positions[placed], table.reset_index(drop=True)
     return Relationships("MAIN_COMMUNITY", ENTITY, COMMUNITY, placed, mains, table)
 
@@ -240,15 +238,13 @@ def _read_levels(
 ) -> Iterator[Level]:
     """Every level from the top. The communities are at `place`."""
     middle = _Groups.read(reader, network, COMMUNITY, "IN_COMMUNITY")
-    entities, groups = reader.relationships("MAIN_COMMUNITY")
-    mains = np.full(network.n_entities, -1, np.int32)
-    mains[positions_of(network.ids, entities)] = positions_of(middle.table.index, groups)
+    mains = reader.targets("MAIN_COMMUNITY", network.ids, middle.table.index)
     if len(layouts) == 1:
         yield middle.level(mains)
         return
     others = _Groups.read(reader, network, LEVEL_GROUP, "IN_LEVEL_GROUP")
-    starts, ends = reader.relationships("MAINLY_IN") if place else ([], [])
-    own, regions = positions_of(middle.table.index, starts), positions_of(others.table.index, ends)
+    ids = middle.table.index, others.table.index
+    own, regions = reader.pairs("MAINLY_IN", *ids) if place else np.zeros((2, 0), int)
     for number, layout in enumerate(layouts):
         rows = np.flatnonzero(others.table["level"] == number)
         table, members = others.take(rows)
@@ -471,7 +467,7 @@ KIND = Kind(
         }
     },
     whole_of=lambda level: level.levels[level.community_level],
-    carry_on=lambda result, earlier: result.continuing(earlier),
     takes_two_mode=True,
     continues=True,
+    history_fades=True,
 )

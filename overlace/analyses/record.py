@@ -44,7 +44,9 @@ class Kind:
     stored_options: Callable[[StoredPart], Mapping[str, Any]] = lambda part: part.parameters
     # What is stored when `Database.save` is given a result of this kind, which may be a piece.
     whole_of: Callable[[Any], Any] = lambda result: result
-    # Gives a result's groups the ids and names of those that they carry on in an earlier one.
-    carry_on: Callable[[Any, Any], Any] | None = None
     takes_two_mode: bool = False
-    continues: bool = False  # whether a refresh passes the stored result to `compute` as `start`
+    # Whether `compute` takes an earlier result as `start`, which a refresh gives it. Any other
+    # write has the new result take over the earlier ids and names, with its `continuing`.
+    continues: bool = False
+    # Whether a `start` leaves the result close to a fresh one, so that a replacement gives one too.
+    history_fades: bool = False

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -45,17 +45,22 @@ def requests_for(kind: str | None, options: Mapping[str, Any]) -> Requests:
     return {one.name: {k: v for k, v in options.items() if k in one.options} for one in kinds}
 
 
-def run_analyses(network: AnyNetwork, requests: Requests) -> list[Computed]:
-    """The analyses that are requested.
+def run_analyses(
+    network: AnyNetwork, requests: Requests, start_of: Callable[[str], Any] = lambda kind: None
+) -> Generator[Computed, None, None]:
+    """The analyses that are requested, each as soon as it is done.
 
-    Of several kinds, those that a two-mode network does not suit are left out.
+    Of several kinds, those that a two-mode network does not suit are left out. `start_of` gives
+    the earlier result that a kind goes on from, or None. It may wait, while the others run.
     """
 
     def run(name: str) -> Computed:
-        began, kind = time.perf_counter(), kind_named(name)
-        result = kind.compute(network, **requests[name])
+        kind = kind_named(name)
+        start = {"start": start_of(name)} if kind.continues else {}
+        began = time.perf_counter()
+        result = kind.compute(network, **{**start, **requests[name]})
         computed = Computed(name, result, time.perf_counter() - began)
-        if not kind.carry_on:  # the others may yet take the ids of stored groups
+        if not kind.continues:  # the others may yet take the ids of stored groups
             _ = computed.part
         return computed
 
@@ -68,8 +73,10 @@ def run_analyses(network: AnyNetwork, requests: Requests) -> list[Computed]:
     # Each has steps that use one core, so the main job's two analyses run side by side.
     if tuple(names) == MAIN_JOB and requests["communities"].get("threads") != 1:
         with in_background(run_communities) as communities:
-            return [run("affiliations"), communities.result()]
-    return list(map(run, names))
+            yield run("affiliations")
+            yield communities.result()
+    else:
+        yield from map(run, names)
 
 
 def _compile_communities() -> None:

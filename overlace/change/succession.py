@@ -30,7 +30,7 @@ from ..store.pull.identity import Origins, read_origins
 from ..store.pull.source import Source
 from ..store.read import Snapshot
 from ..store.schema import ENTITY, GROUP, LEVEL_GROUP, NODES, TIMELINE_GROUP
-from ..store.tables import Part, Relationships
+from ..store.tables import Part
 
 
 class GroupMatch(NamedTuple):
@@ -140,8 +140,8 @@ class Matching:
         self.new |= {nodes.label: new for nodes in new.nodes}
         labels = [nodes.label for nodes in new.nodes if stored and nodes.label in stored.labels]
         for label in sorted(labels, key=lambda label: not NODES[label].is_group):
-            old_ids = pd.Index(self.snapshot.part(new.kind).table(label)["id"], dtype=object)
-            by_id = unique_places(old_ids, pd.Index(new.table(label)["id"].tolist(), dtype=object))
+            ids = (part.table(label)["id"] for part in (self.snapshot.part(new.kind), new))
+            by_id = unique_places(*map(pd.Index, ids))
             if NODES[label].is_group or label == TIMELINE_GROUP:
                 # Groups of different levels lie inside each other, so there the id comes first.
                 self._match_groups(new, label, by_id if label == LEVEL_GROUP else None)
@@ -180,7 +180,7 @@ class Matching:
         if len(old_roots) == len(new_roots) == 1:
             _pair_unmatched(found, old_roots, new_roots)
         # A concept that holds just the members of a group follows that group.
-        before, after = (_table(part, NODES[label].definers) for part in (old, new))
+        before, after = (part.of_type(NODES[label].definers) for part in (old, new))
         if before is not None and after is not None and before.start in self.successors:
             rows = pd.Index(after.starts).get_indexer(self.successors[before.start][before.starts])
             _pair_unmatched(found, before.ends, take_or_missing(after.ends, rows))
@@ -194,12 +194,8 @@ def side_of(network: Any, label: str) -> AnyNetwork:
     return (network if label == GROUP else network.things).transposed()
 
 
-def _table(part: Part, type_: str | None) -> Relationships | None:
-    return next((table for table in part.relationships if table.type == type_), None)
-
-
 def _ends(part: Part, type_: str | None, start: str, end: str) -> pd.DataFrame:
-    if table := _table(part, type_):
+    if table := part.of_type(type_):
         return pd.DataFrame({start: table.starts, end: table.ends})
     return pd.DataFrame(columns=[start, end], dtype=np.int32)
 

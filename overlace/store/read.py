@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..analytics._util.arrays import Flags, Ints, Rows, pair_keys
 from ..analytics._util.plain import plain
 from ..analytics.core.errors import StoreError
+from ..analytics.core.ids import places_among
 from ..analytics.core.network import Network
 from ..analytics.core.two_mode import AnyNetwork, TwoModeNetwork
 from .catalog import Pattern, StoredNetwork, StoredPart
@@ -105,11 +106,22 @@ class Reader:
             **parameters,
         )
 
+    def pairs(self, type_: str, start_ids: pd.Index, end_ids: pd.Index) -> tuple[Ints, Ints]:
+        """The starts and the ends of a type's relationships, as positions among these ids."""
+        starts, ends = self.relationships(type_)
+        return positions_of(start_ids, starts), positions_of(end_ids, ends)
+
+    def targets(self, type_: str, start_ids: pd.Index, end_ids: pd.Index) -> Ints:
+        """For each start, the position of the end of its one relationship of a type, or -1."""
+        starts, ends = self.pairs(type_, start_ids, end_ids)
+        found = np.full(len(start_ids), -1, np.int32)
+        found[starts] = ends
+        return found
+
     def members(self, type_: str, network: AnyNetwork, group_ids: pd.Index) -> Rows:
         """The members of these stored groups, by a type of membership."""
-        entities, groups = self.relationships(type_)
-        owners = positions_of(group_ids, groups)
-        return Rows.from_pairs(owners, positions_of(network.ids, entities), len(group_ids))
+        entities, groups = self.pairs(type_, network.ids, group_ids)
+        return Rows.from_pairs(groups, entities, len(group_ids))
 
     def annotations(self, label: str) -> pd.DataFrame | None:
         """The names and properties that analysts gave to nodes, by id; None if there are none."""
@@ -144,13 +156,29 @@ def id_index(network: StoredPart, label: str, stored_ids: Sequence[Any]) -> pd.I
 
 def positions_of(ids: pd.Index, stored_ids: Sequence[Any]) -> Ints:
     """The positions of ids as the store returned them."""
-    lookup = pd.Index(ids.tolist(), dtype=object)  # Python's own strings need no conversion
-    positions = lookup.get_indexer(pd.Index(stored_ids, dtype=object))
-    for at in np.flatnonzero(positions < 0).tolist():  # an id that was stored as JSON
-        if (given := decode_value(stored_ids[at])) not in lookup:
-            raise StoreError(f"The stored network was changed by hand, at {stored_ids[at]!r}.")
-        positions[at] = lookup.get_loc(given)
+    positions = places_among(stored_ids, ids)
+    if others := np.flatnonzero(positions < 0).tolist():  # ids that were stored as JSON
+        positions[others] = places_among([decode_value(stored_ids[at]) for at in others], ids)
+    for at in np.flatnonzero(positions < 0).tolist():
+        raise StoreError(f"The stored network was changed by hand, at {stored_ids[at]!r}.")
     return positions
+
+
+@dataclass(frozen=True)
+class _SnapshotReader(Reader):
+    """A reader that takes from a snapshot the tables which that reads anyway."""
+
+    snapshot: "Snapshot"
+    kind: str
+
+    def nodes(self, label: str, keys: Sequence[str]) -> pd.DataFrame:
+        return self.snapshot.part(self.kind).table(label).reindex(columns=keys)
+
+    def pairs(self, type_: str, start_ids: pd.Index, end_ids: pd.Index) -> tuple[Ints, Ints]:
+        table, values = self.snapshot.part(self.kind).of_type(type_), self.snapshot.values
+        assert table is not None
+        starts = positions_of(start_ids, values(table.start)["id"])[table.starts]
+        return starts, positions_of(end_ids, values(table.end)["id"])[table.ends]
 
 
 class _StoredNodes(NamedTuple):
@@ -191,18 +219,17 @@ class Snapshot:
         self._pool.shutdown(cancel_futures=True)
 
     def reader(self, kind: str) -> Reader:
-        return Reader(self.connection, self.stored, self.stored.parts[kind])
+        return _SnapshotReader(self.connection, self.stored, self.stored.parts[kind], self, kind)
 
     def start_reading(self, kinds: Iterable[str]) -> None:
-        """Begin to read the network's nodes, and all of those parts that are stored."""
-        kinds = [kind for kind in kinds if kind in self.stored.parts]
-        # Nodes are queued first, since the relationships wait for their ends.
-        for kind in [NETWORK, *kinds]:
+        """Begin to read the network's nodes, and those of these parts that are stored, in turn."""
+        asked = [kind for kind in kinds if kind in self.stored.parts]
+        for kind in dict.fromkeys([NETWORK, *asked]):
+            # Nodes are queued first, since the relationships wait for their ends.
             for label in self.stored.parts[kind].labels.keys() - self._nodes.keys():
                 self._nodes[label] = self._pool.submit(self._read_nodes, kind, label)
-        for kind in kinds:
             for number, pattern in enumerate(self.stored.parts[kind].patterns):
-                if pattern.end or not self._brief:
+                if kind in asked and (pattern.end or not self._brief):
                     self._pattern(kind, number)
 
     def values(self, label: str) -> dict[str, list[Any]]:
@@ -327,8 +354,7 @@ class Snapshot:
     def positions(self, label: str, ids: pd.Index) -> Ints:
         """For each of the network's stored nodes of a label, its position among `ids`, or -1."""
         stored_ids = self.values(label)["id"]
-        given = pd.Index(id_index(self.stored.network, label, stored_ids), dtype=object)
-        places = pd.Index(ids.tolist(), dtype=object).get_indexer(given)
+        places = places_among(id_index(self.stored.network, label, stored_ids), ids)
         return np.where(_usable(stored_ids), places, -1)
 
     def _attributes(self, label: str, annotated: bool) -> tuple[pd.DataFrame, Ints]:

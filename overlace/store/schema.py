@@ -54,6 +54,7 @@ class RelationshipType(NamedTuple):
 
 
 _MEASURES = ("conductance", "links_inside", "links_out", "proven", "preference")
+_OF_BRIDGES = ("brokerage", "first", "second", "first_links", "second_links", "share")
 _REASONS = ("reasons", "reason_members", "reason_expected")
 _OF_LEVELS = ("size", "lead", "density", "evidence", "rank", "level", "inside", *_REASONS)
 NODES = {
@@ -98,9 +99,7 @@ RELATIONSHIPS = {
     "DOMINATES": RelationshipType(CONCEPT, CONCEPT),
     "HAS_THING": RelationshipType(ENTITY, THING),
     "IN_COMMUNITY": RelationshipType(ENTITY, COMMUNITY, ("leads", "links")),
-    "MAIN_COMMUNITY": RelationshipType(
-        ENTITY, COMMUNITY, ("bridge_score", "brokerage", "joins", "joins_links", "joins_share")
-    ),
+    "MAIN_COMMUNITY": RelationshipType(ENTITY, COMMUNITY, ("bridge_score", *_OF_BRIDGES)),
     "IN_LEVEL_GROUP": RelationshipType(ENTITY, LEVEL_GROUP, ("leads", "links")),
     "MAINLY_IN": RelationshipType(COMMUNITY, LEVEL_GROUP),
     "PART_OF": RelationshipType(LEVEL_GROUP, LEVEL_GROUP, ("share",), (COMMUNITY,)),

@@ -89,6 +89,10 @@ class Part:
         """The properties of its nodes with a label."""
         return next(nodes.properties for nodes in self.nodes if nodes.label == label)
 
+    def of_type(self, type_: str | None) -> Relationships | None:
+        """Its first table of relationships of a type."""
+        return next((table for table in self.relationships if table.type == type_), None)
+
     def carries_run(self, table: Relationships) -> bool:
         """Whether these relationships need a `run` of their own, having no end in this part."""
         return not {table.start, table.end} & {nodes.label for nodes in self.nodes}

@@ -68,12 +68,42 @@ def test_a_rerun_undoes_changes_by_hand_to_what_was_computed(db, karate):
     cypher(db, "MATCH (g:AffiliationGroup {id: $id}) SET g.size = 99 REMOVE g.name", id=ids[0][0])
     cypher(db, "MATCH ()-[r:SUBCONCEPT_OF]->() WITH r LIMIT 1 DELETE r")
     cypher(db, "MATCH ()-[r:AT_CONCEPT]->() WITH r LIMIT 1 SET r.bridge_score = -1")
-    assert db.analyze("club").n_changed == 4
+    assert db.analyze("club").n_changed == 3  # two are updated, and one is made again
     assert graph_of(db) == before
     assert cypher(db, "MATCH (g:AffiliationGroup) RETURN g.id, elementId(g) ORDER BY g.id") == ids
 
 
 @pytest.mark.slow
+def test_a_measure_changes_on_the_same_relationship_which_keeps_its_note(db):
+    pairs = [*combinations("abcde", 2), *combinations("fghij", 2), "af", "ag"]
+    db.analyze(network(pairs), "n", kind="communities")
+    main = "MATCH ({id: 'a'})-[r:MAIN_COMMUNITY]->()"
+    [(element_id, links)] = cypher(db, f"{main} SET r.note = 1 RETURN elementId(r), r.second_links")
+    db.analyze(network(pairs[:-1]), "n", kind="communities", replace=True)
+    now = cypher(db, f"{main} RETURN elementId(r), r.second_links, r.note")
+    assert (links, now) == (2, [(element_id, 1, 1)])
+    db.analyze(network([*pairs[:-2], "bf"]), "n", kind="communities", replace=True)
+    assert cypher(db, f"{main} RETURN r.brokerage, r.note") == [(None, 1)]
+
+
+def test_a_replacement_goes_on_from_the_stored_communities_and_a_rerun_does_not(db, netscience):
+    def groups(found):
+        return sorted(found.to_frame()["members"])
+
+    def store(*arguments, **options):
+        return db.analyze(*arguments, kind="communities", **options)
+
+    changed = ol.read(netscience.links().sample(frac=0.9, random_state=1))
+    earlier = store(ol.read(netscience.links()), "n").results["communities"]
+    continued, afresh = ol.communities(changed, start=earlier), ol.communities(changed)
+    assert groups(continued) != groups(afresh)
+    store(changed, "n", replace=True)
+    assert store(changed, "n", replace=True).n_changed == 0
+    assert groups(db.result("n", "communities")) == groups(continued)
+    store("n")
+    assert groups(db.result("n", "communities")) == groups(afresh)
+
+
 def test_a_large_difference_is_staged_and_leaves_unchanged_parts_alone(db, karate, monkeypatch):
     db.analyze(karate, "club", k=1)
     expected = graph_of(db)

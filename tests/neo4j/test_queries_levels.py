@@ -151,7 +151,7 @@ def test_communities_without_levels_still_answer(results, module_db):
         module_db,
         "MATCH (a:OverlaceAnalysis {network: 'old', kind: 'communities'}) "
         "MATCH ()-[m:MAIN_COMMUNITY]->(g {network: 'old'}) "
-        "REMOVE a.top_bridges, g.level, m.brokerage, m.joins, m.joins_links, m.joins_share",
+        "REMOVE a.top_bridges, g.level, m.brokerage, m.first, m.second, m.first_links, m.share",
     )
     communities = found["communities"]
     assert set(module_db.query("regions", network="old")["id"]) == set(communities.group_ids)

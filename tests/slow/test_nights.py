@@ -5,7 +5,6 @@ from itertools import count as counter
 
 import numpy as np
 import pandas as pd
-import pytest
 
 import overlace as ol
 from benchmarks.change import kept_ids
@@ -170,7 +169,15 @@ def test_a_dashboard_follows_the_classes_of_a_school_through_the_week(db):
     assert stays("community").mean() >= 0.7
 
 
-@pytest.mark.parametrize("warm", [True, False], ids=["refreshed", "replaced"])
-def test_communities_keep_their_ids_when_a_hundredth_of_the_links_change(warm):
+def test_communities_keep_their_ids_when_a_hundredth_of_the_links_change():
     network = ol.read(shared("data/networks/Caltech36.edges.txt"))
-    assert np.mean(kept_ids(network, rounds=5, warm=warm)) >= (0.95 if warm else 0.7)
+    assert np.mean(kept_ids(network, rounds=5)) >= 0.95
+
+
+def test_a_night_with_nothing_new_changes_no_measure_on_any_level():
+    links = ol.read(shared("data/networks/ca-CondMat.txt.gz")).links()
+    changed = ol.read(links.sample(frac=0.99, random_state=0))
+    found = ol.communities(changed, start=ol.communities(ol.read(links)))
+    again = ol.communities(changed, start=found)
+    for before, after in zip(found.levels, again.levels, strict=True):
+        pd.testing.assert_frame_equal(before.to_frame(), after.to_frame())

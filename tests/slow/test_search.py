@@ -159,7 +159,7 @@ def test_a_kernel_compiles_again_only_when_what_it_calls_has_changed(tmp_path):
 
 
 def main_job(net):
-    return run_analyses(net, requests_for(None, {}))
+    return list(run_analyses(net, requests_for(None, {})))
 
 
 @pytest.mark.parametrize("work", [ol.communities, main_job])

@@ -10,6 +10,7 @@ import pytest
 import overlace as ol
 from overlace.analytics.comparison.changes import changes
 from overlace.analytics.comparison.successors import carried_on, same_entities, successors
+from overlace.analytics.core.ids import places_among
 from tests.support import two_mode
 
 
@@ -63,6 +64,19 @@ def test_numbers_and_their_digits_are_the_same_entities():
     assert changes(two_mode({"a": [1, 2, 3]}), two_mode({"b": ["1", "2", "3"]})).empty
 
 
+@pytest.mark.parametrize(
+    ("wanted", "ids", "places"),
+    [
+        (["a", None, "c"], ["b", "a"], [1, -1, -1]),
+        ([7, "7"], pd.Index(["7"]), [-1, 0]),
+        ([2**60 + 1, None], pd.Index([2**60, 2**60 + 1]), [1, -1]),
+        ([], ["a"], []),
+    ],
+)
+def test_ids_are_found_exactly(wanted, ids, places):
+    assert places_among(wanted, ids).tolist() == places
+
+
 def test_sides_without_groups():
     none = ol.affiliations(ol.read([(1, 2)]).subnetwork([1]))
     some = two_mode({7: [1, 2]})
@@ -104,6 +118,17 @@ def test_who_rose_or_fell_as_a_bridge():
         ["rose", "a", "a", 1.0, 2.0],
         ["fell", "c", "c", 2.0, 1.0],
     ]
+
+
+@pytest.mark.parametrize(("n_others", "n_contacts"), [(3, 3), (30, 0)])
+def test_a_hub_that_joins_a_group_brings_it_no_contacts(n_others, n_contacts):
+    teams = [[f"{team}-{one}" for one in range(6)] for team in range(1 + n_others)]
+    pairs = [pair for team in teams for pair in combinations(team, 2)]
+    pairs += [("hub", team[0]) for team in teams[1:]]
+    before = ol.communities(ol.read(pairs))
+    after = ol.communities(ol.read([*pairs, *(("hub", one) for one in teams[0])]))
+    assert changes(before, after)["joined"].tolist() == [["hub"]]
+    assert len(changes(before, after, of="contacts")) == n_contacts
 
 
 def test_a_network_has_no_groups_to_compare():

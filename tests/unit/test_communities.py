@@ -54,7 +54,7 @@ def test_the_totals_of_memberships_are_those_of_a_plain_count(seed):
     pairs += [(hub, member) for hub in (400, 401) for group in groups for member in group]
     links = with_strengths(network(pairs, np.random.default_rng(seed).integers(1, 9, len(pairs))))
     cover, strengths = Cover(links, 1.0), links.to_scipy().toarray()
-    cover.settle(cover.add_seeds(links, link_triangles(links)))
+    cover.settle(cover.around(cover.add_seeds(links, link_triangles(links))))
     held = cover.members.to_scipy(links.n_entities).toarray()
     assert held.sum(axis=0).max() > 16  # so that a hub's groups are looked up
     assert cover.held["inside"] == pytest.approx((held @ strengths)[cover.numbers, cover.entities])

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ...analytics._util.arrays import Ints, Rows, inverse
 from ...analytics.core.errors import StoreError
-from ..checksums import UNCHECKED
+from ..checksums import UNCHECKED, VALUE_CHECK
 from ..connection import Transaction, quote
 from ..tables import OWN_NODES, Nodes, Part, Relationships
 from ..values import each_time, iso_text, temporal_type
@@ -105,20 +105,20 @@ def _property_map(name: str, frame: pd.DataFrame, skip: int, fixed: Mapping[str,
     return ", ".join(f"{quote(key)}: {value}" for key, value in {**fixed, **values}.items())
 
 
-def update_nodes(
-    tx: Transaction, element_ids: Sequence[str], values: pd.DataFrame, removed: Iterable[str]
+def update(
+    tx: Transaction, found: str, ends: list[Any], values: pd.DataFrame, removed: Iterable[str] = ()
 ) -> None:
-    """Give each node its row of `values`, and take the keys `removed` from all of them."""
-    assignments = _property_map("table", values, 1, {})
+    """Give each node or relationship its row of `values`, and take the keys `removed` from it.
+
+    The Cypher `found` binds the `i`th to `x`, by the columns `ends`, with which `$table` begins.
+    """
+    assignments = _property_map("table", values, len(ends), {})
     # Neo4j skips a SET to an equal value, even from 0.0 to -0.0, which the checksums tell apart.
-    floats = [key for key in values if values[key].dtype.kind in "fO" and key not in UNCHECKED]
-    cleared = ", ".join(f"{quote(key)}: null" for key in [*removed, *floats])
-    tx.run(
-        "UNWIND range(0, size($table[0]) - 1) AS i "
-        "MATCH (n) WHERE elementId(n) = $table[0][i] AND n:Overlace "
-        f"SET n += {{{cleared}}} SET n += {{{assignments}}}",
-        table=[list(element_ids), *(_sendable(values[key]).tolist() for key in values)],
-    ).consume()
+    checked = {*values} - {*UNCHECKED} if VALUE_CHECK in values else set()
+    floats = {key for key in checked if values[key].dtype.kind in "fO"}
+    cleared = ", ".join(f"{quote(key)}: null" for key in sorted({*removed, *floats}))
+    table = [*ends, *(_sendable(values[key]).tolist() for key in values)]
+    tx.run(f"{found} SET x += {{{cleared}}} SET x += {{{assignments}}}", table=table).consume()
 
 
 class Batches:

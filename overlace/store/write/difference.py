@@ -1,7 +1,7 @@
 """How new tables differ from the stored ones, and writing just that, in place.
 
 A stored node that has a successor becomes that successor. It keeps its element id, and so all
-that analysts have put on it. A relationship that differs in any way is made again.
+that analysts have put on it. A relationship is made again if the user's data on it differs.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -22,12 +22,15 @@ from ..own_nodes import attach
 from ..read import NODES_BY_ID, RELATIONSHIPS_BY_ID, Snapshot
 from ..tables import OWN_NODES, Nodes, Part, Relationships
 from ..values import comparable_column
-from .batches import Batches, update_nodes
+from .batches import Batches, update
 from .commit import Write
 from .journal import overtaken
 from .leftovers import JOURNALS, after_commit, finish_earlier_writes
 
 NONE = np.zeros(0, np.int32)
+NODE_ROWS = """
+UNWIND range(0, size($table[0]) - 1) AS i MATCH (x) WHERE elementId(x) = $table[0][i] AND x:Overlace
+"""
 # A journal that asks only for the results on the user's nodes to be brought up to date.
 NOTE_WRITE_BACK = """
 CREATE (:Overlace:OverlaceWrite
@@ -42,7 +45,8 @@ class TableDifference(NamedTuple):
     new: Any
     removed: Ints  # rows of the old table
     added: Ints  # rows of the new one
-    changed: Ints = NONE  # rows of an old table of nodes, whose successors have other values
+    changed: Ints = NONE  # rows of the old table, whose successors have other values
+    becomes: Ints = NONE  # those successors
 
     @property
     def size(self) -> int:
@@ -83,11 +87,18 @@ def _all_but(rows: Ints, n_rows: int) -> Ints:
     return np.flatnonzero(~marked(rows, n_rows))
 
 
+def _compare_rows(old: Any, new: Any, successors: Ints, remade: bool = False) -> TableDifference:
+    """`successors` are those of the old rows. With `remade`, a row that differs has none."""
+    kept = np.flatnonzero(successors >= 0)
+    changed: Ints = kept[_differing(old.properties, new.stored, kept, successors[kept])]
+    if remade:
+        kept, changed = np.setdiff1d(kept, changed, assume_unique=True), NONE
+    removed, added = _all_but(kept, len(old)), _all_but(successors[kept], len(new))
+    return TableDifference(old, new, removed, added, changed, successors[changed])
+
+
 def _compare_nodes(old: Nodes, new: Nodes, successors: Mapping[str, Ints]) -> TableDifference:
-    kept = np.flatnonzero(successors[old.label] >= 0)
-    becomes = successors[old.label][kept]
-    changed = kept[_differing(old.properties, new.stored, kept, becomes)]
-    return TableDifference(old, new, _all_but(kept, len(old)), _all_but(becomes, len(new)), changed)
+    return _compare_rows(old, new, successors[old.label])
 
 
 def _compare_relationships(
@@ -100,9 +111,9 @@ def _compare_relationships(
         ends, new_ends = successors[old.end][old.ends], new.ends
     keys = np.where((starts >= 0) & (ends >= 0), pair_keys(starts, ends), -1)
     becomes = pd.Index(pair_keys(new.starts, new_ends)).get_indexer(keys)
-    kept = np.flatnonzero(becomes >= 0)
-    kept = kept[~_differing(old.properties, new.stored, kept, becomes[kept])]
-    return TableDifference(old, new, _all_but(kept, len(old)), _all_but(becomes[kept], len(new)))
+    # Measures are simply overwritten. An analyst may have corrected anything else.
+    has_measures_only = not new.has_attributes and {*old.properties} == {*new.stored}
+    return _compare_rows(old, new, becomes, remade=not has_measures_only)
 
 
 def compare(old: Part | None, new: Part | None, successors: Mapping[str, Ints]) -> Difference:
@@ -128,20 +139,24 @@ def compare(old: Part | None, new: Part | None, successors: Mapping[str, Ints]) 
     )
 
 
-def removed_relationships(tx: Transaction, snapshot: Snapshot, table: TableDifference) -> list[str]:
-    """The element ids of the rows that a table of relationships loses."""
-    old, rows = table.old, table.removed
+def _relationships(snapshot: Snapshot, old: Relationships, rows: Ints) -> tuple[str, list[Any]]:
+    """Cypher that binds `x` to the `i`th of these rows, and the first columns of its `$table`."""
     starts, ends = snapshot.element_ids(old.start)[old.starts[rows]], old.ends[rows]
     if old.end != OWN_NODES:
         ends = snapshot.element_ids(old.end)[ends]
     query = f"""
-        UNWIND range(0, size($ends[0]) - 1) AS i
-        MATCH (a) WHERE elementId(a) = $ends[0][i]
-        MATCH (b) WHERE elementId(b) = $ends[1][i]
-        CALL (a, b) {{ MATCH (a)-[r:{old.type}]->(b) RETURN r LIMIT 1 }}
-        RETURN collect(elementId(r))
+        UNWIND range(0, size($table[0]) - 1) AS i
+        MATCH (a) WHERE elementId(a) = $table[0][i]
+        MATCH (b) WHERE elementId(b) = $table[1][i]
+        CALL (a, b) {{ MATCH (a)-[x:{old.type}]->(b) RETURN x LIMIT 1 }}
     """
-    return tx.run(query, ends=[starts.tolist(), ends.tolist()]).value()[0]
+    return query, [starts.tolist(), ends.tolist()]
+
+
+def removed_relationships(tx: Transaction, snapshot: Snapshot, table: TableDifference) -> list[str]:
+    """The element ids of the rows that a table of relationships loses."""
+    query, ends = _relationships(snapshot, table.old, table.removed)
+    return tx.run(f"{query} RETURN collect(elementId(x))", table=ends).value()[0]
 
 
 class InPlaceWrite(Write):
@@ -207,10 +222,13 @@ class InPlaceWrite(Write):
             self.batches.write(batch, search.tx)
         for table in (table for table in self.nodes if len(table.changed)):
             label = table.old.label
-            values = table.new.stored.take(successors[label][table.changed])
+            values = table.new.stored.take(table.becomes)
             outdated = {key for part in search.parts for key in part.keys.get(label, ())}
             ids = self.snapshot.element_ids(label)[table.changed].tolist()
-            update_nodes(search.tx, ids, values, sorted(outdated - {*values, "network", "run"}))
+            update(search.tx, NODE_ROWS, [ids], values, outdated - {*values, "network", "run"})
+        for table in (table for table in self.relationships if len(table.changed)):
+            found = _relationships(self.snapshot, table.old, table.changed)
+            update(search.tx, *found, table.new.stored.take(table.becomes))
         # Last, since each node says where its PULLED_FROM leads.
         for table in self.relationships:
             if len(table.added) and table.new.end == OWN_NODES:
