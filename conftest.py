@@ -14,14 +14,17 @@ from overlace.store.write.transaction import Writer
 from tests.servers import throwaway, wipe
 from tests.support import BUNDLED
 
+# These go first, so that the two workers end together, on the short files.
+LONGEST = ("test_server.py", "test_nights.py", "test_browser.py", "test_report.py", "test_cli.py")
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The slow tier has writes in steps, and tests/slow, which goes first to share out well."""
+    """The slow tier is tests/slow, and every test of a write in steps."""
     for item in items:
         if item.path.parent.name == "slow" or "in_steps" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.slow)
-    items.sort(key=lambda item: item.path.parent.name != "slow")
+    items.sort(key=lambda item: item.path.name not in LONGEST)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,6 +12,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+
+# Python deadlocks if one thread imports a package while another imports a module inside it, as
+# numba does with scipy.linalg on its first call. So what threads need is imported before that.
+import scipy.sparse.csgraph
+import scipy.special  # noqa: F401
 from numba import types
 from numba.core import event
 from numba.core.dispatcher import Dispatcher

@@ -69,13 +69,11 @@ class Reader:
         runs = {"run": self.part.run, "network_run": self.stored.network.run}
         return joined(self.connection.rows(query, runs | parameters), width)
 
-    def node_values(
-        self, label: str, expressions: Sequence[str], where: str = "true", **parameters: Any
-    ) -> list[list[Any]]:
+    def node_values(self, label: str, expressions: Sequence[str]) -> list[list[Any]]:
         """A column for each Cypher expression about the node `n`."""
         lists = ", ".join(f"[n IN chunk | {text}] AS c{i}" for i, text in enumerate(expressions))
-        query = f"MATCH (n:{label} {{run: $run}}) WHERE {where} {CHUNKS} RETURN {lists}"
-        return self._columns(query, len(expressions), **parameters)
+        query = f"MATCH (n:{label} {{run: $run}}) {CHUNKS} RETURN {lists}"
+        return self._columns(query, len(expressions))
 
     def nodes(self, label: str, keys: Sequence[str]) -> pd.DataFrame:
         """These properties of the part's nodes with a label."""

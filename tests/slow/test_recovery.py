@@ -34,7 +34,7 @@ def test_communities_match_other_known_groups(name, least):
 @pytest.mark.parametrize("name", ["Caltech36 houses", "football"])
 def test_communities_keep_their_ids_through_small_changes(name):
     net = known.ALSO_TUNED[name]()[0]
-    assert np.mean([kept_ids(net, rounds=8, warm=True, seed=seed) for seed in range(2)]) >= 0.95
+    assert np.mean([kept_ids(net, rounds=8, seed=seed) for seed in range(2)]) >= 0.95
 
 
 @pytest.mark.parametrize(("losses", "least"), [(known.LOSSES[:1], 0.71), (known.LOSSES[1:], 0.47)])

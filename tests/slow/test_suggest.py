@@ -10,8 +10,8 @@ import pytest
 import overlace as ol
 from overlace.store.connection import Connection, quote
 from overlace.store.pull import survey
-from tests.neo4j.test_evidence import db_hits
 from tests.servers import cypher, graph_of
+from tests.slow.test_evidence import db_hits
 
 TOWN = """
 UNWIND range(0, 11) AS i

@@ -24,6 +24,20 @@ from overlace.cli.output import Output
 command("name")(lambda: Output(None, ["Erd\\u0151s"]))
 app(["name"])
 """
+IMPORTED_BY_THREADS = """
+import sys, overlace as ol
+from overlace.analyses import DEMO
+from overlace.analyses.running import requests_for, run_analyses
+from overlace.analytics._util import jit
+network, before = ol.read(DEMO), set(sys.modules)
+list(run_analyses(network, requests_for(None, {})))
+print(*(name for name in set(sys.modules) - before if name.startswith("scipy")))
+"""
+
+
+def test_the_threads_of_the_main_job_do_not_race_to_import_scipy():
+    command = [sys.executable, "-c", IMPORTED_BY_THREADS]
+    assert subprocess.run(command, capture_output=True, check=True).stdout.split() == []
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,6 @@ def store_all(db, net, kinds):
 
 
 @pytest.mark.parametrize("mode", ["one-mode", "two-mode"])
-@pytest.mark.slow
 def test_a_difference_stores_what_a_whole_write_does(db, mode, monkeypatch):
     nets, kinds = list(edited_networks(len(mode), 4)), KINDS
     if mode == "two-mode":
@@ -73,7 +72,6 @@ def test_a_rerun_undoes_changes_by_hand_to_what_was_computed(db, karate):
     assert cypher(db, "MATCH (g:AffiliationGroup) RETURN g.id, elementId(g) ORDER BY g.id") == ids
 
 
-@pytest.mark.slow
 def test_a_measure_changes_on_the_same_relationship_which_keeps_its_note(db):
     pairs = [*combinations("abcde", 2), *combinations("fghij", 2), "af", "ag"]
     db.analyze(network(pairs), "n", kind="communities")
