@@ -60,12 +60,6 @@ def connect(
     be a `LocalServer`, or a driver, which stays open when the database is closed. `user`,
     `password` and `database` default to NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE, or else
     the user's home database.
-
-    Examples
-    --------
-    >>> with ol.connect() as db:
-    ...     len(db.list())
-    0
     """
     return Database(Endpoint(uri, user, password, database))
 

@@ -119,11 +119,6 @@ class Result(ABC):
         It shows in a notebook by itself, and has `html` and `save(path)`. With a `path`, it is
         written there too. It includes only the attributes and notes that `show` names, and the
         entities' ids only if that names "id".
-
-        Examples
-        --------
-        >>> ol.affiliations(ol.read("karate.gml")).explore()
-        <Explorer: a page of ... MB>
         """
         return resolve_name(EXPLORING_BACKEND)(self, path, show)
 

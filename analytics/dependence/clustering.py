@@ -365,12 +365,6 @@ def dependence_sweep(
     `baseline`, `method`, `lazy`, `min_gain` and `seed` are as there, and the same at every scale.
     Each scale is compared with any `known` groups: an attribute's name, or a Series or mapping from
     entity to group.
-
-    Examples
-    --------
-    >>> ring = ol.read([(entity, (entity + 1) % 24) for entity in range(24)])
-    >>> dependence_sweep(ring, t=[1, 15]).to_frame()["clusters"].tolist()
-    [5, 3]
     """
     network = one_mode(network, "dependence_sweep")
     scales = sorted({check_scale(steps) for steps in t}) if isinstance(t, Iterable) else []

@@ -203,12 +203,6 @@ def group_dependence(
 
     The result lies from -baseline to 1, and compares only with those of the same t and baseline.
     Where the exact sum would take minutes, it is estimated from sampled walks, with a warning.
-
-    Examples
-    --------
-    >>> triangles = ol.read([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
-    >>> round(group_dependence(triangles, {entity: entity // 3 for entity in range(6)}), 4)
-    0.4167
     """
     network = one_mode(network, "group_dependence")
     t, baseline = check_scale(t), number("baseline", baseline, least=0)

@@ -242,12 +242,6 @@ def fit_vectors(
     The vectors have `dimensions` coordinates, and are defined only up to rotation. `negative` takes
     the eigenvalues of largest magnitude, and not the largest; by default that is done for a
     disassortative network. `seed` gives the solver's start.
-
-    Examples
-    --------
-    >>> fit = ol.generate.fit_vectors(ol.generate.erdos_renyi(5, p=1), dimensions=1)
-    >>> fit.vectors.round(6).ravel().tolist()
-    [1.0, 1.0, 1.0, 1.0, 1.0]
     """
     from scipy.sparse import diags_array
 

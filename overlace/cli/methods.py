@@ -35,6 +35,7 @@ Worths = Annotated[
     Option("--worth", metavar="KIND=NUMBER", help="What a kind of link counts for. Repeat it."),
 ]
 Level = Annotated[int | None, Option(help="Print this level's groups and bridges; 0 is the top.")]
+Figure = Annotated[Path | None, Option(metavar="FILE", help="Draw it, as .svg, .png or .pdf.")]
 MODELS_HELP = (
     "Compare with the network's own rewiring (rewired), and with erdos-renyi, "
     "preferential-attachment, watts-strogatz, forest-fire or inner-product. "
@@ -170,9 +171,7 @@ def timeline(
         str, Option(metavar="communities|clusters", help="The groups to follow.")
     ] = "communities",
     resolution: Resolution = None,
-    figure: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw the flows, as .svg, .png or .pdf.")
-    ] = None,
+    figure: Figure = None,
 ) -> Output:
     """Cut a dated network into periods, and follow its communities through them."""
     figure = _picture_path(figure)
@@ -204,11 +203,9 @@ def cluster(
     ] = None,
     compare: Compare = None,
     sweep: Annotated[
-        bool, Option("--sweep", help="Show the clusters at each scale, and store nothing.")
+        bool, Option("--sweep", help="Show each scale, also for --figure; store nothing.")
     ] = False,
-    figure: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw the sweep, as .svg, .png or .pdf.")
-    ] = None,
+    figure: Figure = None,
 ) -> Output:
     """Divide a network into dependence clusters, with no need to guess their number."""
     if sweep and (saving != Saving() or top is not None):
@@ -327,9 +324,7 @@ def profile(
     ] = None,
     seed: Annotated[int, Option(help="The seed of everything that is sampled.")] = 0,
     threads: Threads = None,
-    figure: Annotated[
-        Path | None, Option(help="Draw the profile in this .svg, .png or .pdf file.")
-    ] = None,
+    figure: Figure = None,
 ) -> Output:
     """Measure degrees, triangles, distances and communities, and compare them with chance."""
     if given.project and against:

@@ -65,9 +65,9 @@ class Reader:
     stored: StoredNetwork
     part: StoredPart
 
-    def _columns(self, query: str, width: int, **parameters: Any) -> list[list[Any]]:
+    def _columns(self, query: str, width: int) -> list[list[Any]]:
         runs = {"run": self.part.run, "network_run": self.stored.network.run}
-        return joined(self.connection.rows(query, runs | parameters), width)
+        return joined(self.connection.rows(query, runs), width)
 
     def node_values(self, label: str, expressions: Sequence[str]) -> list[list[Any]]:
         """A column for each Cypher expression about the node `n`."""
@@ -81,11 +81,7 @@ class Reader:
         return pd.DataFrame(dict(zip(keys, columns, strict=True)))
 
     def relationships(
-        self,
-        type_: str | Pattern,
-        expressions: Sequence[str] = (),
-        end: str = "{}.id",
-        **parameters: Any,
+        self, type_: str | Pattern, expressions: Sequence[str] = (), end: str = "{}.id"
     ) -> list[list[Any]]:
         """Columns for the starts and the ends, as `end` gives a node, and for each expression
         about `r`."""
@@ -101,7 +97,6 @@ class Reader:
             f"CALL (chunk) {{ UNWIND chunk AS n MATCH {step} RETURN {', '.join(gathered)} }} "
             f"RETURN {', '.join(lists)}",
             len(lists),
-            **parameters,
         )
 
     def pairs(self, type_: str, start_ids: pd.Index, end_ids: pd.Index) -> tuple[Ints, Ints]:
