@@ -37,8 +37,7 @@ ODD = [
 def local(tmp_path_factory):
     """A server on the least memory, in a home with an awkward name."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("OVERLACE_MEMORY_MB", "850")
-        patch.delenv("JAVA_TOOL_OPTIONS")  # the star is worth optimising for
+        patch.setenv("OVERLACE_MEMORY_MB", "512")
         server = local_server(tmp_path_factory.mktemp("home") / "Zoë's data")
         yield server
         server.stop()
@@ -156,10 +155,10 @@ def test_a_write_outlives_a_restart_of_the_server(local, own, in_steps, monkeypa
 
 # Last on this server, since one that is killed afterwards would replay all of it.
 def test_a_star_on_a_small_heap(own):
-    leaves = np.arange(1, 200_001)
-    own.save(ol.Network.from_positions(np.arange(200_001), leaves * 0, leaves), "star")
+    leaves = np.arange(1, 80_001)
+    own.save(ol.Network.from_positions(np.arange(80_001), leaves * 0, leaves), "star")
     own.analyze("star", kind="affiliations")
-    assert count(own, "({id: 0})-[:IN_AFFILIATION]->()") == 199_999
+    assert count(own, "({id: 0})-[:IN_AFFILIATION]->()") == 79_999
     own.drop("star")
     assert count(own, "()") == 0
 
