@@ -28,6 +28,7 @@ class Sharing(NamedTuple):
     twins: Ints  # for each entity, the number of its set of twins
     links: Links  # each pair once; a weight is the rank of the pair's likeness
     totals: Floats  # for each link, the summed rarity of the things that its ends share
+    threads: int | None
 
     @staticmethod
     def of(things: Things, threads: int | None) -> Sharing:
@@ -40,25 +41,34 @@ class Sharing(NamedTuple):
         between = _between_sets(sets, _nearest_sets(things, held, norms, words, threads))
         keys = arrays.distinct(np.concatenate([link_keys(*among), link_keys(*between)]))
         sources, targets = arrays.unpack_pairs(keys)
-        totals = _shared_sums(things, sources, targets, things.rarities)
+        totals = _shared_sums(things, sources, targets, things.rarities, threads)
         cosines = totals / (norms[twins[sources]] * norms[twins[targets]])
-        return Sharing(things, twins, Links(sources, targets, ranked(cosines.round(9))), totals)
+        links = Links(sources, targets, ranked(cosines.round(9)))
+        return Sharing(things, twins, links, totals, threads)
 
     def sums(self, values: Floats) -> Floats:
         """For each link, the sum of `values` over the things that its ends share."""
-        return _shared_sums(self.things, self.links.sources, self.links.targets, values)
+        return _shared_sums(self.things, *self.links[:2], values, self.threads)
 
     def weighted(self, worths: Floats) -> Links:
         """The links, each times the mean worth of its things, in which rare ones count most."""
         return self.links.times(self.sums(worths * self.things.rarities) / self.totals)
 
 
-def _shared_sums(things: Things, sources: Ints, targets: Ints, values: Floats) -> Floats:
+def _shared_sums(
+    things: Things, sources: Ints, targets: Ints, values: Floats, threads: int | None
+) -> Floats:
     if not len(sources):
         return np.zeros(0)
+    from .._util.jit import in_threads
     from .kernels import shared_sums
 
-    return shared_sums(things.held, sources, targets, values)
+    def from_pair(start: int) -> Floats:
+        pairs = slice(start, start + NEAREST * ROWS_A_TASK)
+        return shared_sums(things.held, sources[pairs], targets[pairs], values)
+
+    starts = range(0, len(sources), NEAREST * ROWS_A_TASK)
+    return np.concatenate(list(in_threads(from_pair, starts, threads)))
 
 
 def _nearest_sets(
