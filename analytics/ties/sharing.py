@@ -14,6 +14,7 @@ from .kinds import NEAREST, Links, Things, ranked
 
 REACH = NEAREST // 2  # an entity is linked to at most this many of another set of twins
 ROWS_A_TASK = 8192
+LINKS_A_TASK = NEAREST * ROWS_A_TASK
 MOST_SAMPLED = 1_000_000  # links in the sample of a projection, or one for each membership
 
 
@@ -48,7 +49,8 @@ class Sharing(NamedTuple):
 
     def sums(self, values: Floats) -> Floats:
         """For each link, the sum of `values` over the things that its ends share."""
-        return _shared_sums(self.things, *self.links[:2], values, self.threads)
+        sources, targets, _ = self.links
+        return _shared_sums(self.things, sources, targets, values, self.threads)
 
     def weighted(self, worths: Floats) -> Links:
         """The links, each times the mean worth of its things, in which rare ones count most."""
@@ -64,10 +66,10 @@ def _shared_sums(
     from .kernels import shared_sums
 
     def from_pair(start: int) -> Floats:
-        pairs = slice(start, start + NEAREST * ROWS_A_TASK)
+        pairs = slice(start, start + LINKS_A_TASK)
         return shared_sums(things.held, sources[pairs], targets[pairs], values)
 
-    starts = range(0, len(sources), NEAREST * ROWS_A_TASK)
+    starts = range(0, len(sources), LINKS_A_TASK)
     return np.concatenate(list(in_threads(from_pair, starts, threads)))
 
 
